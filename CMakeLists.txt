@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(xtopo VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Topology, paths and rings for collectives on AMD GPUs")
+
+include(GNUInstallDirs)
+
+option(XTOPO_BUILD_COMMAND "Build the xtopo command" ${PROJECT_IS_TOP_LEVEL})
+option(XTOPO_WERROR "Treat compiler warnings as errors" OFF)
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  # The build tree is laid out like an installation, so the command finds its samples in both.
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${XTOPO_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees overlaps in std::string and unset values in std::optional that are not there.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+
+add_subdirectory(src)

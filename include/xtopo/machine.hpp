@@ -1,0 +1,201 @@
+// The system tree: what a topology file says, and what discovery finds.
+//
+// The tree is stored as four flat lists that point at their parents by index. An empty optional is
+// a value that nobody gave. Text in a Machine is always printable().
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "xtopo/cpus.hpp"
+#include "xtopo/finding.hpp"
+#include "xtopo/ids.hpp"
+
+#pragma GCC visibility push(default)
+namespace xtopo {
+
+struct Attribute {
+  std::string name;
+  std::string value;
+};
+
+/// What an element brought from its file besides the values that xtopo understands.
+struct Markup {
+  int line = 0;  ///< 0 if it came from no file.
+  std::vector<Attribute> unknown = {};
+};
+
+/// A NUMA node.
+struct Cpu {
+  std::optional<std::uint64_t> host_hash;
+  int numa = -1;  ///< -1 if unknown.
+  std::optional<std::string> affinity;
+  std::optional<int> affinity_offset;
+  std::optional<std::string> arch;
+  std::optional<std::string> vendor;
+  std::optional<int> family;  ///< As Linux gives it: 25, never RCCL's older 175.
+  std::optional<int> model;
+  std::optional<Markup> nic;  ///< The `<nic>` element, if there was one.
+  Markup markup;
+};
+
+/// Where something hangs: under a PCI device, or else directly under the CPU.
+struct Place {
+  std::size_t cpu = 0;
+  std::optional<std::size_t> pci = {};
+  auto operator<=>(const Place&) const = default;
+};
+
+/// A one-way shortcut between two halves of a PCI switch.
+struct SwitchLink {
+  PciAddress target;
+  Markup markup = {};
+};
+
+/// An endpoint, or the upstream port of a switch. As in RCCL, downstream ports are left out.
+struct PciDevice {
+  Place parent;
+  PciAddress address;
+  std::optional<std::uint32_t> pci_class;
+  std::optional<std::uint32_t> vendor;
+  std::optional<std::uint32_t> device;
+  std::optional<std::uint32_t> subsystem_vendor;
+  std::optional<std::uint32_t> subsystem_device;
+  std::optional<double> gt_per_s;  ///< What the uplink can do. 0 says "unknown", as in RCCL.
+  std::optional<int> width;        ///< Likewise.
+  std::vector<SwitchLink> switch_links;
+  std::optional<Markup> nic;  ///< The `<nic>` element, if there was one.
+  Markup markup;
+};
+
+/// A GPU's place in a UALoE pod.
+struct Fabric {
+  std::optional<int> accelerator_id;
+  std::optional<std::uint64_t> mb_per_s;  ///< Megabits.
+  std::optional<std::uint64_t> latency_ns;
+  std::optional<std::uint64_t> uuid_high;
+  std::optional<std::uint64_t> uuid_low;
+  std::optional<int> ppod_size;
+  std::optional<int> vpod_id;
+  std::optional<int> vpod_size;
+  std::optional<double> gb_per_s;  ///< A file's own figure, which wins over `mb_per_s`.
+};
+
+/// One `<xgmi>` or `<nvlink>` entry. Partitions repeat their GPU's entries; see Graph for wires.
+struct PeerLink {
+  enum class Kind : std::uint8_t { xgmi, nvlink };
+  Kind kind = Kind::xgmi;
+  std::optional<PciAddress> target;  ///< A partition's alias. Empty for a switch with no address.
+  int count = 1;
+  bool assumed = false;  ///< The driver gave no count.
+  std::optional<std::uint32_t> target_class;
+  std::optional<bool> over_fabric;
+  std::shared_ptr<const Fabric> fabric;  ///< The target's.
+  Markup markup;
+};
+
+/// NVIDIA's coherent link to the CPU.
+struct C2cLink {
+  int mb_per_s = 0;  ///< Megabytes.
+  int count = 0;
+  Markup markup;
+};
+
+/// What only the driver knows of a GPU. A topology file holds none of it.
+struct DriverFacts {
+  std::optional<int> kfd_node;
+  std::optional<int> render_minor;
+  std::optional<std::uint64_t> unique_id;
+  std::optional<std::uint64_t> hive_id;
+  std::optional<std::string> compute_partition;
+  std::optional<std::string> memory_partition;
+  std::optional<Fabric> fabric;  ///< Only if it is ready or active.
+};
+
+/// A whole GPU, or one partition. Partitions of one GPU share a PciDevice.
+struct Gpu {
+  std::size_t pci = 0;
+  Dev dev{};
+  std::optional<Rank> rank;         ///< Empty if it is not visible.
+  std::optional<int> partition;     ///< Empty for a whole GPU.
+  bool lone_partition = false;      ///< Its file said mlopart="0" and gave it no sibling.
+  std::optional<int> sm;            ///< AMD: compute units. NVIDIA: compute capability.
+  std::optional<std::string> arch;  ///< Such as "gfx942". Empty for NVIDIA.
+  std::optional<int> features;      ///< HIP's feature bits.
+  std::optional<bool> integrated;
+  std::optional<bool> gdr;
+  std::vector<PeerLink> links;
+  std::optional<C2cLink> c2c;
+  DriverFacts driver;
+  Markup markup;
+};
+
+/// One port of a network adapter.
+struct Nic {
+  enum class Kind : std::uint8_t { net, gin, rma };
+  Kind kind = Kind::net;
+  Place parent;
+  std::optional<std::string> name;
+  std::optional<Dev> dev;
+  std::optional<double> latency_us;
+  std::optional<int> mb_per_s;  ///< Megabits.
+  std::optional<int> port;
+  std::optional<std::uint64_t> guid;
+  std::optional<int> rail;
+  std::optional<int> plane;
+  std::optional<int> max_connections;
+  std::optional<bool> gdr;
+  std::optional<bool> net;
+  std::optional<bool> coll;
+  Markup markup;
+};
+
+/// Stands where RCCL insists on a value and the system gives none.
+inline constexpr std::string_view kUnknown = "unknown";
+
+struct Machine {
+  int version = 2;  ///< 2 is RCCL's format, 1 is NCCL's.
+  std::optional<std::string> name;
+  std::vector<Cpu> cpus;
+  std::vector<PciDevice> pci;  ///< Parents come before their children.
+  std::vector<Gpu> gpus;       ///< By host, then dev.
+  std::vector<Nic> nics;       ///< Likewise.
+  Markup markup;
+
+  std::string file;         ///< The file that line numbers refer to.
+  bool discovered = false;  ///< It comes from a system, with or without a file laid over it.
+  bool hyper_v = false;
+  int hidden_gpus = 0;  ///< GPUs and partitions that exist but that this process may not read.
+  Findings findings;
+};
+
+/// The physical address.
+PciAddress address_of(const Machine& machine, const Gpu& gpu);
+std::optional<PciAddress> address_of(const Machine& machine, const Nic& nic);
+/// The address that HIP shows: the physical one, with the partition in the function digit.
+PciAddress alias_of(const Machine& machine, const Gpu& gpu);
+const Cpu& cpu_of(const Machine& machine, const Gpu& gpu);
+const Cpu& cpu_of(const Machine& machine, const Nic& nic);
+/// Empty if the affinity is unknown.
+CpuSet cpus_of(const Cpu& cpu);
+/// Empty if the speed is unknown.
+std::optional<Bandwidth> speed_of(const Nic& nic);
+/// Whether a network plugin would carry rings over this port.
+bool usable(const Nic& nic);
+
+/// The indices in `machine.gpus` of each physical GPU's partitions, in order of their first.
+std::vector<std::vector<std::size_t>> physical_gpus(const Machine& machine);
+
+/// The machine as a job sees it: only GPUs that have a rank, and usable NICs.
+Machine visible(Machine machine);
+/// Gives ranks 0, 1, ... to these GPUs, and none to the others. Throws Error if one is unknown,
+/// not visible, or repeated.
+Machine select_gpus(Machine machine, std::span<const Dev> devs);
+
+}  // namespace xtopo
+#pragma GCC visibility pop

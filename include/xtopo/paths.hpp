@@ -1,0 +1,80 @@
+// The way from one device to another, and what RCCL's rules allow over it.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "xtopo/graph.hpp"
+#include "xtopo/machine.hpp"
+#include "xtopo/path_class.hpp"
+#include "xtopo/settings.hpp"
+
+#pragma GCC visibility push(default)
+namespace xtopo {
+
+struct Path {
+  PathClass path_class = PathClass::dis;
+  Bandwidth bandwidth = {};        ///< That of its narrowest link.
+  std::vector<LinkId> links = {};  ///< The wires really crossed, whatever a rule did to the class.
+};
+
+struct Decision {
+  bool allowed = false;
+  std::string reason;
+};
+
+struct PxnDecision {
+  std::optional<std::size_t> relay;  ///< The GPU that sends on this one's behalf.
+  std::string reason;
+};
+
+struct NicChoice {
+  std::vector<std::size_t> nics;  ///< Channel c uses `nics[c % size]`. Empty if there is no NIC.
+  std::string reason;
+};
+
+enum class Direction { send, receive };
+
+/// Some of RCCL's defaults depend on the size of the job.
+struct Job {
+  int hosts = 1;
+  std::optional<int> ranks = {};  ///< By default, every GPU of every host.
+};
+
+/// Answers questions about a machine. It is immutable, so any number of threads may share one.
+/// GPUs, NICs and CPUs are named by their index in `machine()`.
+class Paths {
+ public:
+  /// Keeps the visible() part of `machine`.
+  explicit Paths(Machine machine, Settings settings = {}, Job job = {});
+
+  [[nodiscard]] const Machine& machine() const { return machine_; }
+  [[nodiscard]] const Graph& graph() const { return graph_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const Job& job() const { return job_; }
+  [[nodiscard]] std::optional<std::size_t> gpu_of(Rank rank) const;
+
+  [[nodiscard]] Path gpu_to_gpu(std::size_t from, std::size_t to) const;
+  [[nodiscard]] Path gpu_to_nic(std::size_t gpu, std::size_t nic) const;
+  [[nodiscard]] Path nic_to_gpu(std::size_t nic, std::size_t gpu) const;
+  [[nodiscard]] Path gpu_to_cpu(std::size_t gpu, std::size_t cpu) const;
+
+  [[nodiscard]] Decision p2p(std::size_t from, std::size_t to) const;
+  [[nodiscard]] Decision gdr(std::size_t gpu, std::size_t nic, Direction direction) const;
+  [[nodiscard]] PxnDecision pxn(std::size_t gpu, std::size_t nic) const;
+  [[nodiscard]] NicChoice local_nics(std::size_t gpu) const;
+
+ private:
+  friend class Policy;
+
+  Machine machine_;
+  Graph graph_;
+  Settings settings_;
+  Job job_;
+  std::optional<std::uint64_t> hyper_v_distance_;
+};
+
+}  // namespace xtopo
+#pragma GCC visibility pop

@@ -1,0 +1,67 @@
+// RCCL's settings, read once at the edge and then passed as a value.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "xtopo/finding.hpp"
+#include "xtopo/path_class.hpp"
+
+#pragma GCC visibility push(default)
+namespace xtopo {
+
+/// One setting as somebody wrote it.
+struct Assignment {
+  std::string name;
+  std::string value;
+  std::string origin;  ///< "environment", or "file:line".
+};
+using Assignments = std::vector<Assignment>;
+
+/// Most members are the variable NCCL_ + their name; docs/settings.md has the full list.
+struct Settings {
+  std::optional<PathClass> p2p_level;
+  bool p2p_disable = false;
+  bool nvb_disable = false;
+  bool topo_split_mlopart = true;
+  std::optional<PathClass> net_gdr_level;
+  bool net_gdr_read = true;
+  bool net_gdr_c2c = true;
+  bool net_gdr_mlopart = true;
+  bool dmabuf_enable = true;
+  std::optional<bool> pxn_disable;
+  bool pxn_c2c = false;
+  int p2p_pxn_level = 2;
+  std::optional<int> rails_per_gpu;  ///< NCCL_NETDEVS_POLICY. Empty for AUTO.
+  bool ib_disable = false;
+  std::optional<std::string> ib_hca;
+  std::optional<std::string> socket_ifname;
+  std::optional<std::string> hostid;
+  std::optional<std::string> rocr_visible_devices;
+  std::optional<std::string> hip_visible_devices;
+  std::optional<std::string> cuda_visible_devices;
+  std::optional<std::string> rocm_path;
+  std::optional<std::string> hip_library;  ///< XTOPO_HIP_LIBRARY.
+
+  Assignments in_effect;
+  Findings findings;  ///< Values that made no sense and were ignored.
+};
+
+/// The first assignment to a name wins. Names that xtopo does not honour are dropped.
+Settings make_settings(std::span<const Assignment> assignments);
+
+/// The honoured variables of this process.
+Assignments environment_assignments();
+/// The lines of an rccl.conf. `file` names it in origins.
+Assignments parse_configuration(std::string_view text, std::string_view file);
+/// The environment, then ~/.rccl.conf, then /etc/rccl.conf.
+Assignments local_assignments();
+
+/// "NCCL_P2P_LEVEL=PXB (/etc/rccl.conf:3)", or the bare name if it is not set.
+std::string cite(const Settings& settings, std::string_view name);
+
+}  // namespace xtopo
+#pragma GCC visibility pop

@@ -1,0 +1,24 @@
+// RCCL's and NCCL's topology files, both ways.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "xtopo/machine.hpp"
+
+#pragma GCC visibility push(default)
+namespace xtopo {
+
+/// Reads a complete file or a skeleton; `file` names it in messages. Throws Error, with the line,
+/// if it is malformed.
+Machine read_topology(std::string_view text, const std::string& file);
+
+/// The machine in the layout that RCCL's parser needs. A discovered machine is written as a job
+/// sees it; a file alone is written whole.
+std::string write_topology(const Machine& machine);
+
+/// What RCCL's own parser would reject or misread in a well-formed file.
+Findings rccl_objections(std::string_view text, const std::string& file);
+
+}  // namespace xtopo
+#pragma GCC visibility pop

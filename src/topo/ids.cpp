@@ -1,0 +1,82 @@
+#include "xtopo/ids.hpp"
+
+#include <array>
+#include <bit>
+#include <cstdio>
+
+#include "topo/text.hpp"
+#include "xtopo/finding.hpp"
+
+namespace xtopo {
+namespace {
+
+using namespace packed;
+
+/// Whether `upper` starts at the bit after the last of `lower`.
+constexpr bool follows(std::uint64_t lower, std::uint64_t upper) {
+  return std::countr_zero(upper) == 64 - std::countl_zero(lower);
+}
+constexpr std::uint64_t largest(std::uint64_t field) { return field >> std::countr_zero(field); }
+
+static_assert(std::popcount(kBusId) == 36 && follows(kBusId, kOverlay),
+              "the overlay sits just above the bus id, and leaves the function digit alone");
+static_assert(follows(kPartitionFlag, kPartitionIndex) && follows(kOverlay, kLocalRank) &&
+              follows(kLocalRank, kSystem));
+static_assert((kBusId ^ kOverlay ^ kLocalRank ^ kSystem) == ~std::uint64_t{0},
+              "every bit is in exactly one field");
+static_assert(largest(kPartitionIndex) + 1 == kMaxPartitions);
+
+std::uint64_t place(std::uint64_t field, int value, PciAddress address, std::string_view what) {
+  if (value < 0 || static_cast<std::uint64_t>(value) > largest(field)) {
+    throw Error(to_string(address), cat(what, ' ', value, " does not fit in RCCL's packed id"));
+  }
+  return static_cast<std::uint64_t>(value) << std::countr_zero(field);
+}
+
+}  // namespace
+
+std::optional<PciAddress> PciAddress::parse(std::string_view text) {
+  std::array<std::uint32_t, 4> fields{};
+  std::size_t count = 0;
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  for (bool last = false;;) {
+    const auto [stop, error] = std::from_chars(at, end, fields.at(count++), 16);
+    if (error != std::errc{} || last != (stop == end)) return {};
+    if (last) break;
+    last = *stop == '.';
+    if (count == fields.size() || (!last && *stop != ':')) return {};
+    at = stop + 1;
+  }
+  if (count < 3) return {};
+  if (count == 3) fields = {0, fields[0], fields[1], fields[2]};
+
+  // Made-up switch addresses in cloud files use all eight bits of the device field.
+  const auto [domain, bus, device, function] = fields;
+  if (bus > 0xff || device > 0xff || function > 0xf) return {};
+  return PciAddress{domain, static_cast<std::uint8_t>(bus), static_cast<std::uint8_t>(device),
+                    static_cast<std::uint8_t>(function)};
+}
+
+std::string to_string(PciAddress address) {
+  std::array<char, 24> text{};
+  const int length = std::snprintf(text.data(), text.size(), "%04x:%02x:%02x.%x", address.domain,
+                                   address.bus, address.device, address.function);
+  return {text.data(), static_cast<std::size_t>(length)};
+}
+
+std::string to_string(Bandwidth bandwidth) { return decimal(bandwidth.gb_per_s) + " GB/s"; }
+
+std::uint64_t packed_id(PciAddress address, std::optional<int> partition, int local_rank,
+                        int system) {
+  if (address.domain > 0xffff) {
+    throw Error(to_string(address), "a PCI domain above 0xffff does not fit in RCCL's packed id");
+  }
+  std::uint64_t id = std::uint64_t{address.domain} << 20 | std::uint64_t{address.bus} << 12 |
+                     std::uint64_t{address.device} << 4 | address.function;
+  if (partition) id |= kPartitionFlag | place(kPartitionIndex, *partition, address, "partition");
+  return id | place(kLocalRank, local_rank, address, "local rank") |
+         place(kSystem, system, address, "host");
+}
+
+}  // namespace xtopo

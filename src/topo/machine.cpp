@@ -1,0 +1,54 @@
+#include "xtopo/machine.hpp"
+
+namespace xtopo {
+
+PciAddress address_of(const Machine& machine, const Gpu& gpu) {
+  return machine.pci[gpu.pci].address;
+}
+
+std::optional<PciAddress> address_of(const Machine& machine, const Nic& nic) {
+  if (!nic.parent.pci) return {};
+  return machine.pci[*nic.parent.pci].address;
+}
+
+PciAddress alias_of(const Machine& machine, const Gpu& gpu) {
+  const PciAddress address = address_of(machine, gpu);
+  return address.with_function(address.function | gpu.partition.value_or(0));
+}
+
+const Cpu& cpu_of(const Machine& machine, const Gpu& gpu) {
+  return machine.cpus[machine.pci[gpu.pci].parent.cpu];
+}
+
+const Cpu& cpu_of(const Machine& machine, const Nic& nic) { return machine.cpus[nic.parent.cpu]; }
+
+CpuSet cpus_of(const Cpu& cpu) {
+  return cpus_from_mask(cpu.affinity.value_or(""), cpu.affinity_offset.value_or(0))
+      .value_or(CpuSet{});
+}
+
+std::optional<Bandwidth> speed_of(const Nic& nic) {
+  const int megabits = nic.mb_per_s.value_or(0);
+  if (megabits <= 0) return {};
+  return Bandwidth{megabits / 8000.0};
+}
+
+bool usable(const Nic& nic) {
+  return nic.kind == Nic::Kind::net && nic.dev && nic.net.value_or(true);
+}
+
+std::vector<std::vector<std::size_t>> physical_gpus(const Machine& machine) {
+  std::vector<std::vector<std::size_t>> groups;
+  std::vector<std::optional<std::size_t>> group_of(machine.pci.size());
+  for (std::size_t gpu = 0; gpu < machine.gpus.size(); ++gpu) {
+    std::optional<std::size_t>& group = group_of[machine.gpus[gpu].pci];
+    if (!group) {
+      group = groups.size();
+      groups.emplace_back();
+    }
+    groups[*group].push_back(gpu);
+  }
+  return groups;
+}
+
+}  // namespace xtopo

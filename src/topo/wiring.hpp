@@ -1,0 +1,64 @@
+// Between link entries, which files repeat for every pair of partitions, and the wires they mean.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "topo/tree.hpp"
+
+namespace xtopo {
+
+/// Finds the physical GPU that a link entry names.
+class GpuDirectory {
+ public:
+  struct Row {
+    std::pair<HostId, PciAddress> key;
+    std::size_t pci;
+    auto operator<=>(const Row&) const = default;
+  };
+
+  explicit GpuDirectory(const Machine& machine);
+
+  /// The index in `Machine::pci` of the GPU at `address`, or else at its function 0.
+  [[nodiscard]] std::optional<std::size_t> find(HostId host, PciAddress address) const;
+  /// One for each physical GPU, in order.
+  [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+
+ private:
+  std::vector<Row> rows_;
+};
+
+/// Adds link counts, which a file may repeat without end.
+constexpr int saturating_sum(int a, int b) {
+  return std::min(a, std::numeric_limits<int>::max() - b) + b;
+}
+
+/// All that one physical GPU's entries say about one far end.
+struct Wire {
+  const PeerLink* entry;
+  std::optional<std::size_t> peer;  ///< The far end's PciDevice, if it is a GPU of this machine.
+  int count;
+};
+
+/// One partition's repeated entries add up, as in RCCL. Different partitions' entries describe the
+/// same wire, so the largest count stands.
+std::vector<Wire> wires_of(const Machine& machine, const GpuDirectory& directory,
+                           std::span<const std::size_t> partitions);
+
+/// Whether an entry claims that its far end is a GPU.
+bool claims_gpu(const PeerLink& link);
+
+/// An entry as discovery writes it. `fabric` is the target's, if the link is UALoE.
+PeerLink gpu_link(PciAddress target, int count, const Fabric* fabric = nullptr);
+
+bool same_pod(const Fabric& a, const Fabric& b);
+
+/// Rewrites the entries as RCCL needs them: every partition lists the alias of every partition that
+/// its GPU is wired to, and of its siblings, in address order.
+void spell_out_links(Machine& machine);
+
+}  // namespace xtopo
