@@ -1,0 +1,127 @@
+#include "xml/document.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <cstring>
+#include <sstream>
+
+#include "topo/text.hpp"
+#include "xtopo/finding.hpp"
+#include "xtopo/limits.hpp"
+
+namespace xtopo {
+namespace {
+
+std::size_t occurrences(std::string_view text, char letter) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find(letter, at)) != std::string_view::npos; ++at) ++count;
+  return count;
+}
+
+/// pugixml reads other encodings itself, but then gives offsets into a copy that it keeps private.
+std::string to_utf8(std::string_view text, pugi::xml_encoding encoding) {
+  const char* const name = encoding == pugi::encoding_utf16_le   ? "UTF-16LE"
+                           : encoding == pugi::encoding_utf16_be ? "UTF-16BE"
+                           : encoding == pugi::encoding_utf32_le ? "UTF-32LE"
+                           : encoding == pugi::encoding_utf32_be ? "UTF-32BE"
+                                                                 : "LATIN1";
+  std::string in(text);
+  std::string out(2 * in.size(), '\0');
+  char* from = in.data();
+  char* to = out.data();
+  std::size_t unread = in.size();
+  std::size_t room = out.size();
+  iconv_t converter = iconv_open("UTF-8", name);
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
+    iconv(converter, &from, &unread, &to, &room);
+    iconv_close(converter);
+  }
+  out.resize(out.size() - room);
+  return out;
+}
+
+}  // namespace
+
+Document::Document(std::string_view text, std::string file, std::string_view root_name)
+    : file_(std::move(file)), text_(text) {
+  if (text.size() > kMaxFileBytes) {
+    throw Error(file_, cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
+  }
+  // Counted before parsing, because the tree is many times larger than its text.
+  if (text.size() > kMaxElements && occurrences(text, '<') > kMaxElements) {
+    throw Error(file_, cat("more than the limit of ", kMaxElements, " tags"));
+  }
+
+  const pugi::xml_parse_result result = xml_.load_buffer(text.data(), text.size());
+  if (result.encoding != pugi::encoding_utf8) {
+    converted_ = to_utf8(text, result.encoding);
+    text_ = converted_;
+  }
+  if (result.status == pugi::status_no_document_element) {
+    throw Error(cat(file_, ":1"), trim(text_).empty() ? "the file is empty" : "this is not XML");
+  }
+  if (!result) {
+    const std::size_t offset = std::min<std::size_t>(result.offset, text_.size());
+    const std::string_view rest = trim(text_.substr(offset));
+    const bool truncated = rest.size() <= 1 || rest.find('>') == std::string_view::npos;
+    throw Error(cat(file_, ':', line_at(result.offset)),
+                cat("malformed XML: ", lower(result.description()),
+                    truncated ? "; the file ends too soon" : ""));
+  }
+  check_root(root_name);
+}
+
+void Document::check_root(std::string_view root_name) {
+  const std::string_view name = root().name();
+  if (name != root_name) {
+    const std::string_view what = name == "graphs"   ? "this is a graph file"
+                                  : name == "system" ? "this is a topology file"
+                                                     : "this is another kind of XML";
+    throw Error(where(root()), cat(what, ": its root is ", quote(name), ", not <", root_name, '>'));
+  }
+  if (const pugi::xml_node second = root().next_sibling()) {
+    throw Error(where(second), cat("more follows the end of <", root_name, '>'));
+  }
+}
+
+std::string Document::where(pugi::xml_node node) { return cat(file_, ':', line_of(node)); }
+
+int Document::line_at(std::ptrdiff_t offset) {
+  const std::size_t end = std::min<std::size_t>(std::max<std::ptrdiff_t>(offset, 0), text_.size());
+  const auto [first, last] = std::minmax(counted_to_, end);
+  const auto lines = static_cast<int>(occurrences(text_.substr(first, last - first), '\n'));
+  line_ += end < counted_to_ ? -lines : lines;
+  counted_to_ = end;
+  return line_;
+}
+
+void DocumentWriter::open(const char* name) {
+  if (depth_ > 0) new_line();
+  current_ = current_.append_child(name);
+  ++depth_;
+}
+
+void DocumentWriter::attribute(const char* name, const std::string& value) {
+  if (!current_.append_attribute(name).set_value(value.c_str())) throw std::bad_alloc();
+}
+
+void DocumentWriter::close() {
+  --depth_;
+  if (!current_.first_child().empty()) new_line();
+  current_ = current_.parent();
+}
+
+void DocumentWriter::new_line() {
+  current_.append_child(pugi::node_pcdata).set_value(('\n' + std::string(2 * depth_, ' ')).c_str());
+}
+
+std::string DocumentWriter::text() const {
+  std::ostringstream out;
+  out.exceptions(std::ios::badbit);
+  xml_.save(out, "", pugi::format_raw | pugi::format_no_declaration);
+  out << '\n';
+  return std::move(out).str();
+}
+
+}  // namespace xtopo

@@ -1,0 +1,52 @@
+// A parsed XML file that can say which line anything is on.
+#pragma once
+
+#include <pugixml.hpp>
+#include <string>
+#include <string_view>
+
+namespace xtopo {
+
+class Document {
+ public:
+  /// Throws Error if `text` is not well-formed, or its root is not `<root_name>`. `text` must
+  /// outlive the document.
+  Document(std::string_view text, std::string file, std::string_view root_name);
+
+  [[nodiscard]] pugi::xml_node root() const { return xml_.document_element(); }
+  /// Quick if nodes are asked for in document order.
+  int line_of(pugi::xml_node node) { return line_at(node.offset_debug()); }
+  /// "file:line".
+  std::string where(pugi::xml_node node);
+
+ private:
+  int line_at(std::ptrdiff_t offset);
+  void check_root(std::string_view root_name);
+
+  std::string file_;
+  std::string converted_;  ///< Backs `text_` if the file is not UTF-8.
+  std::string_view text_;
+  pugi::xml_document xml_;
+  std::size_t counted_to_ = 0;
+  int line_ = 1;
+};
+
+/// Builds a file in the layout that RCCL's parser needs: no declaration, two spaces a level, and
+/// no space before "/>", which pugixml's own indentation would put there.
+class DocumentWriter {
+ public:
+  /// Adds an element to the one most recently opened and not yet closed.
+  void open(const char* name);
+  void attribute(const char* name, const std::string& value);
+  void close();
+  [[nodiscard]] std::string text() const;
+
+ private:
+  void new_line();
+
+  pugi::xml_document xml_;
+  pugi::xml_node current_ = xml_;
+  std::size_t depth_ = 0;
+};
+
+}  // namespace xtopo

@@ -1,0 +1,139 @@
+#include "xml/numbering.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "topo/text.hpp"
+#include "topo/tree.hpp"
+
+namespace xtopo {
+namespace {
+
+/// Calls `repeated(item, first)` for each item whose key an earlier one has. No key is no clash.
+template <typename T>
+void find_repeats(std::vector<T>& items, auto key, auto repeated) {
+  using Key = decltype(key(items.front()))::value_type;
+  std::vector<std::pair<Key, std::size_t>> keyed;
+  keyed.reserve(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (const auto value = key(items[i])) keyed.emplace_back(*value, i);
+  }
+  std::ranges::sort(keyed);
+  for (std::size_t first = 0, i = 1; i < keyed.size(); ++i) {
+    if (keyed[i].first == keyed[first].first) {
+      repeated(items[keyed[i].second], items[keyed[first].second]);
+    } else {
+      first = i;
+    }
+  }
+}
+
+template <typename T>
+std::optional<T> key_if(bool present, T key) {
+  return present ? std::optional(key) : std::nullopt;
+}
+
+void report(Machine& machine, const Markup& repeat, const Markup& first, std::string_view what,
+            std::string_view outcome) {
+  machine.findings.push_back({"repeated-id", Severity::warning, locate(machine, repeat, ""),
+                              cat(what, " is already used on line ", first.line, "; ", outcome),
+                              "give each its own"});
+}
+
+void report_repeated_places(Machine& machine) {
+  find_repeats(
+      machine.cpus,
+      [](const Cpu& cpu) { return key_if(cpu.numa >= 0, std::pair(host_of(cpu), cpu.numa)); },
+      [&](const Cpu& cpu, const Cpu& first) {
+        report(machine, cpu.markup, first.markup, cat("numaid ", cpu.numa),
+               "the two stay separate");
+      });
+  find_repeats(
+      machine.pci,
+      [&](const PciDevice& pci) {
+        return std::optional(std::pair(host_of(machine, pci.parent), pci.address));
+      },
+      [&](const PciDevice& pci, const PciDevice& first) {
+        report(machine, pci.markup, first.markup, cat("busid ", pci.address),
+               "the two stay separate");
+      });
+  find_repeats(
+      machine.gpus,
+      [](const Gpu& gpu) {
+        return key_if(gpu.partition.has_value(), std::pair(gpu.pci, gpu.partition));
+      },
+      [&](const Gpu& gpu, const Gpu& first) {
+        report(machine, gpu.markup, first.markup, cat("mlopart ", gpu.partition.value_or(0)),
+               "both are kept");
+      });
+}
+
+void settle_gpus(Machine& machine) {
+  int last_dev = -1;
+  int last_rank = -1;
+  for (const Gpu& gpu : machine.gpus) {
+    last_dev = std::max(last_dev, number(gpu.dev));
+    last_rank = std::max(last_rank, number(gpu.rank.value_or(Rank{-1})));
+  }
+  for (Gpu& gpu : machine.gpus) {
+    if (gpu.dev == kNoDev) gpu.dev = Dev{++last_dev};
+  }
+  find_repeats(
+      machine.gpus,
+      [&](const Gpu& gpu) { return std::optional(std::pair(host_of(machine, gpu), gpu.dev)); },
+      [&](Gpu& gpu, const Gpu& first) {
+        gpu.dev = Dev{++last_dev};
+        report(machine, gpu.markup, first.markup, cat("GPU dev ", first.dev),
+               cat("this one becomes dev ", last_dev));
+      });
+
+  // RCCL gives ranks only at run time, so a file written by hand may well have none.
+  if (last_rank < 0) {
+    sort_devices(machine);
+    for (Gpu& gpu : machine.gpus) gpu.rank = Rank{++last_rank};
+  }
+  find_repeats(
+      machine.gpus, [](const Gpu& gpu) { return gpu.rank; },
+      [&](Gpu& gpu, const Gpu& first) {
+        gpu.rank = Rank{++last_rank};
+        report(machine, gpu.markup, first.markup, cat("rank ", first.rank.value_or(Rank{})),
+               cat("this one becomes rank ", last_rank));
+      });
+}
+
+void settle_nics(Machine& machine) {
+  int last = -1;
+  for (const Nic& nic : machine.nics) last = std::max(last, number(nic.dev.value_or(kNoDev)));
+  find_repeats(
+      machine.nics,
+      [&](const Nic& nic) {
+        return key_if(usable(nic), std::pair(host_of(machine, nic.parent), nic.dev));
+      },
+      [&](Nic& nic, const Nic& first) {
+        nic.dev = Dev{++last};
+        report(machine, nic.markup, first.markup, cat("NIC dev ", first.dev.value_or(kNoDev)),
+               cat("this one becomes dev ", last));
+      });
+}
+
+/// One RCCL release gave every whole GPU mlopart="0".
+void demote_lone_partitions(Machine& machine) {
+  for (const std::vector<std::size_t>& partitions : physical_gpus(machine)) {
+    Gpu& gpu = machine.gpus[partitions.front()];
+    if (partitions.size() == 1 && gpu.partition == 0) {
+      gpu.partition.reset();
+      gpu.lone_partition = true;
+    }
+  }
+}
+
+}  // namespace
+
+void settle_numbering(Machine& machine) {
+  report_repeated_places(machine);
+  settle_gpus(machine);
+  settle_nics(machine);
+  demote_lone_partitions(machine);
+}
+
+}  // namespace xtopo

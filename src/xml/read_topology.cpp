@@ -1,0 +1,242 @@
+// Topology XML to a Machine. What cannot be meant is an Error; what is merely wrong is a finding.
+#include <algorithm>
+#include <cstring>
+
+#include "topo/tree.hpp"
+#include "xml/document.hpp"
+#include "xml/numbering.hpp"
+#include "xml/schema.hpp"
+#include "xtopo/xml.hpp"
+
+namespace xtopo {
+namespace {
+
+/// An element that has no attributes of its own.
+struct Bare {};
+void fields(Bare& /*element*/, auto&& /*field*/) {}
+
+template <typename Kind, std::size_t N>
+std::optional<Kind> kind_named(const std::array<const char*, N>& names, std::string_view name) {
+  const auto* const found = std::ranges::find(names, name);
+  if (found == names.end()) return {};
+  return static_cast<Kind>(found - names.begin());
+}
+
+class Reader {
+ public:
+  Reader(std::string_view text, const std::string& file) : document_(text, file, "system") {
+    machine_.file = printable(file);
+  }
+
+  Machine read() && {
+    const pugi::xml_node system = document_.root();
+    machine_.markup = read_attributes(system, machine_);
+    for (const pugi::xml_node child : system) {
+      if (std::string_view(child.name()) == "cpu") {
+        read_cpu(child);
+      } else {
+        skip(child);
+      }
+    }
+    settle_numbering(machine_);
+    sort_devices(machine_);
+    return std::move(machine_);
+  }
+
+ private:
+  [[noreturn]] void fail(pugi::xml_node node, std::string_view cause) {
+    throw Error(document_.where(node), cause);
+  }
+
+  void require(pugi::xml_node node, const char* name) {
+    if (trim(node.attribute(name).value()).empty()) {
+      fail(node, cat('<', node.name(), "> needs a ", name));
+    }
+  }
+
+  void within(pugi::xml_node node, std::size_t count, std::size_t limit, std::string_view what) {
+    if (count >= limit) fail(node, cat("more than the limit of ", limit, ' ', what));
+  }
+
+  /// Stores an attribute's value if `element` has a field of that name.
+  bool store(pugi::xml_node node, std::string_view name, std::string_view text, auto& element) {
+    bool known = false;
+    fields(element, [&]<typename Kind>(std::string_view field, auto& member, Kind) {
+      if (known || name != field) return;
+      known = true;
+      if (auto value = Kind::parse(text)) {
+        member = std::move(*value);
+      } else if (!text.empty()) {  // RCCL writes "" for what it could not find out.
+        fail(node, cat(name, '=', quote(text), " should be ", Kind::expected()));
+      }
+    });
+    return known;
+  }
+
+  template <typename... Elements>
+  Markup read_attributes(pugi::xml_node node, Elements&... elements) {
+    Markup markup{document_.line_of(node)};
+    names_.clear();
+    for (pugi::xml_attribute attribute = node.first_attribute(); !attribute.empty();
+         attribute = attribute.next_attribute()) {
+      const std::string_view name = attribute.name();
+      const std::string_view text = attribute.value();
+      within(node, names_.size(), kMaxAttributes, "attributes");
+      if (std::ranges::find(names_, name) != names_.end()) {
+        fail(node, cat(quote(name), " is given twice"));
+      }
+      names_.push_back(name);
+      if ((store(node, name, trim(text), elements) || ...)) continue;
+      if (std::ranges::any_of(name, [](unsigned char letter) { return letter > '~'; })) {
+        fail(node, cat("the attribute name ", quote(name), " is not ASCII"));
+      }
+      markup.unknown.push_back({std::string(name), printable(text)});
+    }
+    return markup;
+  }
+
+  void skip(pugi::xml_node node) {
+    const bool is_text = node.type() != pugi::node_element;
+    const std::string what = is_text ? "text" : cat("the element ", quote(node.name()));
+    const std::string message =
+        cat(what, " has no meaning inside <", node.parent().name(), ">, and is skipped");
+    const auto same = [&](const Finding& finding) { return finding.message == message; };
+    constexpr std::size_t kEnough = 100;
+    if (machine_.findings.size() >= kEnough || std::ranges::any_of(machine_.findings, same)) return;
+    machine_.findings.push_back({"unknown-element", Severity::warning,
+                                 printable(document_.where(node)), message,
+                                 "check its spelling and its place"});
+  }
+
+  void skip_children(pugi::xml_node node) {
+    for (const pugi::xml_node child : node) skip(child);
+  }
+
+  void read_cpu(pugi::xml_node node) {
+    within(node, machine_.cpus.size(), kMaxNumaNodes, "NUMA nodes");
+    const Place place{machine_.cpus.size()};
+    Cpu& cpu = machine_.cpus.emplace_back();
+    cpu.markup = read_attributes(node, cpu);
+    if (cpu.family) cpu.family = linux_family(*cpu.family);
+    for (const pugi::xml_node child : node) {
+      const std::string_view name = child.name();
+      if (name == "pci") {
+        read_pci(child, place, 0);
+      } else if (name == "nic") {
+        cpu.nic = read_nic(child, place);
+      } else {
+        skip(child);
+      }
+    }
+  }
+
+  void read_pci(pugi::xml_node node, Place parent, std::size_t depth) {
+    within(node, depth, kMaxNesting, "nested <pci> elements");
+    within(node, machine_.pci.size(), kMaxPciDevices, "PCI devices");
+    require(node, "busid");
+    const std::size_t index = machine_.pci.size();
+    PciDevice& pci = machine_.pci.emplace_back();
+    pci.parent = parent;
+    pci.markup = read_attributes(node, pci);
+    if (pci.gt_per_s == 0) report_unknown_speed(node);
+
+    for (const pugi::xml_node child : node) {
+      const std::string_view name = child.name();
+      if (name == "pci") {
+        read_pci(child, below(machine_, index), depth + 1);
+      } else if (name == "gpu") {
+        read_gpu(child, index);
+      } else if (name == "nic") {
+        machine_.pci[index].nic = read_nic(child, below(machine_, index));
+      } else if (name == "pcilink") {
+        require(child, "target");
+        SwitchLink& link = machine_.pci[index].switch_links.emplace_back();
+        link.markup = read_attributes(child, link);
+        skip_children(child);
+      } else {
+        skip(child);
+      }
+    }
+  }
+
+  void report_unknown_speed(pugi::xml_node node) {
+    const std::string_view text = trim(node.attribute("link_speed").value());
+    if (text.empty() || lower(text).starts_with("unknown")) return;
+    machine_.findings.push_back(
+        {"unknown-link-speed", Severity::warning, printable(document_.where(node)),
+         cat("link_speed=", quote(text), " is no PCIe speed; Gen3 is assumed, as RCCL would"),
+         "write it as Linux does, such as \"32.0 GT/s PCIe\""});
+  }
+
+  void read_gpu(pugi::xml_node node, std::size_t pci) {
+    within(node, machine_.gpus.size(), kMaxGpus, "GPUs");
+    Gpu& gpu = machine_.gpus.emplace_back();
+    gpu.pci = pci;
+    gpu.dev = kNoDev;
+    gpu.markup = read_attributes(node, gpu);
+    if (gpu.partition == -1) gpu.partition.reset();
+    if (gpu.rank == Rank{-1}) gpu.rank.reset();
+
+    for (const pugi::xml_node child : node) {
+      const std::string_view name = child.name();
+      if (const auto kind = kind_named<PeerLink::Kind>(kLinkElements, name)) {
+        gpu.links.push_back(read_link(child, *kind));
+      } else if (name == "c2c") {
+        C2cLink& link = gpu.c2c.emplace();
+        link.markup = read_attributes(child, link);
+      } else {
+        skip(child);
+        continue;
+      }
+      if (!child.first_child().empty()) skip_children(child);
+    }
+  }
+
+  PeerLink read_link(pugi::xml_node node, PeerLink::Kind kind) {
+    PeerLink link;
+    Fabric fabric;
+    link.kind = kind;
+    link.count = -1;
+    link.markup = read_attributes(node, link, fabric);
+    if (link.count < 0) require(node, "count");
+    if (!link.target && is_gpu_class(link.target_class.value_or(kAcceleratorClass))) {
+      require(node, "target");
+    }
+    bool has_fabric = false;
+    fields(fabric, [&](auto, const auto& member, auto) { has_fabric |= member.has_value(); });
+    if (has_fabric) link.fabric = std::make_shared<Fabric>(fabric);
+    return link;
+  }
+
+  Markup read_nic(pugi::xml_node node, Place place) {
+    Bare bare;
+    Markup markup = read_attributes(node, bare);
+    for (const pugi::xml_node child : node) {
+      const auto kind = kind_named<Nic::Kind>(kNicElements, child.name());
+      if (!kind) {
+        skip(child);
+        continue;
+      }
+      within(child, machine_.nics.size(), kMaxNics, "NICs");
+      Nic& nic = machine_.nics.emplace_back();
+      nic.kind = *kind;
+      nic.parent = place;
+      nic.markup = read_attributes(child, nic);
+      if (nic.dev == kNoDev) nic.dev.reset();
+      skip_children(child);
+    }
+    return markup;
+  }
+
+  Document document_;
+  Machine machine_;
+  std::vector<std::string_view> names_;  ///< Of the element being read.
+};
+
+}  // namespace
+
+Machine read_topology(std::string_view text, const std::string& file) {
+  return Reader(text, file).read();
+}
+
+}  // namespace xtopo

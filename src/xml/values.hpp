@@ -1,0 +1,111 @@
+// How each kind of attribute value is read and written. `parse` takes what people type; `format`
+// gives the one spelling that every RCCL reads.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "topo/pci.hpp"
+#include "topo/text.hpp"
+
+namespace xtopo::values {
+
+template <typename T, int Least = 0, int Most = std::numeric_limits<int>::max()>
+struct Number {
+  static std::string expected() {
+    return Most == std::numeric_limits<int>::max()
+               ? cat("a whole number from ", Least)
+               : cat("a whole number from ", Least, " to ", Most);
+  }
+  static std::optional<T> parse(std::string_view text) {
+    const std::optional<int> value = parse_integer<int>(text);
+    if (!value || *value < Least || *value > Most) return {};
+    return static_cast<T>(*value);
+  }
+  static std::string format(T value) { return std::to_string(static_cast<int>(value)); }
+};
+using Count = Number<int>;
+using Signed = Number<int, -1>;
+using Flag = Number<bool, 0, 1>;
+
+/// Hexadecimal with or without its prefix if `Base` is 16. Written in `Digits` hex digits, or in
+/// decimal if that is 0.
+template <typename T, int Base, int Digits>
+struct Unsigned {
+  static std::string expected() {
+    return Digits == 0 ? "a whole number" : "a number such as 0x1002";
+  }
+  static std::optional<T> parse(std::string_view text) { return parse_integer<T>(text, Base); }
+  static std::string format(T value) { return Digits == 0 ? cat(value) : hex(value, Digits); }
+};
+using Large = Unsigned<std::uint64_t, 10, 0>;
+using Serial = Unsigned<std::uint64_t, 16, 1>;
+using PciId = Unsigned<std::uint32_t, 10, 4>;
+
+struct Text {
+  static std::string expected() { return "any text"; }
+  static std::optional<std::string> parse(std::string_view text);
+  static std::string format(const std::string& value) { return value; }
+};
+
+struct Real {
+  static std::string expected() { return "a number from 0"; }
+  static std::optional<double> parse(std::string_view text);
+  static std::string format(double value) { return decimal(value); }
+};
+
+struct Address {
+  static std::string expected() { return "a PCI address such as 0000:0c:00.0"; }
+  static std::optional<PciAddress> parse(std::string_view text);
+  static std::string format(PciAddress value) { return to_string(value); }
+};
+
+struct PciClass {
+  static std::string expected() { return "a PCI class such as 0x060400"; }
+  static std::optional<std::uint32_t> parse(std::string_view text);
+  static std::string format(std::uint32_t value) { return hex(value, 6); }
+};
+
+struct LinkSpeed {
+  static std::string expected() { return "a speed such as 16.0 GT/s PCIe"; }
+  static std::optional<double> parse(std::string_view text);
+  static std::string format(double value) { return link_speed_text(value); }
+};
+
+struct LinkWidth {
+  static std::string expected() { return "a lane count such as 16"; }
+  static std::optional<int> parse(std::string_view text);
+  static std::string format(int value) { return cat(value); }
+};
+
+struct CpuMask {
+  static std::string expected() { return "a CPU mask such as 00000000,0000ffff"; }
+  static std::optional<std::string> parse(std::string_view text);
+  static std::string format(const std::string& value) { return value; }
+};
+
+struct Gcn {
+  static std::string expected() { return "an architecture such as gfx942"; }
+  static std::optional<std::string> parse(std::string_view text);
+  static std::string format(const std::string& value) { return value; }
+};
+
+struct Uuid {
+  static std::string expected() { return "a 64-bit number"; }
+  static std::optional<std::uint64_t> parse(std::string_view text);
+  static std::string format(std::uint64_t value) { return hex(value); }
+};
+
+/// What NCCL writes as the target of a link to a switch that has no address.
+inline constexpr std::string_view kNoAddress = "fffffff:ffff:ff";
+
+struct Target {
+  static std::string expected() { return Address::expected(); }
+  static std::optional<std::optional<PciAddress>> parse(std::string_view text);
+  static std::string format(std::optional<PciAddress> value);
+};
+
+}  // namespace xtopo::values
