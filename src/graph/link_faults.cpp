@@ -1,0 +1,86 @@
+#include "graph/link_faults.hpp"
+
+#include <set>
+
+#include "topo/text.hpp"
+
+namespace xtopo {
+namespace {
+
+void check_entries(const Machine& machine, const GpuDirectory& directory, Findings& findings) {
+  // Every peer of a GPU repeats the same mistake about it, so each target is reported once.
+  std::set<std::pair<std::string_view, PciAddress>> reported;
+  for (const Gpu& gpu : machine.gpus) {
+    const HostId host = host_of(machine, gpu);
+    const PciAddress alias = alias_of(machine, gpu);
+    for (const PeerLink& link : gpu.links) {
+      if (!link.target) continue;
+      const PciAddress target = *link.target;
+      const auto report = [&](std::string_view id, std::string_view fault, std::string_view fix) {
+        if (!reported.emplace(id, target).second) return;
+        findings.push_back({std::string(id), Severity::warning,
+                            locate(machine, link.markup, name_of(machine, gpu)),
+                            cat(name_of(machine, gpu), ' ', fault), std::string(fix)});
+      };
+      const bool is_gpu = directory.find(host, target).has_value();
+      if (target == alias) {
+        report("self-link", "is linked to itself; the link is ignored",
+               "set target to the peer's bus id");
+      } else if (!is_gpu && claims_gpu(link)) {
+        report("dangling-link",
+               cat("is linked to ", target, ", where there is no GPU; the link is ignored"),
+               "correct the target, or remove the link if that GPU was left out on purpose");
+      } else if (is_gpu && !claims_gpu(link)) {
+        report("wrong-tclass",
+               cat("is linked to the GPU at ", target, " with tclass ",
+                   hex(link.target_class.value_or(0), 6), ", so RCCL would not take it for a GPU"),
+               "set tclass=\"0x120000\"");
+      }
+    }
+  }
+}
+
+/// The entry that a link between two GPUs was made from.
+const Markup& entry_of(const Machine& machine, const GpuDirectory& directory, Place from,
+                       Place to) {
+  for (const Gpu& gpu : machine.gpus) {
+    if (gpu.pci != from.pci) continue;
+    for (const PeerLink& link : gpu.links) {
+      if (link.target && directory.find(host_of(machine, from), *link.target) == to.pci)
+        return link.markup;
+    }
+  }
+  return machine.markup;
+}
+
+void check_reverses(const Machine& machine, const GpuDirectory& directory, const Graph& graph,
+                    Findings& findings) {
+  constexpr std::size_t kEnough = 1000;
+  for (const Link& link : graph.links) {
+    const Node& from = graph.nodes[link.from];
+    const Node& to = graph.nodes[link.to];
+    if (from.kind != Node::Kind::gpu || to.kind != Node::Kind::gpu) continue;
+    const std::optional<LinkId> reverse = link_across(graph, link.to, link.from);
+    const int back = reverse ? graph.links[*reverse].width : 0;
+    if (back >= link.width || findings.size() >= kEnough) continue;
+    const std::string name = node_name(machine, graph, link.from);
+    findings.push_back({"one-way-link", Severity::warning,
+                        locate(machine, entry_of(machine, directory, from.place, to.place), name),
+                        cat(name, " has ", count_of(link.width, "link"), " to ",
+                            node_name(machine, graph, link.to), ", which has ",
+                            back == 0 ? "none" : cat(back), " back"),
+                        "list the link under both GPUs; RCCL stops at a link with no reverse"});
+  }
+}
+
+}  // namespace
+
+Findings find_link_faults(const Machine& machine, const GpuDirectory& directory,
+                          const Graph& graph) {
+  Findings findings;
+  check_entries(machine, directory, findings);
+  check_reverses(machine, directory, graph, findings);
+  return findings;
+}
+
+}  // namespace xtopo

@@ -1,0 +1,34 @@
+#include "topo/text.hpp"
+#include "topo/tree.hpp"
+#include "xtopo/graph.hpp"
+
+namespace xtopo {
+
+std::string node_name(const Machine& machine, const Graph& graph, NodeId node) {
+  const Node& at = graph.nodes[node];
+  const std::string address = at.place.pci ? cat(' ', machine.pci[*at.place.pci].address) : "";
+  const int numa = machine.cpus[at.place.cpu].numa;
+  switch (at.kind) {
+    case Node::Kind::cpu: return numa < 0 ? "an unknown NUMA node" : cat("NUMA node ", numa);
+    case Node::Kind::pci_switch: return "switch" + address;
+    case Node::Kind::gpu: return "GPU" + address;
+    case Node::Kind::adapter: return "adapter" + address;
+    case Node::Kind::port: return name_of(machine.nics[at.nic.value_or(0)]);
+    case Node::Kind::fabric: return "the GPU fabric";
+  }
+  return {};
+}
+
+std::string wire_name(const Link& link) {
+  switch (link.kind) {
+    case Link::Kind::pcie: return cat("PCIe x", link.width);
+    case Link::Kind::xgmi: return cat("XGMI x", link.width);
+    case Link::Kind::c2c: return cat("C2C x", link.width);
+    case Link::Kind::socket: return "CPU link";
+    case Link::Kind::network: return "network port";
+    case Link::Kind::internal: return "internal";
+  }
+  return {};
+}
+
+}  // namespace xtopo

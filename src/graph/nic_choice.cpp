@@ -1,0 +1,145 @@
+// Which NICs a GPU uses, and whether it sends through a peer.
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <tuple>
+
+#include "graph/figures.hpp"
+#include "graph/policy.hpp"
+#include "topo/text.hpp"
+#include "topo/tree.hpp"
+
+namespace xtopo {
+namespace {
+
+/// The indices below `count` whose path is best. Here bandwidth comes before class, which is the
+/// opposite of routing.
+std::vector<std::size_t> closest(std::size_t count, auto path_of) {
+  std::vector<std::size_t> best;
+  std::pair best_score(0.0, PathClass::loc);
+  for (std::size_t i = 0; i < count; ++i) {
+    const Path path = path_of(i);
+    const std::pair score(-path.bandwidth.gb_per_s, path.path_class);
+    if (score < best_score) best.clear();
+    if (score <= best_score) best.push_back(i);
+    best_score = std::min(best_score, score);
+  }
+  return best;
+}
+
+std::vector<std::size_t> gpus_closest_to(const Paths& paths, std::size_t nic) {
+  return closest(paths.machine().gpus.size(),
+                 [&](std::size_t gpu) { return paths.gpu_to_nic(gpu, nic); });
+}
+
+/// Groups NICs by rail, in order of first appearance; each rail is ordered by plane.
+std::vector<std::vector<std::size_t>> rails_of(const Machine& machine,
+                                               const std::vector<std::size_t>& nics) {
+  std::vector<std::vector<std::size_t>> rails;
+  std::map<std::pair<int, std::uint64_t>, std::size_t> known;
+  for (const std::size_t index : nics) {
+    const Nic& nic = machine.nics[index];
+    using Key = decltype(known)::key_type;
+    const Key key = nic.rail ? Key(0, *nic.rail) : nic.guid ? Key(1, *nic.guid) : Key(2, index);
+    const auto [rail, is_new] = known.emplace(key, rails.size());
+    if (is_new) rails.emplace_back();
+    rails[rail->second].push_back(index);
+  }
+  for (std::vector<std::size_t>& rail : rails) {
+    std::ranges::stable_sort(rail, {}, [&](std::size_t nic) {
+      return machine.nics[nic].plane.value_or(machine.nics[nic].port.value_or(0));
+    });
+  }
+  return rails;
+}
+
+/// Spreads neighbouring GPUs over distant rails.
+std::size_t first_rail(std::size_t dev, std::size_t rails, std::size_t per_gpu) {
+  if (!std::has_single_bit(rails)) return dev * per_gpu % rails;
+  std::size_t reversed = 0;
+  for (std::size_t bit = 1; bit < rails; bit <<= 1)
+    reversed = reversed << 1 | ((dev & bit) != 0 ? 1 : 0);
+  return reversed;
+}
+
+/// Empty if PXN is on; else why it is off.
+std::optional<std::string> why_pxn_is_off(const Paths& paths, const Gpu& gpu) {
+  const Settings& settings = paths.settings();
+  if (settings.pxn_disable == true) return "disabled by " + cite(settings, "NCCL_PXN_DISABLE");
+  if (settings.p2p_pxn_level == 0) return "disabled by " + cite(settings, "NCCL_P2P_PXN_LEVEL");
+  if (settings.pxn_disable == false) return {};
+
+  const std::int64_t ranks =
+      paths.job().ranks ? *paths.job().ranks : paths.job().hosts * std::ssize(paths.machine().gpus);
+  const int least = has_arch(gpu, "gfx942") ? 64 : has_arch(gpu, "gfx950") ? 32 : 0;
+  if (least == 0) return "off by default on this GPU";
+  if (ranks < least) return cat("off by default below ", least, " ranks");
+  return {};
+}
+
+}  // namespace
+
+NicChoice Paths::local_nics(std::size_t gpu) const {
+  const std::vector<std::size_t> candidates =
+      closest(machine_.nics.size(), [&](std::size_t nic) { return gpu_to_nic(gpu, nic); });
+  if (candidates.empty()) return {{}, "this host has no usable NIC"};
+
+  const std::vector<std::vector<std::size_t>> rails = rails_of(machine_, candidates);
+  const std::size_t sharers = gpus_closest_to(*this, candidates.front()).size();
+  const std::size_t per_gpu = std::min<std::size_t>(
+      rails.size(),
+      settings_.rails_per_gpu ? *settings_.rails_per_gpu : (rails.size() + sharers - 1) / sharers);
+  const std::size_t first = first_rail(number(machine_.gpus[gpu].dev), rails.size(), per_gpu);
+
+  NicChoice choice;
+  for (std::size_t i = 0; i < per_gpu; ++i) {
+    const std::vector<std::size_t>& rail = rails[(first + i) % rails.size()];
+    choice.nics.insert(choice.nics.end(), rail.begin(), rail.end());
+  }
+  const Path path = gpu_to_nic(gpu, choice.nics.front());
+  choice.reason =
+      cat("the widest, then nearest, path: ", to_string(path.path_class), " at ", path.bandwidth);
+  if (rails.size() > 1) {
+    choice.reason += cat("; it takes ", per_gpu, " of ", rails.size(), " equal rails, ",
+                         settings_.rails_per_gpu ? "by " + cite(settings_, "NCCL_NETDEVS_POLICY")
+                                                 : "shared by " + count_of(sharers, "GPU"));
+  }
+  return choice;
+}
+
+PxnDecision Paths::pxn(std::size_t gpu, std::size_t nic) const {
+  if (auto reason = why_pxn_is_off(*this, machine_.gpus[gpu])) return {{}, std::move(*reason)};
+  const Policy policy(*this);
+  if (settings_.p2p_pxn_level == 1 && policy.gdr(gpu, nic, Direction::send).allowed) {
+    return {{}, "not needed, under " + cite(settings_, "NCCL_P2P_PXN_LEVEL")};
+  }
+
+  const Path own = gpu_to_nic(gpu, nic);
+  const PathClass reach = settings_.pxn_c2c ? PathClass::p2c : PathClass::pxb;
+  std::string obstacle = "the NIC is on another host";
+  if (own.path_class == PathClass::dis) return {{}, obstacle};
+  const std::vector<std::size_t> relays = gpus_closest_to(*this, nic);
+  if (std::ranges::any_of(relays, [&](std::size_t relay) {
+        return graph_.gpu_nodes[relay] == graph_.gpu_nodes[gpu];
+      })) {
+    return {{}, "no GPU is closer to the NIC than this one"};
+  }
+  for (const std::size_t relay : relays) {
+    const std::string name = cat("gpu", machine_.gpus[relay].dev);
+    const Path onward = gpu_to_nic(relay, nic);
+    if (onward.path_class > reach || !policy.gdr(relay, nic, Direction::send).allowed) {
+      obstacle =
+          cat("the NIC's own GPU, ", name, ", has no GPUDirect to it within ", to_string(reach));
+    } else if (gpu_to_gpu(gpu, relay).path_class > PathClass::xgmi) {
+      obstacle = cat("the NIC's own GPU, ", name, ", is not an XGMI peer");
+    } else if (onward.bandwidth <= own.bandwidth && own.path_class <= PathClass::pxn) {
+      obstacle = cat("the NIC's own GPU, ", name, ", offers no more bandwidth");
+    } else {
+      return {relay, cat(name, " is an XGMI peer, and ", to_string(onward.path_class),
+                         " from the NIC at ", onward.bandwidth)};
+    }
+  }
+  return {{}, obstacle};
+}
+
+}  // namespace xtopo

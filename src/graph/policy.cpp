@@ -1,0 +1,134 @@
+#include "graph/policy.hpp"
+
+#include <algorithm>
+
+#include "graph/figures.hpp"
+#include "graph/route.hpp"
+
+namespace xtopo {
+namespace {
+
+/// Empty if either has no packed id.
+std::optional<std::uint64_t> id_distance(const Machine& machine, const Gpu& gpu, const Nic& nic) {
+  const PciAddress from = address_of(machine, gpu);
+  const std::optional<PciAddress> to = address_of(machine, nic);
+  if (!to || std::max(from.domain, to->domain) > 0xffff) return {};
+  const std::uint64_t a = packed_id(from, {});
+  const std::uint64_t b = packed_id(*to, {});
+  return std::max(a, b) - std::min(a, b);
+}
+
+bool share_rome_quadrant(const Machine& machine, const Gpu& gpu, const Nic& nic) {
+  if (!nic.parent.pci || !is_rome_class(cpu_of(machine, gpu))) return false;
+  const PciDevice& a = machine.pci[gpu.pci];
+  const PciDevice& b = machine.pci[*nic.parent.pci];
+  return !a.parent.pci && a.parent == b.parent && a.address.bus >> 4 == b.address.bus >> 4;
+}
+
+}  // namespace
+
+P2pVerdict Policy::p2p(std::size_t from, std::size_t to) const {
+  using enum P2pVerdict::Cause;
+  const Machine& machine = paths_.machine();
+  const Settings& settings = paths_.settings();
+  const Graph& graph = paths_.graph();
+  const NodeId a = graph.gpu_nodes[from];
+  const NodeId b = graph.gpu_nodes[to];
+
+  P2pVerdict verdict;
+  if (from == to || (a == b && !settings.topo_split_mlopart)) {
+    return {.cause = same_gpu, .allowed = true, .wired = {PathClass::loc, kLocalBandwidth}};
+  }
+  verdict.wired = a == b ? Path{PathClass::xgmi, kSiblingBandwidth}
+                         : route_between_gpus(graph, a, b, !settings.nvb_disable);
+  if (verdict.wired.path_class == PathClass::dis) verdict.wired = route_through_host(graph, a, b);
+
+  if (verdict.wired.path_class == PathClass::dis) {
+    verdict.cause = unreachable;
+  } else if (settings.p2p_disable) {
+    verdict.cause = disabled;
+  } else {
+    const bool slow = is_slow_for_p2p(cpu_of(machine, machine.gpus[from]));
+    verdict.limit = settings.p2p_level.value_or(slow ? PathClass::pxb : PathClass::sys);
+    verdict.allowed = verdict.wired.path_class <= verdict.limit;
+  }
+  return verdict;
+}
+
+GdrVerdict Policy::gdr(std::size_t gpu, std::size_t nic, Direction direction) const {
+  using enum GdrVerdict::Cause;
+  const Graph& graph = paths_.graph();
+  const Gpu& device = paths_.machine().gpus[gpu];
+  const Nic& port = paths_.machine().nics[nic];
+
+  GdrVerdict verdict;
+  verdict.wired = direction == Direction::send
+                      ? route_through_host(graph, graph.gpu_nodes[gpu], graph.nic_nodes[nic])
+                      : route_through_host(graph, graph.nic_nodes[nic], graph.gpu_nodes[gpu]);
+  relabel(verdict, device, port);
+  if (verdict.wired.path_class == PathClass::dis) {
+    verdict.cause = unreachable;
+  } else if (device.gdr != true) {
+    verdict.cause = gpu_lacks_it;
+  } else if (port.gdr != true) {
+    verdict.cause = nic_lacks_it;
+  } else if (device.partition > 0 && !paths_.settings().net_gdr_mlopart) {
+    verdict.cause = partition;
+  } else {
+    set_limit(verdict, device, port);
+    verdict.allowed = verdict.wired.path_class <= verdict.limit;
+  }
+  return verdict;
+}
+
+void Policy::relabel(GdrVerdict& verdict, const Gpu& gpu, const Nic& nic) const {
+  const Machine& machine = paths_.machine();
+  PathClass& path_class = verdict.wired.path_class;
+  const std::optional<PciAddress> address = address_of(machine, nic);
+  if (path_class == PathClass::phb && has_arch(gpu, "gfx1250") && address &&
+      address->domain == address_of(machine, gpu).domain) {
+    verdict.relabel_rule = "gfx1250 counts a NIC in its own PCI domain as PXB";
+  } else if (paths_.hyper_v_distance_ && path_class > PathClass::pxb &&
+             path_class <= PathClass::sys &&
+             id_distance(machine, gpu, nic) == paths_.hyper_v_distance_) {
+    verdict.relabel_rule = "Hyper-V hides the switch, so the NIC paired by address counts as PXB";
+  } else {
+    return;
+  }
+  path_class = PathClass::pxb;
+}
+
+void Policy::set_limit(GdrVerdict& verdict, const Gpu& gpu, const Nic& nic) const {
+  const Settings& settings = paths_.settings();
+  if (settings.net_gdr_level) {
+    verdict.limit = *settings.net_gdr_level;
+  } else if (gpu.integrated == true) {
+    verdict.limit = PathClass::phb;
+    verdict.limit_rule = "the GPU is integrated";
+  } else if (share_rome_quadrant(paths_.machine(), gpu, nic)) {
+    verdict.limit = PathClass::phb;
+    verdict.limit_rule = "both sit on one quadrant of an EPYC CPU";
+  } else if (gpu.c2c && settings.net_gdr_c2c) {
+    verdict.limit = PathClass::p2c;
+  }
+}
+
+std::optional<std::uint64_t> Policy::hyper_v_distance() const {
+  const Machine& machine = paths_.machine();
+  if (!machine.hyper_v || machine.gpus.empty()) return {};
+  const Gpu& first = machine.gpus.front();
+  const bool azure_like = cpu_of(machine, first).vendor == "GenuineIntel" &&
+                          (has_arch(first, "gfx942") || has_arch(first, "gfx950"));
+  const bool whole_node = machine.gpus.size() == 8 && machine.nics.size() == 8;
+  if (!azure_like || (!whole_node && paths_.job().hosts == 1)) return {};
+  for (const std::uint64_t distance : {0x100000, 0x1000, 0xff00000}) {
+    const auto has_nic = [&](const Gpu& gpu) {
+      return std::ranges::any_of(
+          machine.nics, [&](const Nic& nic) { return id_distance(machine, gpu, nic) == distance; });
+    };
+    if (std::ranges::all_of(machine.gpus, has_nic)) return distance;
+  }
+  return {};
+}
+
+}  // namespace xtopo

@@ -1,0 +1,177 @@
+// A host is a forest with a few kinds of link across it, so no search is needed: each kind gives a
+// candidate, and the best class, then bandwidth, then link count wins. A route costs the depth of
+// the tree, or for GPUs that need a relay, the number of their links.
+#include "graph/route.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "graph/figures.hpp"
+
+namespace xtopo {
+namespace {
+
+Path make_path(const Graph& graph, PathClass path_class, std::vector<LinkId> links) {
+  Bandwidth narrowest = links.empty() ? kLocalBandwidth : graph.links[links.front()].capacity;
+  for (const LinkId link : links) narrowest = std::min(narrowest, graph.links[link].capacity);
+  return {path_class, narrowest, std::move(links)};
+}
+
+void keep_better(Path& best, Path other) {
+  const auto rank = [](const Path& path) {
+    return std::tuple(path.path_class, -path.bandwidth.gb_per_s, path.links.size());
+  };
+  if (rank(other) < rank(best)) best = std::move(other);
+}
+
+/// The widest way through one node of the given kind. Among equals the first wins, and GPU nodes
+/// are in address order.
+Path two_hops(const Graph& graph, NodeId from, NodeId to, Node::Kind through,
+              PathClass path_class) {
+  Path best;
+  for (const LinkId first : graph.nodes[from].across) {
+    const NodeId middle = graph.links[first].to;
+    if (graph.nodes[middle].kind != through || graph.links[first].capacity <= best.bandwidth)
+      continue;
+    if (const auto second = link_across(graph, middle, to)) {
+      keep_better(best, make_path(graph, path_class, {first, *second}));
+    }
+  }
+  return best;
+}
+
+/// A path's class is that of its worst hop.
+PathClass classify(const Graph& graph, const std::vector<LinkId>& links) {
+  PathClass worst = PathClass::loc;
+  int c2c_links = 0;
+  int cpu_links = 0;
+  for (const LinkId id : links) {
+    const Link& link = graph.links[id];
+    const auto ends = [&](Node::Kind kind) {
+      return static_cast<int>(graph.nodes[link.from].kind == kind) +
+             static_cast<int>(graph.nodes[link.to].kind == kind);
+    };
+    PathClass hop = ends(Node::Kind::pci_switch) == 2 ? PathClass::pxb : PathClass::pix;
+    if (link.kind == Link::Kind::socket) return PathClass::sys;
+    if (link.kind == Link::Kind::xgmi) {
+      hop = PathClass::xgmi;
+    } else if (link.kind == Link::Kind::c2c) {
+      hop = PathClass::c2c;
+      ++c2c_links;
+    } else if (ends(Node::Kind::cpu) > 0) {
+      hop = PathClass::phb;
+      ++cpu_links;
+    }
+    worst = std::max(worst, hop);
+  }
+  const auto is_port = [&](NodeId node) { return graph.nodes[node].kind == Node::Kind::port; };
+  const bool c2c_to_nic =
+      c2c_links == 1 && cpu_links == 1 &&
+      (is_port(graph.links[links.front()].from) || is_port(graph.links[links.back()].to));
+  return c2c_to_nic ? PathClass::p2c : worst;
+}
+
+/// A node and everything above it, up to its CPU.
+std::vector<NodeId> ancestry(const Graph& graph, NodeId node) {
+  std::vector<NodeId> chain;
+  chain.reserve(8);
+  chain.push_back(node);
+  while (const auto up = graph.nodes[chain.back()].up) chain.push_back(graph.links[*up].to);
+  return chain;
+}
+
+/// The routes between two ends of the tree.
+class TreeRoutes {
+ public:
+  TreeRoutes(const Graph& graph, NodeId from, NodeId to)
+      : graph_(graph), from_(ancestry(graph, from)), to_(ancestry(graph, to)) {}
+
+  /// Up to the lowest switch above both ends, and down again.
+  [[nodiscard]] Path through_switch() const {
+    std::size_t up = from_.size();
+    std::size_t down = to_.size();
+    for (; up > 0 && down > 0 && from_[up - 1] == to_[down - 1]; --up) --down;
+    return from_.size() - up < 2 ? Path{} : join(up, {}, down);
+  }
+
+  [[nodiscard]] Path through_switch_links() const {
+    Path best;
+    for (std::size_t up = 1; up + 1 < from_.size(); ++up) {
+      if (graph_.nodes[from_[up]].across.empty()) continue;
+      for (std::size_t down = 1; down + 1 < to_.size(); ++down) {
+        if (const auto link = link_across(graph_, from_[up], to_[down]))
+          keep_better(best, join(up, {*link}, down));
+      }
+    }
+    return best;
+  }
+
+  [[nodiscard]] Path through_cpu() const {
+    std::vector<LinkId> between;
+    if (from_.back() != to_.back()) {
+      const std::optional<LinkId> socket = link_across(graph_, from_.back(), to_.back());
+      if (!socket) return {};
+      between.push_back(*socket);
+    }
+    const std::size_t up = from_.size() - 1;
+    const std::size_t down = to_.size() - 1;
+    Path best = join(up, between, down);
+
+    // A GPU with a coherent link to its CPU may take that in place of PCIe.
+    const auto out = up > 0 ? link_across(graph_, from_.front(), from_.back()) : std::nullopt;
+    const auto in = down > 0 ? link_across(graph_, to_.back(), to_.front()) : std::nullopt;
+    if (out) between.insert(between.begin(), *out);
+    if (in) between.push_back(*in);
+    if (out || in) keep_better(best, join(out ? 0 : up, between, in ? 0 : down));
+    return best;
+  }
+
+ private:
+  /// Climbs `up` levels, crosses `between`, and descends `down` levels.
+  [[nodiscard]] Path join(std::size_t up, const std::vector<LinkId>& between,
+                          std::size_t down) const {
+    std::vector<LinkId> links;
+    links.reserve(up + between.size() + down);
+    for (std::size_t i = 0; i < up; ++i) links.push_back(graph_.nodes[from_[i]].up.value_or(0));
+    links.insert(links.end(), between.begin(), between.end());
+    while (down > 0) links.push_back(graph_.nodes[to_[--down]].down.value_or(0));
+    const PathClass path_class = classify(graph_, links);
+    return make_path(graph_, path_class, std::move(links));
+  }
+
+  const Graph& graph_;
+  std::vector<NodeId> from_;
+  std::vector<NodeId> to_;
+};
+
+}  // namespace
+
+Path route_between_gpus(const Graph& graph, NodeId from, NodeId to, bool may_relay) {
+  Path best;
+  if (const auto direct = link_across(graph, from, to))
+    best = make_path(graph, PathClass::xgmi, {*direct});
+  // Fabric nodes are made last, so a GPU's links to them are too.
+  const std::vector<LinkId>& links = graph.nodes[from].across;
+  if (!links.empty() && graph.nodes[graph.links[links.back()].to].kind == Node::Kind::fabric) {
+    keep_better(best, two_hops(graph, from, to, Node::Kind::fabric, PathClass::xgmi));
+  }
+  if (best.path_class == PathClass::dis && may_relay)
+    return two_hops(graph, from, to, Node::Kind::gpu, PathClass::nvb);
+  return best;
+}
+
+Path route_through_host(const Graph& graph, NodeId from, NodeId to) {
+  const TreeRoutes routes(graph, from, to);
+  Path best = routes.through_switch();
+  keep_better(best, routes.through_switch_links());
+  const bool from_gpu_to_gpu =
+      graph.nodes[from].kind == Node::Kind::gpu && graph.nodes[to].kind == Node::Kind::gpu;
+  if (best.path_class == PathClass::dis || from_gpu_to_gpu) keep_better(best, routes.through_cpu());
+  return best;
+}
+
+Path route_through_cpu(const Graph& graph, NodeId from, NodeId to) {
+  return TreeRoutes(graph, from, to).through_cpu();
+}
+
+}  // namespace xtopo
