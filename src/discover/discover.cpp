@@ -1,0 +1,86 @@
+#include "xtopo/discover.hpp"
+
+#include <algorithm>
+
+#include "discover/gpus.hpp"
+#include "discover/host.hpp"
+#include "discover/nics.hpp"
+#include "discover/ranks.hpp"
+#include "topo/pci.hpp"
+#include "topo/tree.hpp"
+
+namespace xtopo {
+namespace {
+
+void settle_gdr(Sysfs& sysfs, const Settings& settings, Machine& machine) {
+  const bool has_rdma =
+      std::ranges::any_of(machine.nics, [](const Nic& nic) { return nic.gdr == true; });
+  const bool supported = kernel_supports_gdr(sysfs, settings, has_rdma && !machine.hyper_v);
+  for (Gpu& gpu : machine.gpus) gpu.gdr = supported;
+  for (Nic& nic : machine.nics) nic.gdr = nic.gdr == true && supported;
+}
+
+/// Reports what is odd about PCI devices that are no part of the tree.
+void survey_pci(Sysfs& sysfs) {
+  for (const std::string& name : sysfs.list("/sys/bus/pci/devices")) {
+    const std::optional<PciAddress> address = address_in(name);
+    if (!address || address->domain <= 0xffff) continue;
+    if (const auto path = sysfs.follow("/sys/bus/pci/devices/" + name)) {
+      sysfs.report(
+          {"wide-pci-domain", Severity::note, "/sys/bus/pci/devices/" + name,
+           "this PCI domain needs more than 16 bits; xtopo handles that, but RCCL's ids cannot "
+           "hold it",
+           "if RCCL must use a GPU or NIC in this domain, turn off Intel VMD for its slot"});
+      return;
+    }
+  }
+}
+
+Machine scan(const FileSource& files, const Settings& settings,
+             const std::optional<HipReport>& hip) {
+  Machine machine;
+  machine.discovered = true;
+  Sysfs sysfs(files, machine.findings);
+  const Cpu model = read_cpu_model(sysfs, settings);
+  machine.cpus = read_numa_nodes(sysfs, model);
+  machine.hyper_v = is_hyper_v_guest(sysfs);
+
+  PciTree tree(sysfs, machine, model);
+  const Kfd kfd = read_kfd_nodes(sysfs);
+  add_gpus(sysfs, kfd, tree, machine);
+  assign_ranks(sysfs, kfd, settings, hip, machine);
+  add_nics(sysfs, settings, tree, machine);
+  settle_gdr(sysfs, settings, machine);
+  survey_pci(sysfs);
+
+  if (machine.cpus.empty()) tree.cpu(-1);
+  // RCCL needs a class on every device. GPUs and NICs have one by now, so the rest are switches.
+  for (PciDevice& pci : machine.pci) pci.pci_class = pci.pci_class.value_or(kBridgeClass);
+  sort_tree(machine);
+  return machine;
+}
+
+}  // namespace
+
+Machine discover(const FileSource& files, const Settings& settings,
+                 const std::optional<HipReport>& hip) {
+  const std::string counter = cat(kKfdTopology, "/generation_id");
+  Findings findings;
+  Sysfs sysfs(files, findings);
+  // Repartitioning during a scan would give half of one machine and half of another.
+  constexpr int kAttempts = 3;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    const std::optional<std::uint64_t> before = sysfs.number<std::uint64_t>(counter);
+    Machine machine = scan(files, settings, hip);
+    if (sysfs.number<std::uint64_t>(counter) == before) {
+      machine.findings.insert(machine.findings.end(), findings.begin(), findings.end());
+      return machine;
+    }
+    sysfs.report({"topology-changed", Severity::note, counter,
+                  "the GPUs changed during the scan, so it was repeated", "nothing to do"});
+  }
+  throw Error(counter,
+              "the GPUs keep changing; try again when the reset or repartitioning is over");
+}
+
+}  // namespace xtopo

@@ -1,0 +1,101 @@
+#include "discover/host.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "topo/bitmap.hpp"
+#include "xtopo/limits.hpp"
+
+namespace xtopo {
+namespace {
+
+using CpuInfo = std::map<std::string, std::string, std::less<>>;
+
+/// The first processor's lines.
+std::optional<CpuInfo> parse_cpuinfo(std::string_view text) {
+  CpuInfo info;
+  for (const std::string_view line : split(text.substr(0, text.find("\n\n")), '\n')) {
+    const std::size_t colon = line.find(':');
+    if (colon != std::string_view::npos)
+      info.emplace(trim(line.substr(0, colon)), printable(trim(line.substr(colon + 1))));
+  }
+  return info.empty() ? std::nullopt : std::optional(info);
+}
+
+/// In RCCL's spelling. Kernels before 6.1 do not name it, but the keys of cpuinfo give it away.
+std::string read_arch(Sysfs& sysfs, const CpuInfo& info) {
+  const std::string named = sysfs.text("/proc/sys/kernel/arch").value_or("");
+  if (info.contains("cpu family")) return "x86_64";
+  if (named == "aarch64" || info.contains("CPU implementer")) return "arm64";
+  if (named.starts_with("ppc64") || (info.contains("cpu") && info.at("cpu").starts_with("POWER")))
+    return "ppc64";
+  // RCCL rejects x86_64 without a vendor, family and model.
+  return named.empty() || named == "x86_64" ? std::string(kUnknown) : named;
+}
+
+bool mentions(Sysfs& sysfs, const std::string& path,
+              std::initializer_list<std::string_view> lines) {
+  const FileContents contents = sysfs.read(path, kMaxFileBytes);
+  if (contents.error != std::errc{} && contents.error != std::errc::no_such_file_or_directory) {
+    sysfs.report_unusable(path, contents, Severity::note);
+  }
+  return std::ranges::all_of(
+      lines, [&](std::string_view line) { return contents.text.find(line) != std::string::npos; });
+}
+
+}  // namespace
+
+Cpu read_cpu_model(Sysfs& sysfs, const Settings& settings) {
+  Cpu cpu;
+  CpuInfo info = sysfs.parsed("/proc/cpuinfo", parse_cpuinfo).value_or(CpuInfo{});
+  cpu.arch = read_arch(sysfs, info);
+  if (cpu.arch == "x86_64") {
+    cpu.vendor = info["vendor_id"].empty() ? std::string(kUnknown) : info["vendor_id"];
+    cpu.family = parse_integer<std::uint16_t>(info["cpu family"]).value_or(0);
+    cpu.model = parse_integer<std::uint16_t>(info["model"]).value_or(0);
+  }
+  cpu.host_hash =
+      hash_text(settings.hostid ? *settings.hostid
+                                : cat(sysfs.text("/proc/sys/kernel/hostname").value_or(""), '\n',
+                                      sysfs.text("/proc/sys/kernel/random/boot_id").value_or("")));
+  return cpu;
+}
+
+std::vector<Cpu> read_numa_nodes(Sysfs& sysfs, const Cpu& model) {
+  const std::string root = "/sys/devices/system/node";
+  const std::vector<int> numbers = sysfs.list_numbered(root, "node");
+  if (numbers.size() > kMaxNumaNodes)
+    throw Error(root, cat("more than the limit of ", kMaxNumaNodes, " NUMA nodes"));
+
+  std::vector<Cpu> cpus;
+  for (const int numa : numbers) {
+    Cpu& cpu = cpus.emplace_back(model);
+    cpu.numa = numa;
+    cpu.affinity = sysfs.parsed(cat(root, "/node", numa, "/cpumap"), [](std::string_view mask) {
+      return is_cpu_mask(mask) ? std::optional<std::string>(mask) : std::nullopt;
+    });
+  }
+  return cpus;
+}
+
+bool is_hyper_v_guest(Sysfs& sysfs) {
+  return sysfs.text("/sys/class/dmi/id/bios_version").value_or("").find("Hyper-V") !=
+         std::string::npos;
+}
+
+bool kernel_supports_gdr(Sysfs& sysfs, const Settings& settings, bool thorough) {
+  for (const std::string_view root : {"/sys/kernel/mm", "/sys/kernel", "/sys"}) {
+    if (sysfs.exists(cat(root, "/memory_peers/amdkfd/version"))) return true;
+  }
+  if (settings.dmabuf_enable) {
+    const std::optional<std::string> release = sysfs.text("/proc/sys/kernel/osrelease");
+    if (release && release->find('/') == std::string::npos &&
+        mentions(sysfs, "/boot/config-" + *release,
+                 {"CONFIG_DMABUF_MOVE_NOTIFY=y", "CONFIG_PCI_P2PDMA=y"})) {
+      return true;
+    }
+  }
+  return thorough && mentions(sysfs, "/proc/kallsyms", {"ib_register_peer_memory_client"});
+}
+
+}  // namespace xtopo

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "discover/pci_tree.hpp"
+#include "xtopo/settings.hpp"
+
+namespace xtopo {
+
+/// Adds the RDMA ports that are up, or if there are none, the physical Ethernet interfaces that
+/// are. An RDMA port gets `gdr` = true, for the caller to withdraw if the kernel cannot do it.
+void add_nics(Sysfs& sysfs, const Settings& settings, PciTree& tree, Machine& machine);
+
+}  // namespace xtopo

@@ -1,0 +1,93 @@
+#include "discover/packages.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "discover/drm.hpp"
+#include "discover/pci_tree.hpp"
+#include "topo/pci.hpp"
+
+namespace xtopo {
+namespace {
+
+bool is_amd_gpu(Sysfs& sysfs, const std::string& path) {
+  return is_gpu_class(sysfs.number<std::uint32_t>(path + "/class", 16).value_or(0)) &&
+         sysfs.number<std::uint32_t>(path + "/vendor", 16).value_or(kAmdVendor) == kAmdVendor;
+}
+
+/// The physical function that a node belongs to.
+std::pair<PciAddress, std::optional<std::string>> locate_node(Sysfs& sysfs, const KfdNode& node) {
+  const int minor = node.render_minor.value_or(-1);
+  if (auto path = pci_behind_render_node(sysfs, minor))
+    return {address_in(*path).value_or(node.location), path};
+
+  // A render node with no PCI device is a partition's, whatever sits at its alias.
+  const bool may_be_whole = !sysfs.exists(cat("/sys/class/drm/renderD", minor, "/device"));
+  if (auto path = pci_path(sysfs, node.location);
+      may_be_whole && path && is_amd_gpu(sysfs, *path)) {
+    return {node.location, path};
+  }
+  const PciAddress first = node.location.with_function(0);
+  const std::optional<std::string> path = pci_path(sysfs, first);
+  return {first, path && is_amd_gpu(sysfs, *path) ? path : std::nullopt};
+}
+
+/// Whether KFD puts two nodes inside one package.
+bool are_siblings(const Package& package, const KfdNode& other) {
+  return std::ranges::any_of(package.links, [&](const KfdLink& link) {
+    return link.to == other.id && link.type == KfdLink::kXgmi &&
+           link.weight == KfdLink::kWeightInside;
+  });
+}
+
+void number_partitions(Sysfs& sysfs, Package& package) {
+  std::vector<Package::Part> parts;
+  const auto is_taken = [&](int index) {
+    return std::ranges::count(parts, index, &Package::Part::partition) > 0;
+  };
+  for (const Package::Part& part : package.parts) {
+    int index = part.node->location.function & ~package.address.function;
+    // Older kernels give all partitions their GPU's own address.
+    if (are_siblings(package, *part.node)) {
+      while (is_taken(index)) ++index;
+    }
+    if (is_taken(index) || index >= kMaxPartitions) {
+      sysfs.report({"repeated-id", Severity::warning, kfd_path(part.node->id) + "/properties",
+                    cat("this node claims ", part.node->location,
+                        ", as an earlier one does, and is left out"),
+                    "if this is not an edited capture, report it as a driver bug"});
+    } else {
+      parts.push_back({part.node, index});
+    }
+  }
+  std::ranges::sort(parts, {}, &Package::Part::partition);
+
+  const bool whole = parts.size() == 1 && parts.front().partition == 0 &&
+                     package.facts.compute_partition.value_or("SPX") == "SPX";
+  if (whole) parts.front().partition.reset();
+  package.parts = std::move(parts);
+}
+
+}  // namespace
+
+std::vector<Package> find_packages(Sysfs& sysfs, const Kfd& kfd) {
+  std::map<PciAddress, Package> by_address;
+  for (const KfdNode& node : kfd.gpus) {
+    const auto [address, path] = locate_node(sysfs, node);
+    Package& package = by_address[address];
+    package.address = address;
+    if (!package.path) package.path = path;
+    package.parts.push_back({&node, {}});
+  }
+
+  std::vector<Package> packages;
+  for (auto& [address, package] : by_address) {
+    if (package.path) package.facts = read_driver_facts(sysfs, *package.path);
+    package.links = read_kfd_links(sysfs, package.parts.front().node->id);
+    number_partitions(sysfs, package);
+    packages.push_back(std::move(package));
+  }
+  return packages;
+}
+
+}  // namespace xtopo

@@ -1,0 +1,142 @@
+#include "discover/pci_tree.hpp"
+
+#include <algorithm>
+
+#include "topo/pci.hpp"
+#include "topo/tree.hpp"
+#include "xtopo/limits.hpp"
+
+namespace xtopo {
+namespace {
+
+/// The lower of two values, where 0 is unknown.
+template <typename T>
+T lower_known(T a, T b) {
+  return a == 0 || b == 0 ? std::max(a, b) : std::min(a, b);
+}
+
+double read_speed(Sysfs& sysfs, const std::string& path) {
+  const auto parse = [](std::string_view text) -> std::optional<double> {
+    const double speed = parse_link_speed(text);
+    if (speed == 0 && !text.starts_with("Unknown")) return {};
+    return speed;
+  };
+  return sysfs.parsed(path, parse).value_or(0);
+}
+
+int read_width(Sysfs& sysfs, const std::string& path) {
+  constexpr int kWidest = 32;  // A device with no link, such as a virtual function, may read 255.
+  const int width = sysfs.number<std::uint8_t>(path).value_or(0);
+  return width > kWidest ? 0 : width;
+}
+
+}  // namespace
+
+std::optional<PciAddress> address_in(std::string_view path) {
+  const std::string_view name = base_name(path);
+  return std::ranges::count(name, ':') == 2 ? PciAddress::parse(name) : std::nullopt;
+}
+
+std::optional<std::string> pci_path(Sysfs& sysfs, PciAddress address) {
+  std::optional<std::string> path = sysfs.resolve(cat("/sys/bus/pci/devices/", address));
+  return path && address_in(*path) == address ? path : std::nullopt;
+}
+
+std::size_t PciTree::add(const std::string& path, std::optional<int> numa_hint) {
+  return add_below(path, path, numa_hint, 0);
+}
+
+std::size_t PciTree::add_below(const std::string& path, const std::string& leaf,
+                               std::optional<int> numa_hint, std::size_t depth) {
+  if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
+  if (depth >= kMaxNesting)
+    throw Error(leaf, cat("more than the limit of ", kMaxNesting, " nested PCI switches"));
+
+  // The directory above is a downstream or root port. Above a downstream port is its switch.
+  PciDevice device = read_device(path);
+  const std::string port = parent_path(path);
+  const std::string bridge = parent_path(port);
+  device.parent = address_in(port) && address_in(bridge)
+                      ? below(machine_, add_below(bridge, leaf, numa_hint, depth + 1))
+                      : Place{cpu(find_numa(leaf, numa_hint))};
+  machine_.pci.push_back(std::move(device));
+  return by_path_[path] = machine_.pci.size() - 1;
+}
+
+std::size_t PciTree::add_unlisted(PciAddress address, std::optional<int> numa) {
+  PciDevice device;
+  device.parent = {cpu(numa.value_or(-1))};
+  device.address = address;
+  device.gt_per_s = 0;
+  device.width = 0;
+  machine_.pci.push_back(std::move(device));
+  return machine_.pci.size() - 1;
+}
+
+std::size_t PciTree::cpu(int numa) {
+  const auto found = std::ranges::find(machine_.cpus, numa, &Cpu::numa);
+  if (found != machine_.cpus.end()) return found - machine_.cpus.begin();
+  machine_.cpus.emplace_back(model_).numa = numa;
+  return machine_.cpus.size() - 1;
+}
+
+PciDevice PciTree::read_device(const std::string& path) {
+  PciDevice device;
+  device.address = address_in(path).value_or(PciAddress{});
+  const auto id = [&](std::string_view name) {
+    return sysfs_.number<std::uint16_t>(cat(path, '/', name), 16);
+  };
+  device.pci_class = sysfs_.number<std::uint32_t>(path + "/class", 16);
+  if (device.pci_class > 0xffffff) device.pci_class.reset();
+  device.vendor = id("vendor");
+  device.device = id("device");
+  device.subsystem_vendor = id("subsystem_vendor");
+  device.subsystem_device = id("subsystem_device");
+
+  const std::string port = address_in(parent_path(path)) ? parent_path(path) : path;
+  device.gt_per_s = lower_known(read_speed(sysfs_, path + "/max_link_speed"),
+                                read_speed(sysfs_, port + "/max_link_speed"));
+  device.width = lower_known(read_width(sysfs_, path + "/max_link_width"),
+                             read_width(sysfs_, port + "/max_link_width"));
+
+  const std::string peers =
+      cat("/sys/kernel/pci_switch_link/virtual_switch_links/", device.address);
+  for (const std::string& name : sysfs_.list(peers)) {
+    const std::optional<PciAddress> target = address_in(name);
+    if (target && sysfs_.follow(cat(peers, '/', name))) device.switch_links.push_back({*target});
+  }
+  return device;
+}
+
+std::optional<int> PciTree::read_numa(const std::string& path) {
+  const int numa = sysfs_.number<std::int16_t>(path + "/numa_node").value_or(-1);
+  if (numa >= 0) return numa;
+  const std::optional<CpuSet> local = sysfs_.parsed(path + "/local_cpulist", cpus_from_list);
+  for (const Cpu& node : machine_.cpus) {
+    if (local == cpus_of(node)) return node.numa;
+  }
+  return {};
+}
+
+int PciTree::find_numa(const std::string& leaf, std::optional<int> hint) {
+  const std::string file = leaf + "/numa_node";
+  if (const int numa = sysfs_.number<std::int16_t>(file).value_or(-1); numa >= 0) return numa;
+
+  std::optional<int> found;
+  for (std::string path = leaf; !path.empty() && !found; path = parent_path(path)) {
+    if (address_in(path)) found = read_numa(path);
+  }
+  // KFD links a GPU with no affinity to node 0, so only another node tells us anything.
+  if (!found && hint > 0) found = hint;
+  const bool matters = !found && machine_.cpus.size() > 1;
+  const int numa = found.value_or(machine_.cpus.empty() ? 0 : machine_.cpus.front().numa);
+  sysfs_.report(
+      {"numa-unknown", matters ? Severity::warning : Severity::note, file,
+       cat("the device has no NUMA node; node ", numa, found ? " is inferred" : " is assumed"),
+       matters ? "fix the firmware's or hypervisor's NUMA tables, or place the device with "
+                 "NCCL_TOPO_FILE"
+               : "nothing to do"});
+  return numa;
+}
+
+}  // namespace xtopo

@@ -1,0 +1,42 @@
+// Grows a Machine's PCI tree from sysfs, one device and its ancestors at a time.
+#pragma once
+
+#include <map>
+
+#include "discover/sysfs.hpp"
+#include "xtopo/machine.hpp"
+
+namespace xtopo {
+
+class PciTree {
+ public:
+  /// `model` fills in a NUMA node that a device names and sysfs does not list.
+  PciTree(Sysfs& sysfs, Machine& machine, Cpu model)
+      : sysfs_(sysfs), machine_(machine), model_(std::move(model)) {}
+
+  /// Adds the device at a link-free sysfs path. `numa_hint` is the last resort for its NUMA node.
+  std::size_t add(const std::string& path, std::optional<int> numa_hint = {});
+  /// Adds a device of which sysfs has nothing, directly under its NUMA node.
+  std::size_t add_unlisted(PciAddress address, std::optional<int> numa);
+  /// The index in `Machine::cpus` of a NUMA node.
+  std::size_t cpu(int numa);
+
+ private:
+  std::size_t add_below(const std::string& path, const std::string& leaf,
+                        std::optional<int> numa_hint, std::size_t depth);
+  PciDevice read_device(const std::string& path);
+  std::optional<int> read_numa(const std::string& path);
+  int find_numa(const std::string& leaf, std::optional<int> hint);
+
+  Sysfs& sysfs_;
+  Machine& machine_;
+  Cpu model_;
+  std::map<std::string, std::size_t> by_path_;
+};
+
+/// The address that ends a path, if one does.
+std::optional<PciAddress> address_in(std::string_view path);
+/// The link-free path of the device at an address.
+std::optional<std::string> pci_path(Sysfs& sysfs, PciAddress address);
+
+}  // namespace xtopo

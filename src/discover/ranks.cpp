@@ -1,0 +1,134 @@
+#include "discover/ranks.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "topo/tree.hpp"
+
+namespace xtopo {
+namespace {
+
+using Order = std::vector<const KfdNode*>;
+
+/// The nodes whose UUID, as the runtimes spell it, starts with `prefix`.
+Order with_uuid(const Order& nodes, std::string_view prefix) {
+  Order found;
+  for (const KfdNode* node : nodes) {
+    if (node->unique_id && hex(*node->unique_id, 16).substr(2).starts_with(prefix))
+      found.push_back(node);
+  }
+  return found;
+}
+
+const KfdNode* at(const Order& nodes, std::optional<std::size_t> index) {
+  return index && *index < nodes.size() ? nodes[*index] : nullptr;
+}
+
+/// ROCr trims, takes C's number prefixes, and refuses an ambiguous UUID.
+const KfdNode* find_as_rocr(const Order& nodes, std::string_view token) {
+  const std::string text = lower(trim(token));
+  if (text.starts_with("gpu-") && text.size() > 4) {
+    const Order found = with_uuid(nodes, std::string_view(text).substr(4));
+    return found.size() == 1 ? found.front() : nullptr;
+  }
+  return at(nodes, parse_integer<std::size_t>(text, text.starts_with('0') ? 8 : 10));
+}
+
+/// HIP takes plain decimal only, and the first UUID that matches.
+const KfdNode* find_as_hip(const Order& nodes, std::string_view token) {
+  if (token.starts_with("GPU-") && token.size() > 4)
+    return at(with_uuid(nodes, token.substr(4)), 0);
+  const std::optional<std::size_t> index = parse_integer<std::size_t>(token);
+  return index && cat(*index) == token ? at(nodes, index) : nullptr;
+}
+
+Order filter(Sysfs& sysfs, const Order& nodes, const std::string& list, const std::string& setting,
+             bool is_rocr) {
+  Order kept;
+  for (const std::string_view token : split(list, ',')) {
+    const KfdNode* const node = is_rocr ? find_as_rocr(nodes, token) : find_as_hip(nodes, token);
+    const bool repeated = std::ranges::count(kept, node) > 0;
+    if (node == nullptr || (repeated && is_rocr)) {
+      if (!token.empty() && token != "-1" && !nodes.empty()) {
+        sysfs.report({"device-list-cut", Severity::warning, setting,
+                      cat(quote(token), repeated ? " is repeated" : " names no GPU",
+                          ", so the runtime ends the list there"),
+                      cat("use numbers below ", nodes.size(), ", each once, with no spaces")});
+      }
+      break;
+    }
+    if (!repeated) kept.push_back(node);
+  }
+  return kept;
+}
+
+/// What HIP would enumerate.
+Order predict(Sysfs& sysfs, const Kfd& kfd, const Settings& settings) {
+  Order nodes;
+  // A container may lack a render node that it is allowed to read about.
+  const bool has_dev = sysfs.exists("/dev/dri");
+  for (const KfdNode& node : kfd.gpus) {
+    if (!has_dev || sysfs.exists(cat("/dev/dri/renderD", node.render_minor.value_or(0))))
+      nodes.push_back(&node);
+  }
+  if (const auto& list = settings.rocr_visible_devices)
+    nodes = filter(sysfs, nodes, *list, cite(settings, "ROCR_VISIBLE_DEVICES"), true);
+  if (const auto& list = settings.hip_visible_devices)
+    return filter(sysfs, nodes, *list, cite(settings, "HIP_VISIBLE_DEVICES"), false);
+  if (const auto& list = settings.cuda_visible_devices)
+    return filter(sysfs, nodes, *list, cite(settings, "CUDA_VISIBLE_DEVICES"), false);
+  return nodes;
+}
+
+/// Through ROCm 6.1, HIP reports function 0 for every partition. Which one it means is then told by
+/// `likeliest`: the predicted order, followed by all the rest.
+Order match(Sysfs& sysfs, const HipReport& hip, const Order& likeliest) {
+  std::vector<std::optional<PciAddress>> reported;
+  reported.reserve(hip.bus_ids.size());
+  for (const std::string& text : hip.bus_ids) reported.push_back(PciAddress::parse(text));
+  const bool gives_functions =
+      std::ranges::any_of(reported, [](auto address) { return address && address->function != 0; });
+
+  Order matched;
+  for (std::size_t i = 0; i < reported.size(); ++i) {
+    const auto found = std::ranges::find_if(likeliest, [&](const KfdNode* node) {
+      return (gives_functions ? node->location : node->location.with_function(0)) == reported[i] &&
+             std::ranges::count(matched, node) == 0;
+    });
+    matched.push_back(found == likeliest.end() ? nullptr : *found);
+    if (matched.back() != nullptr) continue;
+    sysfs.report(
+        {"hip-disagrees", Severity::warning, cat("HIP device ", i),
+         cat(kKfdTopology, " has no GPU at ", quote(hip.bus_ids[i]), "; rank ", i, " is left out"),
+         "check that /sys is the host's, and that the runtime suits the driver"});
+  }
+  return matched;
+}
+
+}  // namespace
+
+void assign_ranks(Sysfs& sysfs, const Kfd& kfd, const Settings& settings,
+                  const std::optional<HipReport>& hip, Machine& machine) {
+  Order order = predict(sysfs, kfd, settings);
+  if (hip && !hip->bus_ids.empty()) {
+    for (const KfdNode& node : kfd.gpus) order.push_back(&node);
+    order = match(sysfs, *hip, order);
+  } else if (hip && !order.empty()) {
+    sysfs.report(
+        {"hip-disagrees", Severity::warning, "HIP",
+         cat("the runtime finds no device (status ", hip->status, ") where sysfs shows ",
+             order.size(), "; ranks follow sysfs"),
+         "check access to /dev/kfd and /dev/dri, and that this ROCm release supports the GPU"});
+  }
+
+  std::map<int, Rank> by_node;
+  for (std::size_t rank = 0; rank < order.size(); ++rank) {
+    if (order[rank] != nullptr) by_node.emplace(order[rank]->id, Rank{static_cast<int>(rank)});
+  }
+  for (Gpu& gpu : machine.gpus) {
+    if (const auto found = by_node.find(gpu.driver.kfd_node.value_or(-1)); found != by_node.end())
+      gpu.rank = found->second;
+  }
+}
+
+}  // namespace xtopo

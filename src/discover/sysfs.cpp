@@ -1,0 +1,100 @@
+#include "discover/sysfs.hpp"
+
+#include <algorithm>
+
+#include "topo/files.hpp"
+#include "xtopo/limits.hpp"
+
+namespace xtopo {
+
+std::optional<std::string> Sysfs::walk(std::string from, std::string_view path, int& links_left) {
+  constexpr std::size_t kLongestPath = 4096;
+  if (path.starts_with('/')) from.clear();
+  for (const std::string_view name : split(path, '/')) {
+    if (name == "..") from = parent_path(from);
+    if (name.empty() || name == "." || name == "..") continue;
+
+    std::string next = cat(from, '/', name);
+    if (next.size() > kLongestPath) return {};
+    auto step = steps_.find(next);
+    if (step == steps_.end()) {
+      const FileEntry entry = files_.entry(next);
+      std::optional<std::string> target;
+      if (entry.kind == FileEntry::Kind::link) {
+        if (--links_left >= 0) target = walk(from, entry.target, links_left);
+      } else if (entry.kind != FileEntry::Kind::missing) {
+        target = next;
+      }
+      step = steps_.emplace(std::move(next), std::move(target)).first;
+    }
+    const std::optional<std::string>& target = step->second;
+    if (!target) return {};
+    from = *target;
+  }
+  return from;
+}
+
+std::optional<std::string> Sysfs::resolve(const std::string& path) {
+  int links_left = 40;  // As in Linux.
+  return walk("", path, links_left);
+}
+
+std::optional<std::string> Sysfs::follow(const std::string& link) {
+  std::optional<std::string> target = resolve(link);
+  if (!target) {
+    report({"dangling-symlink", Severity::note, link, "this link leads nowhere, and is skipped",
+            "if this is a copy of sysfs, make it with `xtopo capture`"});
+  }
+  return target;
+}
+
+std::vector<std::string> Sysfs::list(const std::string& path) {
+  const std::optional<std::string> real = resolve(path);
+  std::vector<std::string> names = real ? files_.list(*real) : std::vector<std::string>{};
+  if (names.size() > kMaxPciDevices)
+    throw Error(path, cat("more than the limit of ", kMaxPciDevices, " entries"));
+  std::ranges::sort(names);
+  return names;
+}
+
+std::vector<int> Sysfs::list_numbered(const std::string& path, std::string_view prefix) {
+  std::vector<int> numbers;
+  for (const std::string& name : list(path)) {
+    if (!name.starts_with(prefix)) continue;
+    const std::optional<int> number =
+        parse_integer<int>(std::string_view(name).substr(prefix.size()));
+    if (number && *number >= 0 && name == cat(prefix, *number)) numbers.push_back(*number);
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+FileContents Sysfs::read(const std::string& path, std::size_t limit) {
+  const std::optional<std::string> real = resolve(path);
+  if (!real) return {{}, std::errc::no_such_file_or_directory};
+  return files_.read(*real, limit);
+}
+
+std::optional<std::string> Sysfs::text(const std::string& path) {
+  std::optional<std::string> line = parsed(path, [](std::string_view text) {
+    return printable(text) == text ? std::optional<std::string>(text) : std::nullopt;
+  });
+  return line == "" ? std::nullopt : line;
+}
+
+void Sysfs::report(Finding finding) {
+  finding.where = printable(finding.where);
+  finding.message = printable(finding.message);
+  if (reported_.insert(finding.id + finding.where).second) findings_.push_back(std::move(finding));
+}
+
+void Sysfs::report_unusable(const std::string& path, const FileContents& contents,
+                            Severity severity) {
+  std::string cause = cat("it holds ", quote(trim(contents.text)), ", which makes no sense");
+  if (trim(contents.text).empty()) cause = "it is empty";
+  if (contents.error != std::errc{}) cause = "it cannot be read: " + describe(contents.error);
+  report({"unusable-file", severity, path, cause + "; what it would have said is left unknown",
+          "look for driver errors in the kernel log"});
+}
+
+}  // namespace xtopo

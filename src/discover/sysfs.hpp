@@ -1,0 +1,79 @@
+// Reading values from a FileSource: follows links, parses, and reports each file that is there but
+// cannot be used. A file that is absent is no fault, since what exists depends on the kernel.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "topo/text.hpp"
+#include "xtopo/file_source.hpp"
+#include "xtopo/finding.hpp"
+
+namespace xtopo {
+
+class Sysfs {
+ public:
+  static constexpr std::size_t kPage = 4096;  ///< The most that a sysfs attribute holds.
+
+  Sysfs(const FileSource& files, Findings& findings) : files_(files), findings_(findings) {}
+
+  /// The path with no links in it. Empty if nothing is there, or the links dangle or loop.
+  std::optional<std::string> resolve(const std::string& path);
+  /// Like resolve, for a link that a listing showed: reports it if it leads nowhere.
+  std::optional<std::string> follow(const std::string& link);
+  bool exists(const std::string& path) { return resolve(path).has_value(); }
+
+  /// Sorted.
+  std::vector<std::string> list(const std::string& path);
+  /// The numbers N, ascending, for which `path` has an entry `prefix` + N.
+  std::vector<int> list_numbered(const std::string& path, std::string_view prefix = "");
+
+  /// Reports nothing.
+  FileContents read(const std::string& path, std::size_t limit = kPage);
+
+  /// `parse` takes the trimmed text, and returns an empty optional if it makes no sense.
+  auto parsed(const std::string& path, auto parse, std::size_t limit = kPage)
+      -> decltype(parse("")) {
+    const FileContents contents = read(path, limit);
+    if (contents.error == std::errc::no_such_file_or_directory) return {};
+    decltype(parse("")) value;
+    if (contents.error == std::errc{}) value = parse(trim(contents.text));
+    if (!value) report_unusable(path, contents, Severity::note);
+    return value;
+  }
+
+  /// One printable line. Empty if the file is.
+  std::optional<std::string> text(const std::string& path);
+
+  template <std::integral T>
+  std::optional<T> number(const std::string& path, int base = 10) {
+    return parsed(path, [base](std::string_view text) { return parse_integer<T>(text, base); });
+  }
+
+  /// Keeps one finding for each id and place.
+  void report(Finding finding);
+  void report_unusable(const std::string& path, const FileContents& contents, Severity severity);
+
+ private:
+  std::optional<std::string> walk(std::string from, std::string_view path, int& links_left);
+
+  const FileSource& files_;
+  Findings& findings_;
+  std::set<std::string> reported_;
+  /// From a name in a link-free directory to where it leads.
+  std::unordered_map<std::string, std::optional<std::string>> steps_;
+};
+
+/// What follows the last slash.
+inline std::string_view base_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+/// What precedes it. The root is "".
+inline std::string parent_path(std::string_view path) {
+  return std::string(path.substr(0, path.empty() ? 0 : path.rfind('/')));
+}
+
+}  // namespace xtopo
