@@ -26,3 +26,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 
 add_subdirectory(src)
+if(XTOPO_BUILD_COMMAND)
+  add_subdirectory(tools)
+endif()

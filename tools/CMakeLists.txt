@@ -1,0 +1,19 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+set(samples ${CMAKE_INSTALL_DATADIR}/xtopo/topo_files)
+file(RELATIVE_PATH samples_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/xtopo/topo_files)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(xtopo_command ${sources})
+set_target_properties(xtopo_command PROPERTIES OUTPUT_NAME xtopo)
+target_compile_definitions(xtopo_command PRIVATE XTOPO_VERSION="${PROJECT_VERSION}"
+                                                 XTOPO_SAMPLES_FROM_BIN="${samples_from_bin}")
+target_link_libraries(xtopo_command PRIVATE xtopo_extras CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/xtopo)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/topo_files ${PROJECT_BINARY_DIR}/share/xtopo/topo_files SYMBOLIC)
+
+install(TARGETS xtopo_command)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/topo_files/ DESTINATION ${samples})

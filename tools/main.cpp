@@ -1,0 +1,89 @@
+// The command line: which subcommand to run, and with what.
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <functional>
+#include <iostream>
+
+#include "commands.hpp"
+
+namespace xtopo::cli {
+namespace {
+
+constexpr int kMostHosts = 1'000'000;
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "xtopo " XTOPO_VERSION);
+    app_.require_subcommand(0, 1);
+    add_common_options(app_);
+
+    add(app_, "show", "List the GPUs, partitions and NICs, and how they are linked (the default)",
+        [this] { return show(options_); });
+    add(app_, "dump", "Write the machine as RCCL topology XML", [this] { return dump(options_); });
+
+    CLI::App& path = add(app_, "paths", "Show every path, or explain one",
+                         [this] { return paths(options_, ends_, hosts_); });
+    path.add_option("ends", ends_, "FROM and TO, such as: gpu0 nic3")->expected(2);
+    add_hosts(path);
+  }
+
+  int run(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? kFine : kUnusable;
+    }
+    return action_ ? action_() : show(options_);
+  }
+
+ private:
+  void add_common_options(CLI::App& app) {
+    app.add_option(
+           "-i,--input", options_.input,
+           "A topology file, a directory laid out like /, or a capture; - is standard input")
+        ->type_name("PATH");
+    app.add_option("--gpus", options_.gpus, "Only these dev numbers, in this rank order: 0,2,4-7")
+        ->type_name("LIST");
+    app.add_flag("--no-hip", options_.no_hip, "Read sysfs only; do not load the HIP runtime");
+    app.add_flag("--json", options_.json, "Write JSON");
+    app.add_option("-o,--output", options_.output, "Write to this file")->type_name("FILE");
+  }
+
+  void add_hosts(CLI::App& command) {
+    command.add_option("--hosts", hosts_, "The number of hosts like this one in the job")
+        ->check(CLI::Range(1, kMostHosts));
+  }
+
+  CLI::App& add(CLI::App& parent, const std::string& name, const std::string& description,
+                std::function<int()> action) {
+    CLI::App& command = *parent.add_subcommand(name, description);
+    add_common_options(command);
+    command.callback([this, action = std::move(action)] { action_ = action; });
+    return command;
+  }
+
+  CLI::App app_{"How a machine's AMD GPUs and NICs are wired, and which rings to run over them.",
+                "xtopo"};
+  std::function<int()> action_;
+  Options options_;
+  std::vector<std::string> ends_;
+  int hosts_ = 1;
+};
+
+}  // namespace
+}  // namespace xtopo::cli
+
+int main(int argc, char** argv) {
+  // A closed pipe or a file size limit is then an error from write(), which gets reported.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  try {
+    return xtopo::cli::CommandLine().run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::cerr << "error: out of memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+  }
+  return xtopo::cli::kUnusable;
+}

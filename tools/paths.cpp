@@ -1,0 +1,82 @@
+// `xtopo paths`: every path as a matrix, or one path in full.
+#include <fmt/format.h>
+
+#include "commands.hpp"
+#include "json.hpp"
+#include "matrix.hpp"
+#include "one_path.hpp"
+
+namespace xtopo::cli {
+namespace {
+
+Json cell(const Path& path) { return {{"class", path.path_class}, {"gb_per_s", path.bandwidth}}; }
+
+Json matrices_json(const Paths& paths) {
+  const Machine& machine = paths.machine();
+  Json json;
+  for (const char* key : {"gpus", "nics", "cpus", "gpu_gpu", "gpu_nic", "gpu_cpu"})
+    json[key] = Json::array();
+  for (const Nic& nic : machine.nics) json["nics"].push_back(nic.dev);
+  for (const Cpu& cpu : machine.cpus) json["cpus"].push_back(cpu.numa);
+  for (std::size_t gpu = 0; gpu < machine.gpus.size(); ++gpu) {
+    json["gpus"].push_back(machine.gpus[gpu].dev);
+    const auto add_row = [&](const char* key, std::size_t count, auto path_to) {
+      Json row = Json::array();
+      for (std::size_t to = 0; to < count; ++to) row.push_back(cell((paths.*path_to)(gpu, to)));
+      json[key].push_back(std::move(row));
+    };
+    add_row("gpu_gpu", machine.gpus.size(), &Paths::gpu_to_gpu);
+    add_row("gpu_nic", machine.nics.size(), &Paths::gpu_to_nic);
+    add_row("gpu_cpu", machine.cpus.size(), &Paths::gpu_to_cpu);
+  }
+  return json;
+}
+
+std::string matrices_text(const Paths& paths, const Style& style) {
+  if (paths.machine().gpus.empty()) return "No GPU is visible, so there are no paths.\n";
+  std::string text = "Class and GB/s of each path, per direction, in the model\n\n";
+  text += gpu_matrix(paths, Cells::bandwidth, style);
+  if (!paths.machine().nics.empty()) text += '\n' + nic_matrix(paths, style);
+  return text + '\n' + cpu_matrix(paths, style);
+}
+
+Json one_path_json(const Paths& paths, const OnePath& one) {
+  Json json = cell(one.path);
+  json["from"] = one.from;
+  json["to"] = one.to;
+  json["links"] = Json::array();
+  for (const LinkId id : one.path.links) {
+    const Link& link = paths.graph().links[id];
+    json["links"].push_back({{"from", node_name(paths.machine(), paths.graph(), link.from)},
+                             {"to", node_name(paths.machine(), paths.graph(), link.to)},
+                             {"wire", wire_name(link)},
+                             {"gb_per_s", link.capacity},
+                             {"assumed", link.assumed}});
+  }
+  for (const OnePath::Ruling& ruling : one.rulings) {
+    json[ruling.key] = {{"allowed", ruling.decision.allowed}, {"reason", ruling.decision.reason}};
+  }
+  return json;
+}
+
+}  // namespace
+
+int paths(const Options& options, const std::vector<std::string>& ends, int hosts) {
+  const Input input = open_input(options);
+  const Paths paths(input.machine, input.settings, {hosts});
+  print_diagnostics(input);
+  print_diagnostics(paths.graph().findings);
+
+  const Style style = Style::for_results(options);
+  const std::optional<OnePath> one =
+      ends.empty() ? std::nullopt : std::optional(find_one_path(paths, ends.at(0), ends.at(1)));
+  if (options.json) {
+    write_json(options, one ? one_path_json(paths, *one) : matrices_json(paths));
+  } else {
+    write_result(options, (one ? one_path_text(paths, *one, style) : matrices_text(paths, style)) +
+                              settings_text(input.settings));
+  }
+  return kFine;
+}
+
+}  // namespace xtopo::cli

@@ -1,0 +1,174 @@
+// `xtopo show` for people.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "matrix.hpp"
+#include "show.hpp"
+#include "table.hpp"
+
+namespace xtopo::cli {
+namespace {
+
+using Gpus = std::vector<const Gpu*>;
+
+/// A GPU's partitions share a row for as long as their ranks run on, or they all have none.
+std::vector<Gpus> fold(const Machine& machine) {
+  std::vector<Gpus> rows;
+  for (const std::vector<std::size_t>& partitions : physical_gpus(machine)) {
+    const Gpu* last = nullptr;
+    for (const std::size_t index : partitions) {
+      const Gpu& gpu = machine.gpus[index];
+      const bool runs_on =
+          last != nullptr && (last->rank ? gpu.rank == Rank{number(*last->rank) + 1} : !gpu.rank);
+      if (!runs_on) rows.emplace_back();
+      rows.back().push_back(last = &gpu);
+    }
+  }
+  return rows;
+}
+
+/// The values that `get` finds, as ranges.
+std::string ranges_of(const Gpus& gpus, auto get) {
+  std::vector<int> numbers;
+  for (const Gpu* gpu : gpus) {
+    if (const auto value = get(*gpu)) numbers.push_back(static_cast<int>(*value));
+  }
+  return ranges(numbers);
+}
+
+std::string numa_text(const Cpu& cpu) { return cpu.numa < 0 ? "?" : std::to_string(cpu.numa); }
+
+std::string nearest_nics(const Paths& paths, const Gpus& gpus) {
+  std::set<int> devs;
+  for (const Gpu* gpu : gpus) {
+    for (const Nic* nic : nics_of(paths, *gpu)) devs.insert(number(nic->dev.value_or(Dev{})));
+  }
+  return devs.empty() ? "" : "nic" + ranges({devs.begin(), devs.end()});
+}
+
+std::string gpu_table(const Machine& machine, const Paths& paths, const Style& style) {
+  Table table({"dev", "rank", "render", "alias", "physical", "part", "modes", "NUMA", "NIC"});
+  for (const Gpus& gpus : fold(machine)) {
+    const Gpu& first = *gpus.front();
+    const std::string render =
+        ranges_of(gpus, [](const Gpu& gpu) { return gpu.driver.render_minor; });
+    const std::string physical = to_string(address_of(machine, first));
+    const std::string functions = ranges_of(
+        gpus, [&](const Gpu& gpu) { return std::optional(alias_of(machine, gpu).function); });
+    const DriverFacts& driver = first.driver;
+    table.add({
+        ranges_of(gpus, [](const Gpu& gpu) { return std::optional(gpu.dev); }),
+        first.rank ? ranges_of(gpus, [](const Gpu& gpu) { return gpu.rank; }) : "-",
+        render.empty() ? "" : "D" + render,
+        first.partition ? physical.substr(0, physical.size() - 1) + functions : "",
+        physical,
+        ranges_of(gpus, [](const Gpu& gpu) { return gpu.partition; }),
+        fmt::format("{}{}{}", driver.compute_partition.value_or(""),
+                    driver.memory_partition ? " " : "", driver.memory_partition.value_or("")),
+        numa_text(cpu_of(machine, first)),
+        nearest_nics(paths, gpus),
+    });
+  }
+  return table.text(style);
+}
+
+std::string nic_table(const Machine& machine, const Style& style) {
+  Table table({"NIC", "name", "address", "GB/s", "NUMA", "GPUDirect"});
+  for (const Nic& nic : machine.nics) {
+    const std::optional<PciAddress> address = address_of(machine, nic);
+    const std::optional<Bandwidth> speed = speed_of(nic);
+    table.add(
+        {nic_label(nic),
+         nic.name.value_or("") + (nic.port > 1 ? fmt::format(":{}", nic.port.value_or(0)) : ""),
+         address ? to_string(*address) : "-", speed ? figure(*speed) : "unknown",
+         numa_text(cpu_of(machine, nic)), nic.gdr == true ? "yes" : "no"});
+  }
+  return table.text(style);
+}
+
+std::string cpu_table(const Input& input, const Style& style) {
+  const std::optional<std::string> xml = hwloc_view(input);
+  const CpuLayout layout = xml ? cpu_layout(*xml) : CpuLayout{};
+  Table table({"NUMA", "CPUs", "cores", "processor"});
+  for (const Cpu& cpu : input.machine.cpus) {
+    const CpuSet cpus = cpus_of(cpu);
+    const auto cores = std::ranges::count_if(
+        layout.cores, [&](const CpuSet& core) { return std::ranges::includes(cpus, core); });
+    std::string processor = cpu.vendor.value_or(cpu.arch.value_or(std::string(kUnknown)));
+    if (cpu.family && cpu.model)
+      processor += fmt::format(" family {} model {}", *cpu.family, *cpu.model);
+    table.add({numa_text(cpu), to_list(cpus), cores == 0 ? "" : std::to_string(cores), processor});
+  }
+  return table.text(style);
+}
+
+/// "8 GPUs (gfx942) in 64 partitions of 38 CUs", for each kind.
+std::string summary(const Machine& machine) {
+  struct Tally {
+    std::size_t gpus = 0;
+    std::size_t partitions = 0;
+  };
+  std::map<std::pair<std::string, int>, Tally> kinds;
+  for (const std::vector<std::size_t>& partitions : physical_gpus(machine)) {
+    const Gpu& gpu = machine.gpus[partitions.front()];
+    Tally& tally = kinds[gpu.arch ? std::pair(*gpu.arch, gpu.sm.value_or(0))
+                                  : std::pair(fmt::format("sm_{}", gpu.sm.value_or(0)), 0)];
+    ++tally.gpus;
+    tally.partitions += gpu.partition ? partitions.size() : 0;
+  }
+  std::vector<std::string> parts;
+  for (const auto& [kind, tally] : kinds) {
+    std::string& part =
+        parts.emplace_back(fmt::format("{} ({})", counted(tally.gpus, "GPU"), kind.first));
+    if (tally.partitions > 0) part += " in " + counted(tally.partitions, "partition");
+    if (kind.second > 0) part += fmt::format(" of {} CUs", kind.second);
+  }
+  const auto invisible = std::ranges::count(machine.gpus, std::optional<Rank>{}, &Gpu::rank);
+  if (machine.gpus.empty()) parts.emplace_back("no GPU");
+  if (invisible > 0) parts.push_back(fmt::format("{} not visible (rank -)", invisible));
+  if (machine.hidden_gpus > 0)
+    parts.push_back(fmt::format("{} more present but not permitted", machine.hidden_gpus));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string suggestion(const Input& input) {
+  if (!input.machine.discovered) {
+    return wrap(fmt::format("This is a skeleton: it places {} but describes no GPU. Lay it over a "
+                            "machine with --topo-file.",
+                            counted(input.machine.pci.size(), "PCI device")),
+                0);
+  }
+  std::error_code error;
+  const std::filesystem::path binary = std::filesystem::read_symlink("/proc/self/exe", error);
+  const std::filesystem::path sample =
+      (binary.parent_path() / XTOPO_SAMPLES_FROM_BIN / "mi300x-cpx.xml").lexically_normal();
+  return fmt::format("To see a machine with GPUs, try a bundled sample:\n  xtopo show -i {}\n",
+                     printable(sample.string()));
+}
+
+}  // namespace
+
+std::string show_text(const Input& input, const Paths& paths, const Style& style) {
+  const Machine& machine = input.machine;
+  std::string text =
+      style.bold(input.name) + '\n' +
+      wrap(fmt::format("{}, {}, {}", summary(machine), counted(paths.machine().nics.size(), "NIC"),
+                       counted(machine.cpus.size(), "NUMA node")));
+  if (!machine.gpus.empty()) text += '\n' + gpu_table(machine, paths, style);
+  if (paths.machine().gpus.size() > 1) {
+    text += '\n' + gpu_matrix(paths, Cells::links, style);
+    text +=
+        "XGMI xN: one hop over N links. NVB: two hops. PIX, PXB: PCIe switches. PHB, SYS: through "
+        "CPUs.\n";
+  }
+  if (!paths.machine().nics.empty()) text += '\n' + nic_table(paths.machine(), style);
+  if (!machine.cpus.empty()) text += '\n' + cpu_table(input, style);
+  if (machine.gpus.empty()) text += '\n' + suggestion(input);
+  return text + settings_text(input.settings);
+}
+
+}  // namespace xtopo::cli

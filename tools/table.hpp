@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "output.hpp"
+
+namespace xtopo::cli {
+
+/// Rows of text in aligned columns. The first row is the heading.
+class Table {
+ public:
+  using Row = std::vector<std::string>;
+
+  explicit Table(Row heading) : rows_{std::move(heading)} {}
+  void add(Row row) { rows_.push_back(std::move(row)); }
+
+  /// Leaves out columns that have only a heading. If the rest are wider than the page, they go in
+  /// several blocks, each of which repeats the first column.
+  [[nodiscard]] std::string text(const Style& style) const;
+
+ private:
+  std::vector<Row> rows_;
+};
+
+/// "0-3,8", keeping the order given.
+std::string ranges(const std::vector<int>& numbers);
+/// At most three decimals, and no trailing zeros.
+std::string figure(Bandwidth bandwidth);
+/// "1 GPU", "2 GPUs".
+std::string counted(std::size_t count, std::string_view noun);
+
+}  // namespace xtopo::cli

@@ -1,0 +1,27 @@
+<system version="2">
+  <cpu host_hash="0xcb795b52f8ac22f1" numaid="0" affinity="00ff00ff" arch="x86_64" vendor="AuthenticAMD" familyid="175" modelid="17">
+    <pci busid="0000:10:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
+      <pci busid="0000:12:00.0" class="0x020700" vendor="0x15b3" device="0x1021" subsystem_vendor="0x15b3" subsystem_device="0x1021" link_speed="16.0 GT/s PCIe" link_width="16">
+        <nic>
+          <net name="mlx5_0" dev="0" latency="0" speed="100000" port="1" guid="0xfeedbeef0ec10012" gdr="1" net="1"/>
+        </nic>
+      </pci>
+      <pci busid="0000:15:00.0" class="0x038000" vendor="0x1002" device="0x740f" subsystem_vendor="0x1002" subsystem_device="0x740f" link_speed="16.0 GT/s PCIe" link_width="16">
+        <gpu dev="0" sm="104" gcn="gfx90a" arch="38911" rank="0" gdr="1" mlopart="-1"/>
+      </pci>
+      <pci busid="0000:25:00.0" class="0x038000" vendor="0x1002" device="0x740f" subsystem_vendor="0x1002" subsystem_device="0x740f" link_speed="16.0 GT/s PCIe" link_width="16">
+        <gpu dev="1" sm="104" gcn="gfx90a" arch="38911" rank="1" gdr="1" mlopart="-1"/>
+      </pci>
+    </pci>
+  </cpu>
+  <cpu host_hash="0xcb795b52f8ac22f1" numaid="1" affinity="ff00ff00" arch="x86_64" vendor="AuthenticAMD" familyid="175" modelid="17">
+    <pci busid="0000:30:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
+      <pci busid="0000:35:00.0" class="0x038000" vendor="0x1002" device="0x740f" subsystem_vendor="0x1002" subsystem_device="0x740f" link_speed="16.0 GT/s PCIe" link_width="16">
+        <gpu dev="2" sm="104" gcn="gfx90a" arch="38911" rank="2" gdr="1" mlopart="-1"/>
+      </pci>
+      <pci busid="0000:45:00.0" class="0x038000" vendor="0x1002" device="0x740f" subsystem_vendor="0x1002" subsystem_device="0x740f" link_speed="16.0 GT/s PCIe" link_width="16">
+        <gpu dev="3" sm="104" gcn="gfx90a" arch="38911" rank="3" gdr="1" mlopart="-1"/>
+      </pci>
+    </pci>
+  </cpu>
+</system>
