@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+set(XTOPO_CORPUS ${PROJECT_SOURCE_DIR}/../shared/corpus CACHE PATH
+    "Real machines' files. Tests that need them are skipped if they are absent")
+
+add_library(xtopo_sim STATIC support/sim_host.cpp support/sim_machines.cpp)
+target_include_directories(xtopo_sim PUBLIC .)
+target_link_libraries(xtopo_sim PUBLIC xtopo_extras)
+
+add_executable(write_samples support/write_samples.cpp)
+target_link_libraries(write_samples PRIVATE xtopo_sim)
+
+add_library(fake_hip MODULE support/fake_hip.cpp)
+target_link_libraries(fake_hip PRIVATE xtopo_hip_headers)
+
+file(GLOB tests CONFIGURE_DEPENDS */*_test.cpp)
+add_executable(xtopo_tests ${tests} support/testing.cpp support/command.cpp)
+target_link_libraries(xtopo_tests PRIVATE xtopo_sim GTest::gmock_main nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_compile_definitions(xtopo_tests PRIVATE
+  XTOPO_BIN="$<TARGET_FILE_DIR:xtopo_command>" XTOPO_SOURCE="${PROJECT_SOURCE_DIR}"
+  XTOPO_CORPUS="${XTOPO_CORPUS}" XTOPO_FAKE_HIP="$<TARGET_FILE:fake_hip>")
+# Optimising the tests themselves would triple their build time and gain nothing.
+target_compile_options(xtopo_tests PRIVATE -O0)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  target_precompile_headers(xtopo_tests PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
+endif()
+add_dependencies(xtopo_tests xtopo_command fake_hip)
+
+include(GoogleTest)
+gtest_discover_tests(xtopo_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

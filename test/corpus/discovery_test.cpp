@@ -1,0 +1,120 @@
+// The answers that the corpus's README gives.
+#include <filesystem>
+#include <regex>
+
+#include "support/command.hpp"
+
+namespace xtopo {
+namespace {
+
+/// "numa:domain:bus xN", for each physical GPU.
+std::string layout(const Machine& machine) {
+  std::vector<std::string> parts;
+  for (const std::vector<std::size_t>& partitions : physical_gpus(machine)) {
+    const Gpu& gpu = machine.gpus[partitions.front()];
+    parts.push_back(cat(cpu_of(machine, gpu).numa, ':',
+                        to_string(address_of(machine, gpu)).substr(3, 4), 'x', partitions.size()));
+  }
+  return join(parts, " ");
+}
+
+TEST_F(Corpus, Gfx1250DpxGivesTheTreeThatRcclDumped) {
+  const std::regex hash(R"(host_hash=.\w+)");
+  EXPECT_EQ(
+      std::regex_replace(run("xtopo dump -i $CORPUS/simulated/gfx1250-dpx.tar.gz").out, hash, ""),
+      std::regex_replace(read_file(path("rccl/gfx1250-dpx.xml")), hash, ""));
+}
+
+TEST_F(Corpus, RealMi300xCpx) {
+  const Machine machine = load("sysfs/mi300x-cpx.tar.gz");
+  EXPECT_EQ(layout(machine),
+            "0:0:05x8 0:0:27x8 0:0:47x8 0:0:65x8 1:0:85x8 1:0:a7x8 1:0:c7x8 1:0:e5x7");
+  EXPECT_EQ(machine.gpus[62].sm, 38);
+  EXPECT_EQ(machine.gpus[62].arch, "gfx942");
+  EXPECT_EQ(brief(Paths(machine).gpu_to_gpu(0, 62)), "XGMI 48");
+  EXPECT_THAT(ids(machine.findings, Severity::warning), ElementsAre("missing-partition"));
+  EXPECT_THAT(said(machine.findings, "missing-partition"), HasSubstr("0000:e5:00.0"));
+}
+
+TEST_F(Corpus, RealMi308xCpx) {
+  const Machine machine = load("sysfs/mi308x-cpx.tar.gz");
+  EXPECT_EQ(layout(machine),
+            "0:0:0ax4 0:0:80x4 0:0:a4x4 0:0:c8x4 1:1:0bx4 1:1:81x4 1:1:a5x4 1:1:c9x4");
+  EXPECT_EQ(machine.gpus[31].sm, 20);
+  EXPECT_THAT(ids(machine.findings, Severity::warning), IsEmpty());
+}
+
+TEST_F(Corpus, RealMi210TwoHives) {
+  const Paths paths(load("sysfs/mi210-two-hives.tar.gz"));
+  EXPECT_EQ(layout(paths.machine()),
+            "0:0:03x1 0:0:26x1 0:0:43x1 0:0:63x1 1:0:83x1 1:0:a3x1 1:0:c3x1 1:0:e3x1");
+  EXPECT_THAT(ranks_of(paths.machine()), ElementsAre(2, 3, 1, 0, 6, 7, 5, 4));
+  for (std::size_t to = 1; to < 8; ++to)
+    EXPECT_EQ(brief(paths.gpu_to_gpu(0, to)), to < 4 ? "XGMI 36" : "SYS 12");
+}
+
+TEST_F(Corpus, RealVega10LoadsWithADiagnostic) {
+  const Machine machine = load("sysfs/vega10-edited.tar.gz");
+  EXPECT_THAT(identities(machine), ElementsAre("0000:19:00.0"));
+  EXPECT_THAT(said(machine.findings, "repeated-id"), HasSubstr("nodes/2/properties"));
+}
+
+TEST_F(Corpus, RealHostsWithNoGpu) {
+  EXPECT_EQ(
+      run("xtopo --json -i $CORPUS/sysfs/host-2numa-mlx4.tar.gz").json()["nics"].dump(),
+      R"([{"busid":"0000:82:00.0","dev":0,"gb_per_s":7.0,"gdr":false,"name":"mlx4_0","numa":1,"port":1}])");
+  EXPECT_EQ(
+      run("xtopo --json -i $CORPUS/sysfs/host-domain32.tar.gz").json()["nics"].dump(),
+      R"([{"busid":"0000:00:03.0","dev":0,"gb_per_s":null,"gdr":false,"name":"ens3","numa":0,"port":0}])");
+}
+
+TEST_F(Corpus, SimulatedUaloe) {
+  const Machine machine = load("simulated/gfx1250-ualoe.tar.gz");
+  EXPECT_EQ(machine.gpus.size(), 4U);
+  EXPECT_EQ(machine.nics.size(), 4U);
+  EXPECT_EQ(occurrences(write_topology(machine), "fabric_supported=\"1\""), 12U);
+}
+
+TEST_F(Corpus, SimulatedPartitionedNodes) {
+  const Paths paths(load("simulated/mi300x-cpx.tar.gz"));
+  ASSERT_EQ(paths.machine().gpus.size(), 64U);
+  for (std::size_t gpu = 0; gpu < 64; ++gpu) {
+    EXPECT_EQ(brief(paths.gpu_to_nic(gpu, gpu / 8)), "PXB 48");
+    EXPECT_EQ(brief(paths.gpu_to_gpu(gpu, (gpu + 8) % 64)), "XGMI 48");
+    EXPECT_EQ(paths.machine().gpus[gpu].driver.memory_partition, "NPS4");
+  }
+  const Machine mi355x = load("simulated/mi355x-dpx-nps1.tar.gz");
+  EXPECT_EQ(mi355x.gpus.size(), 16U);
+  EXPECT_EQ(mi355x.gpus.back().sm, 128);
+}
+
+TEST_F(Corpus, SimulatedMi250HasItsLinkCounts) {
+  const Paths paths(load("simulated/mi250.tar.gz"));
+  decltype(sim::Host::links) links;
+  for (std::size_t b = 0; b < 8; ++b) {
+    for (std::size_t a = 0; a < b; ++a) {
+      const Path path = paths.gpu_to_gpu(a, b);
+      if (path.path_class == PathClass::xgmi)
+        links[{a, b}] = paths.graph().links[path.links.at(0)].width;
+    }
+  }
+  EXPECT_EQ(links, sim::mi250x_node().links);
+  EXPECT_EQ(paths.machine().nics.size(), 4U);
+}
+
+TEST_F(Corpus, EveryMachineLoadsAndDumpingADumpChangesNothing) {
+  int count = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(path(""))) {
+    const std::string name = entry.path().string().substr(path("").size());
+    if (name.starts_with("graphs/") || !(name.ends_with(".xml") || name.ends_with(".tar.gz")))
+      continue;
+    const std::string dump = write_topology(load(name));
+    EXPECT_TRUE(write_topology(read_topology(dump, name)) == dump) << name;
+    EXPECT_THAT(rccl_objections(dump, name), IsEmpty()) << name;
+    ++count;
+  }
+  EXPECT_GT(count, 70);
+}
+
+}  // namespace
+}  // namespace xtopo

@@ -1,0 +1,32 @@
+#include "support/testing.hpp"
+
+namespace xtopo {
+namespace {
+
+TEST(Settings, LevelsAreNamesOrOldNumbers) {
+  EXPECT_EQ(settings_of({"NCCL_P2P_LEVEL=XGMI"}).p2p_level, PathClass::xgmi);
+  EXPECT_EQ(settings_of({"NCCL_P2P_LEVEL=2"}).p2p_level, PathClass::pxb);
+  EXPECT_EQ(settings_of({"NCCL_NET_GDR_LEVEL=9"}).net_gdr_level, PathClass::sys);
+}
+
+TEST(Settings, AValueThatRcclIgnoresIsIgnoredAndReported) {
+  for (const char* line : {"NCCL_P2P_LEVEL=NVL", "NCCL_P2P_LEVEL=pxb", "NCCL_P2P_DISABLE=yes",
+                           "NCCL_NETDEVS_POLICY=MAX:0"}) {
+    const Settings settings = settings_of({line});
+    EXPECT_THAT(settings.in_effect, IsEmpty()) << line;
+    EXPECT_THAT(ids(settings.findings), ElementsAre("setting-ignored")) << line;
+  }
+}
+
+TEST(Settings, TheFirstAssignmentWinsAndKnowsItsOrigin) {
+  const Settings settings = make_settings(parse_configuration(
+      "\xef\xbb\xbfNCCL_NVB_DISABLE = 1\r\n# "
+      "NCCL_P2P_LEVEL=LOC\r\nNCCL_P2P_LEVEL=PIX\r\nNCCL_P2P_LEVEL=SYS\r\nHIP_VISIBLE_DEVICES=0",
+      "rccl.conf"));
+  EXPECT_TRUE(settings.nvb_disable);
+  EXPECT_EQ(cite(settings, "NCCL_P2P_LEVEL"), "NCCL_P2P_LEVEL=PIX (rccl.conf:3)");
+  EXPECT_FALSE(settings.hip_visible_devices);
+}
+
+}  // namespace
+}  // namespace xtopo
