@@ -16,6 +16,9 @@ target_include_directories(xtopo_static PUBLIC ${PROJECT_SOURCE_DIR}/include PRI
 target_link_libraries(xtopo_static PRIVATE pugixml::pugixml PkgConfig::XTOPO_HWLOC
                                            xtopo_hip_headers ${CMAKE_DL_LIBS})
 
+# Every host must find the same plan, so arithmetic may not depend on the instruction set.
+target_compile_options(xtopo_static PRIVATE -ffp-contract=off)
+
 if(XTOPO_BUILD_COMMAND)
   # The stages that only the command uses.
   find_package(LibArchive REQUIRED)

@@ -14,5 +14,7 @@ inline constexpr std::size_t kMaxNics = 1024;
 inline constexpr std::size_t kMaxNumaNodes = 512;
 inline constexpr std::size_t kMaxPciDevices = 16384;
 inline constexpr std::size_t kMaxCpus = 65536;
+inline constexpr std::size_t kMaxChannels =
+    256;  ///< RCCL's too. A setting above it is lowered to it.
 
 }  // namespace xtopo

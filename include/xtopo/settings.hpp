@@ -36,6 +36,10 @@ struct Settings {
   bool pxn_c2c = false;
   int p2p_pxn_level = 2;
   std::optional<int> rails_per_gpu;  ///< NCCL_NETDEVS_POLICY. Empty for AUTO.
+  int cross_nic = 2;
+  std::optional<int> min_nchannels;
+  std::optional<int> max_nchannels;
+  std::optional<std::string> graph_file;
   bool ib_disable = false;
   std::optional<std::string> ib_hca;
   std::optional<std::string> socket_ifname;

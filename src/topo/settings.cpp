@@ -65,6 +65,9 @@ constexpr Known::Reader kMode = {read_integer<Member, 0, 2>, "0, 1 or 2"};
 template <auto Member>
 constexpr Known::Reader kLevel = {read_level<Member>,
                                   "LOC, XGMI, NVB, C2C, PIX, PXB, P2C, PXN, PHB, SYS or 0 to 4"};
+template <auto Member, int Least>
+constexpr Known::Reader kCount = {read_integer<Member, Least, std::numeric_limits<int>::max()>,
+                                  Least == 0 ? "a whole number" : "a whole number from 1"};
 template <auto Member>
 constexpr Known::Reader kText = {read_text<Member>, ""};
 
@@ -82,6 +85,13 @@ constexpr auto kKnown = std::to_array<Known>({
     {"NCCL_PXN_C2C", kFlag<&Settings::pxn_c2c>},
     {"NCCL_P2P_PXN_LEVEL", kMode<&Settings::p2p_pxn_level>},
     {"NCCL_NETDEVS_POLICY", {read_netdevs_policy, "AUTO, ALL or MAX:n"}},
+    {"NCCL_CROSS_NIC", kMode<&Settings::cross_nic>},
+    // Of each pair, the newer name comes last, and so wins.
+    {"NCCL_MIN_NRINGS", kCount<&Settings::min_nchannels, 0>},
+    {"NCCL_MIN_NCHANNELS", kCount<&Settings::min_nchannels, 0>},
+    {"NCCL_MAX_NRINGS", kCount<&Settings::max_nchannels, 1>},
+    {"NCCL_MAX_NCHANNELS", kCount<&Settings::max_nchannels, 1>},
+    {"NCCL_GRAPH_FILE", kText<&Settings::graph_file>},
     {"NCCL_IB_DISABLE", kFlag<&Settings::ib_disable>},
     {"NCCL_IB_HCA", kText<&Settings::ib_hca>},
     {"NCCL_SOCKET_IFNAME", kText<&Settings::socket_ifname>},

@@ -11,17 +11,6 @@
 namespace xtopo {
 namespace {
 
-/// For each CPU, the number of its host, counting hosts as they first appear.
-std::vector<std::size_t> host_order(const Machine& machine) {
-  std::map<HostId, std::size_t> seen;
-  std::vector<std::size_t> order;
-  order.reserve(machine.cpus.size());
-  for (const Cpu& cpu : machine.cpus) {
-    order.push_back(seen.emplace(host_of(cpu), seen.size()).first->second);
-  }
-  return order;
-}
-
 std::vector<std::size_t> indices(std::size_t count) {
   std::vector<std::size_t> all(count);
   std::iota(all.begin(), all.end(), 0);
@@ -66,6 +55,16 @@ void sort_by(std::vector<T>& items, auto key) {
 
 }  // namespace
 
+std::vector<std::size_t> host_numbers(const Machine& machine) {
+  std::map<HostId, std::size_t> seen;
+  std::vector<std::size_t> order;
+  order.reserve(machine.cpus.size());
+  for (const Cpu& cpu : machine.cpus) {
+    order.push_back(seen.emplace(host_of(cpu), seen.size()).first->second);
+  }
+  return order;
+}
+
 std::string locate(const Machine& machine, const Markup& markup, std::string device) {
   return markup.line == 0 ? std::move(device) : cat(machine.file, ':', markup.line);
 }
@@ -81,7 +80,7 @@ std::string name_of(const Nic& nic) {
 }
 
 void sort_devices(Machine& machine) {
-  const std::vector<std::size_t> hosts = host_order(machine);
+  const std::vector<std::size_t> hosts = host_numbers(machine);
   sort_by(machine.gpus, [&](const Gpu& gpu) {
     return std::pair(hosts[machine.pci[gpu.pci].parent.cpu], gpu.dev);
   });
@@ -106,7 +105,7 @@ void prune_pci(Machine& machine) {
 }
 
 void sort_tree(Machine& machine) {
-  const std::vector<std::size_t> hosts = host_order(machine);
+  const std::vector<std::size_t> hosts = host_numbers(machine);
   std::vector<std::size_t> order = indices(machine.cpus.size());
   std::ranges::stable_sort(
       order, {}, [&](std::size_t cpu) { return std::pair(hosts[cpu], machine.cpus[cpu].numa); });

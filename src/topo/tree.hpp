@@ -18,6 +18,9 @@ inline HostId host_of(const Machine& machine, Place place) {
 inline HostId host_of(const Machine& machine, const Gpu& gpu) {
   return host_of(cpu_of(machine, gpu));
 }
+/// For each CPU, the number of its host, counting hosts as they first appear.
+std::vector<std::size_t> host_numbers(const Machine& machine);
+
 /// The place of something that hangs under `machine.pci[pci]`.
 inline Place below(const Machine& machine, std::size_t pci) {
   return {machine.pci[pci].parent.cpu, pci};

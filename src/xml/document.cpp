@@ -106,6 +106,11 @@ void DocumentWriter::attribute(const char* name, const std::string& value) {
   if (!current_.append_attribute(name).set_value(value.c_str())) throw std::bad_alloc();
 }
 
+void DocumentWriter::comment(const std::string& text) {
+  new_line();
+  current_.append_child(pugi::node_comment).set_value((' ' + text + ' ').c_str());
+}
+
 void DocumentWriter::close() {
   --depth_;
   if (!current_.first_child().empty()) new_line();

@@ -38,6 +38,7 @@ class DocumentWriter {
   /// Adds an element to the one most recently opened and not yet closed.
   void open(const char* name);
   void attribute(const char* name, const std::string& value);
+  void comment(const std::string& text);
   void close();
   [[nodiscard]] std::string text() const;
 

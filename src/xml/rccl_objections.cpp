@@ -94,12 +94,14 @@ class Scanner {
   }
 
   void count_element(std::string_view element) {
+    if (elements_ == 0) is_topology_ = element == "system";
     if (++elements_ > kRcclElements)
       object(kOverflows, cat("more than ", kRcclElements, " elements"));
     if (!children_.empty() && ++children_.back() > kRcclChildren) {
       object(kOverflows, cat("more than ", kRcclChildren, " children of one element"));
     }
-    if ((element == "gpu" || element == "net") && ++devices_[element] > kRcclDevices) {
+    if (is_topology_ && (element == "gpu" || element == "net") &&
+        ++devices_[element] > kRcclDevices) {
       object(kOverflows, cat("more than ", kRcclDevices, " <", element, "> elements"));
     }
   }
@@ -170,6 +172,7 @@ class Scanner {
   std::string file_;
   std::ptrdiff_t line_ = 1;
   std::size_t elements_ = 0;
+  bool is_topology_ = false;
   std::vector<std::size_t> children_;  ///< A count for each open element.
   std::map<std::string_view, std::size_t> devices_;
   std::map<std::string, int> reported_;

@@ -16,6 +16,7 @@ namespace xtopo::values {
 template <typename T, int Least = 0, int Most = std::numeric_limits<int>::max()>
 struct Number {
   static std::string expected() {
+    if (Least == Most) return cat(Least);
     return Most == std::numeric_limits<int>::max()
                ? cat("a whole number from ", Least)
                : cat("a whole number from ", Least, " to ", Most);

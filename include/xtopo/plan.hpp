@@ -1,0 +1,104 @@
+// Rings and trees, with a bound on what any rings could deliver. docs/planning.md has the method.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "xtopo/paths.hpp"
+
+#pragma GCC visibility push(default)
+namespace xtopo {
+
+/// One ring's or tree's way through a host. GPUs and NICs are indices in `Paths::machine()`.
+struct Channel {
+  std::vector<std::size_t> gpus;          ///< Every GPU, in order. A tree's root comes first.
+  std::optional<std::size_t> entry = {};  ///< The NICs, if the job has several hosts.
+  std::optional<std::size_t> exit = {};
+  bool operator==(const Channel&) const = default;
+};
+
+/// What a set of channels delivers if a collective splits its data evenly over them.
+struct Rating {
+  Bandwidth bandwidth;
+  PathClass between_gpus = PathClass::loc;  ///< The worst class used.
+  std::optional<PathClass> to_nics;
+  std::optional<LinkId> bottleneck;
+};
+
+/// No rings within the plan's class limits deliver more than this.
+struct Bound {
+  Bandwidth bandwidth;
+  std::vector<LinkId> links;  ///< Those that set it.
+  std::string reason;
+};
+
+/// How rings pass from one host to the next. The values are those of a graph file's `crossnic`.
+enum class Crossing {
+  none,      ///< Every ring leaves by the NIC it entered.
+  unpaired,  ///< Some do not.
+  mirrored,  ///< Channel 2k + 1 enters where channel 2k leaves, and the other way round.
+};
+
+struct Plan {
+  int hosts = 1;
+  std::vector<Channel> rings;      ///< On hosts 0, 2, 4, ...
+  std::vector<Channel> odd_rings;  ///< On the others, where each enters by the NIC it last left.
+  Crossing crossing = Crossing::none;
+  Rating ring_rating;
+  Bound bound;
+  bool optimal = false;  ///< Within 1% of the bound.
+  std::vector<Channel> trees;
+  Rating tree_rating;
+  Findings findings;  ///< Why it is not optimal, if it is not.
+
+  [[nodiscard]] const std::vector<Channel>& rings_on(int host) const {
+    return host % 2 == 0 ? rings : odd_rings;
+  }
+};
+
+/// Plans for `paths.job().hosts` hosts like this one. The result depends on the wiring and the
+/// settings alone: not on time, nor on how devices are numbered. Throws Error if there is no ring.
+Plan make_plan(const Paths& paths);
+
+/// What is wrong with a channel, or nothing.
+std::optional<std::string> fault_in(const Paths& paths, const Channel& channel);
+Rating rate_rings(const Paths& paths, std::span<const Channel> rings);
+
+/// A rank's place in one of a channel's two trees, each of which carries half of its data.
+struct TreeSeat {
+  std::optional<Rank> parent;
+  std::vector<Rank> children;
+};
+
+/// A rank's place in one channel of the whole job.
+struct Seat {
+  Rank previous{};
+  Rank next{};
+  std::optional<std::size_t> receive_nic;  ///< Only if `previous` is on another host.
+  std::optional<std::size_t> send_nic;     ///< Only if `next` is.
+  std::array<TreeSeat, 2> trees;
+  std::optional<std::size_t> tree_nic;  ///< Only for the rank that speaks for its host.
+};
+
+/// All that other hosts need to know of a host's part in one channel.
+struct HostEnds {
+  Rank ring_first{};
+  Rank ring_last{};
+  Rank tree_root{};
+};
+
+/// Joins a host's channel to the rest of the job, whose hosts may differ. `ranks` gives each local
+/// GPU's rank in the job, and `ends` is asked about a few other hosts.
+Seat join_hosts(const Plan& plan, std::size_t channel, int host, std::size_t gpu,
+                std::span<const Rank> ranks, const std::function<HostEnds(int host)>& ends);
+
+/// The same for a job of like hosts, whose ranks run host by host, in each host's rank order.
+Seat join_like_hosts(const Paths& paths, const Plan& plan, std::size_t channel, Rank rank);
+
+}  // namespace xtopo
+#pragma GCC visibility pop

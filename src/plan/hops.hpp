@@ -1,0 +1,44 @@
+// Every hop that a ring could make. A ring passes through all partitions of a GPU before it leaves,
+// so only physical GPUs are planned. They are in address order, which is why numbering cannot
+// change a plan.
+#pragma once
+
+#include <vector>
+
+#include "xtopo/paths.hpp"
+
+namespace xtopo {
+
+class Hops {
+ public:
+  explicit Hops(const Paths& paths);
+
+  /// For each physical GPU, its indices in `Machine::gpus`, in the order a ring visits them.
+  [[nodiscard]] const std::vector<std::vector<std::size_t>>& gpus() const { return gpus_; }
+  /// Indices in `Machine::nics`. Empty if the job has one host.
+  [[nodiscard]] const std::vector<std::size_t>& nics() const { return nics_; }
+
+  // These take positions in gpus() and nics().
+  [[nodiscard]] const Path& between(std::size_t from, std::size_t to) const {
+    return between_[from * gpus_.size() + to];
+  }
+  [[nodiscard]] const Path& entry(std::size_t nic, std::size_t gpu) const {
+    return entries_[nic * gpus_.size() + gpu];
+  }
+  [[nodiscard]] const Path& exit(std::size_t gpu, std::size_t nic) const {
+    return exits_[nic * gpus_.size() + gpu];
+  }
+  /// The links from a GPU's first partition to its last: none, unless P2P is off.
+  [[nodiscard]] const std::vector<LinkId>& inside(std::size_t gpu) const {
+    return between(gpu, gpu).links;
+  }
+
+ private:
+  std::vector<std::vector<std::size_t>> gpus_;
+  std::vector<std::size_t> nics_;
+  std::vector<Path> between_;
+  std::vector<Path> entries_;
+  std::vector<Path> exits_;
+};
+
+}  // namespace xtopo

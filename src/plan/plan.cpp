@@ -1,0 +1,89 @@
+// A whole plan: rings, their place between hosts, trees, and the number of channels.
+#include "xtopo/plan.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "plan/rails.hpp"
+#include "plan/rings.hpp"
+#include "plan/trees.hpp"
+#include "topo/text.hpp"
+#include "xtopo/limits.hpp"
+
+namespace xtopo {
+namespace {
+
+constexpr std::size_t kDefaultRings = 32;
+
+class ChannelLimits {
+ public:
+  explicit ChannelLimits(const Settings& settings)
+      : most_(std::min<std::size_t>(settings.max_nchannels.value_or(kMaxChannels), kMaxChannels)),
+        most_distinct_(settings.max_nchannels ? most_ : kDefaultRings),
+        least_(std::clamp<std::size_t>(settings.min_nchannels.value_or(1), 1, most_)) {}
+
+  /// A set of rings is only ever repeated whole, so that the load stays even.
+  [[nodiscard]] std::size_t repeats(std::size_t rings) const {
+    return (least_ + rings - 1) / rings;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> allowed_counts() const {
+    std::vector<std::size_t> counts;
+    for (std::size_t rings = 1; rings <= most_distinct_; ++rings) {
+      if (repeats(rings) * rings <= most_) counts.push_back(rings);
+    }
+    return counts;
+  }
+
+ private:
+  std::size_t most_;
+  std::size_t most_distinct_;
+  std::size_t least_;
+};
+
+void validate(const Paths& paths, const Plan& plan) {
+  for (const std::vector<Channel>* channels : {&plan.rings, &plan.odd_rings, &plan.trees}) {
+    for (const Channel& channel : *channels) {
+      std::optional<std::string> fault = fault_in(paths, channel);
+      if (channel.entry.has_value() != (plan.hosts > 1)) fault = "its NICs do not fit the job";
+      if (plan.ring_rating.bandwidth.gb_per_s == 0) fault = "it has a hop with no path";
+      if (fault) throw std::logic_error("xtopo planned an invalid channel: " + *fault);
+    }
+  }
+}
+
+}  // namespace
+
+Plan make_plan(const Paths& paths) {
+  Plan plan;
+  plan.hosts = paths.job().hosts;
+  if (paths.machine().gpus.empty()) throw Error("plan", "there is no ring: no GPU is visible");
+  if (plan.hosts > 1 && paths.machine().nics.empty()) {
+    throw Error("plan", cat("there is no ring over ", plan.hosts,
+                            " hosts: every GPU is cut off, as the host has no usable NIC"));
+  }
+
+  const ChannelLimits limits(paths.settings());
+  RingChoice choice = choose_rings(paths, limits.allowed_counts());
+  plan.rings = std::move(choice.rings);
+  plan.bound = std::move(choice.bound);
+  plan.findings = std::move(choice.findings);
+  plan.ring_rating = rate_rings(paths, plan.rings);
+  plan.optimal = plan.ring_rating.bandwidth.gb_per_s >= 0.99 * plan.bound.bandwidth.gb_per_s;
+  plan.bound.bandwidth =
+      std::max(plan.bound.bandwidth, plan.ring_rating.bandwidth);  // Against rounding.
+  lay_rails(paths, plan);
+  plan.trees = make_trees(paths, plan.rings);
+  plan.tree_rating = rate_trees(paths, plan.trees);
+  validate(paths, plan);
+
+  const std::size_t distinct = plan.rings.size();
+  for (std::vector<Channel>* channels : {&plan.rings, &plan.odd_rings, &plan.trees}) {
+    channels->resize(distinct * limits.repeats(distinct));
+    for (std::size_t i = distinct; i < channels->size(); ++i)
+      (*channels)[i] = (*channels)[i - distinct];
+  }
+  return plan;
+}
+
+}  // namespace xtopo

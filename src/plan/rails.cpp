@@ -1,0 +1,52 @@
+#include "plan/rails.hpp"
+
+#include <algorithm>
+
+namespace xtopo {
+
+Channel reversed(const Paths& paths, const Channel& ring) {
+  const std::vector<NodeId>& nodes = paths.graph().gpu_nodes;
+  Channel back{{ring.gpus.rbegin(), ring.gpus.rend()}, ring.exit, ring.entry};
+  for (auto first = back.gpus.begin(); first != back.gpus.end();) {
+    const auto end = std::find_if(first, back.gpus.end(),
+                                  [&](std::size_t gpu) { return nodes[gpu] != nodes[*first]; });
+    std::reverse(first, end);
+    first = end;
+  }
+  return back;
+}
+
+bool pair_up(std::vector<Channel>& rings) {
+  for (auto ring = rings.begin(); ring != rings.end(); ring += 2) {
+    const auto partner = std::find_if(ring + 1, rings.end(), [&](const Channel& other) {
+      return other.entry == ring->exit && other.exit == ring->entry;
+    });
+    if (partner == rings.end()) return false;
+    std::iter_swap(ring + 1, partner);
+  }
+  return true;
+}
+
+void lay_rails(const Paths& paths, Plan& plan) {
+  const bool crosses =
+      std::ranges::any_of(plan.rings, [](const Channel& ring) { return ring.entry != ring.exit; });
+  plan.crossing = !crosses              ? Crossing::none
+                  : pair_up(plan.rings) ? Crossing::mirrored
+                                        : Crossing::unpaired;
+  plan.odd_rings = plan.rings;
+  if (plan.crossing == Crossing::mirrored) {
+    for (std::size_t i = 0; i < plan.rings.size(); ++i) plan.odd_rings[i] = plan.rings[i ^ 1];
+  } else if (plan.crossing == Crossing::unpaired) {
+    for (Channel& ring : plan.odd_rings) ring = reversed(paths, ring);
+    // Backwards is as good as forwards, unless a link is one-way. Then the bandwidth matters more.
+    const Rating backwards = rate_rings(paths, plan.odd_rings);
+    if (backwards.bandwidth >= plan.ring_rating.bandwidth) return;
+    plan.odd_rings = plan.rings;
+    plan.findings.push_back(
+        {"rails-cross", Severity::note, "plan",
+         "some links are slower in one direction, so rings change rail between hosts",
+         "mend the one-way links, or set NCCL_CROSS_NIC=0"});
+  }
+}
+
+}  // namespace xtopo

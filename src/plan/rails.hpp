@@ -1,0 +1,18 @@
+// Keeping a ring on one rail between hosts: it must enter each host by the NIC it left the last.
+#pragma once
+
+#include "xtopo/plan.hpp"
+
+namespace xtopo {
+
+/// The same GPUs and NICs backwards. Partitions keep their order within each GPU.
+Channel reversed(const Paths& paths, const Channel& ring);
+
+/// Reorders the rings so that each odd one has the previous one's NICs swapped, if that can be
+/// done.
+bool pair_up(std::vector<Channel>& rings);
+
+/// Sets `crossing` and `odd_rings` from `rings` and their rating.
+void lay_rails(const Paths& paths, Plan& plan);
+
+}  // namespace xtopo
