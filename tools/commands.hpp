@@ -12,8 +12,16 @@ inline constexpr int kFine = 0;
 inline constexpr int kFoundSomething = 1;
 inline constexpr int kUnusable = 2;
 
+struct PlanOptions {
+  std::optional<int> hosts;
+  std::string format = "text";
+  std::optional<std::string> graph_file;
+  bool list_ranks = false;
+};
+
 int show(const Options& options);
 int dump(const Options& options);
 int paths(const Options& options, const std::vector<std::string>& ends, int hosts);
+int plan(const Options& options, const PlanOptions& wanted);
 
 }  // namespace xtopo::cli

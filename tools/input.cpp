@@ -85,6 +85,13 @@ std::optional<std::string> hwloc_view(const Input& input) {
   }
 }
 
+std::optional<GraphFile> open_graph_file(const Input& input,
+                                         const std::optional<std::string>& named) {
+  const std::optional<std::string>& path = named ? named : input.settings.graph_file;
+  if (!path) return {};
+  return read_graph_file(read_file(*path), *path);
+}
+
 std::vector<Dev> parse_devs(const std::string& list) {
   const auto refuse = [&] {
     return Error("--gpus",

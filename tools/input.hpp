@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "xtopo/discover.hpp"
+#include "xtopo/graph_file.hpp"
 
 namespace xtopo::cli {
 
@@ -31,6 +32,10 @@ Input open_input(const Options& options);
 
 /// hwloc's description of the input's CPUs, if it has any. Never that of the machine replaying it.
 std::optional<std::string> hwloc_view(const Input& input);
+
+/// The file that was named, or else NCCL_GRAPH_FILE, if there is either.
+std::optional<GraphFile> open_graph_file(const Input& input,
+                                         const std::optional<std::string>& named);
 
 /// Reads "0,2,4-7".
 std::vector<Dev> parse_devs(const std::string& list);

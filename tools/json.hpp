@@ -28,6 +28,15 @@ namespace cli {
 
 using Json = nlohmann::ordered_json;
 
+inline Json link_json(const Paths& paths, LinkId id) {
+  const Link& link = paths.graph().links[id];
+  return {{"from", node_name(paths.machine(), paths.graph(), link.from)},
+          {"to", node_name(paths.machine(), paths.graph(), link.to)},
+          {"wire", wire_name(link)},
+          {"gb_per_s", link.capacity},
+          {"assumed", link.assumed}};
+}
+
 inline void write_json(const Options& options, const Json& json) {
   write_result(options, json.dump(2) + '\n');
 }

@@ -23,9 +23,24 @@ class CommandLine {
     add(app_, "dump", "Write the machine as RCCL topology XML", [this] { return dump(options_); });
 
     CLI::App& path = add(app_, "paths", "Show every path, or explain one",
-                         [this] { return paths(options_, ends_, hosts_); });
+                         [this] { return paths(options_, ends_, plan_.hosts.value_or(1)); });
     path.add_option("ends", ends_, "FROM and TO, such as: gpu0 nic3")->expected(2);
     add_hosts(path);
+
+    CLI::App& rings =
+        add(app_, "plan", "Plan rings and trees, and bound what any rings could deliver",
+            [this] { return plan(options_, plan_); });
+    add_hosts(rings);
+    rings
+        .add_option("--format", plan_.format,
+                    "graph-xml is for NCCL_GRAPH_FILE, and rings for NCCL_RINGS")
+        ->check(CLI::IsMember({"text", "json", "graph-xml", "rings"}));
+    rings
+        .add_option("--graph-file", plan_.graph_file,
+                    "Validate and rate this graph too (default: NCCL_GRAPH_FILE)")
+        ->type_name("FILE");
+    rings.add_flag("--ranks", plan_.list_ranks,
+                   "List every rank's neighbours and NICs on every channel");
   }
 
   int run(int argc, const char* const* argv) {
@@ -51,7 +66,7 @@ class CommandLine {
   }
 
   void add_hosts(CLI::App& command) {
-    command.add_option("--hosts", hosts_, "The number of hosts like this one in the job")
+    command.add_option("--hosts", plan_.hosts, "The number of hosts like this one in the job")
         ->check(CLI::Range(1, kMostHosts));
   }
 
@@ -68,7 +83,7 @@ class CommandLine {
   std::function<int()> action_;
   Options options_;
   std::vector<std::string> ends_;
-  int hosts_ = 1;
+  PlanOptions plan_;
 };
 
 }  // namespace

@@ -45,14 +45,7 @@ Json one_path_json(const Paths& paths, const OnePath& one) {
   json["from"] = one.from;
   json["to"] = one.to;
   json["links"] = Json::array();
-  for (const LinkId id : one.path.links) {
-    const Link& link = paths.graph().links[id];
-    json["links"].push_back({{"from", node_name(paths.machine(), paths.graph(), link.from)},
-                             {"to", node_name(paths.machine(), paths.graph(), link.to)},
-                             {"wire", wire_name(link)},
-                             {"gb_per_s", link.capacity},
-                             {"assumed", link.assumed}});
-  }
+  for (const LinkId link : one.path.links) json["links"].push_back(link_json(paths, link));
   for (const OnePath::Ruling& ruling : one.rulings) {
     json[ruling.key] = {{"allowed", ruling.decision.allowed}, {"reason", ruling.decision.reason}};
   }

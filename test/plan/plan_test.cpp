@@ -1,0 +1,128 @@
+#include "xtopo/plan.hpp"
+
+#include "support/testing.hpp"
+
+namespace xtopo {
+namespace {
+
+Plan plan_for(const sim::Host& host, int hosts = 1,
+              std::initializer_list<std::string_view> lines = {}) {
+  return make_plan(Paths(machine_of(host), settings_of(lines), {hosts}));
+}
+/// "336 of 336 on 7"
+std::string brief(const Plan& plan) {
+  return cat(plan.ring_rating.bandwidth.gb_per_s, " of ", plan.bound.bandwidth.gb_per_s, " on ",
+             plan.rings.size());
+}
+
+TEST(Rings, FillEveryLinkOfAMeshWithTheFewestRings) {
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(2))), "48 of 48 on 1");
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(5))), "192 of 192 on 4");
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(7))), "288 of 288 on 6");
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(8))), "336 of 336 on 7");
+}
+
+TEST(Rings, ShareLinksInMeshesOfAnEvenSize) {
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(4))), "144 of 144 on 6");
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(6))), "240 of 240 on 10");
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(16))), "720 of 720 on 30");
+}
+
+TEST(Rings, TheBoundNamesTheGpuWithADeadLink) {
+  sim::Host host = sim::mesh_node();
+  host.links.erase({2, 5});
+  const Plan plan = plan_for(host);
+  EXPECT_EQ(brief(plan), "288 of 288 on 6");
+  EXPECT_EQ(
+      plan.bound.reason,
+      "every ring must leave GPU 0000:35:00.0 by one of 6 links, which together carry 288 GB/s");
+  EXPECT_EQ(plan.bound.links.size(), 6U);
+}
+
+TEST(Rings, OnMi250xOnlyPricesGiveTheTrueBound) {
+  const Plan plan = plan_for(sim::mi250x_node());
+  EXPECT_EQ(brief(plan), "144 of 144 on 4");
+  EXPECT_THAT(plan.bound.reason, HasSubstr("no ring can avoid"));
+}
+
+TEST(Rings, SixtyFourPartitionsPlanAsEightGpus) {
+  const Plan plan = plan_for(sim::mesh_node(8, 8), 2);
+  EXPECT_EQ(brief(plan), "384 of 384 on 8");
+  for (std::size_t i = 0; i < 64; ++i)
+    EXPECT_EQ(plan.rings[3].gpus.at(i), plan.rings[3].gpus[i / 8 * 8] + i % 8);
+}
+
+TEST(Rings, OneGpuIsARingToo) {
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(1, 4))), "2618 of 2618 on 1");
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(1), 2)), "48 of 48 on 1");
+}
+
+TEST(Rings, PartitionsUseTheUplinkWhenP2pIsOff) {
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(2, 4), 1, {"NCCL_P2P_DISABLE=1"})), "12 of 12 on 1");
+}
+
+TEST(Rings, AChainOfLinksIsEnoughBetweenNicsButNotForACycle) {
+  sim::Host host = sim::mesh_node(3);
+  host.links.erase({0, 2});
+  EXPECT_GT(plan_for(host).ring_rating.between_gpus, PathClass::xgmi);
+  EXPECT_EQ(plan_for(host, 2).ring_rating.between_gpus, PathClass::xgmi);
+}
+
+TEST(Rings, EnterAndLeaveByTheirGpusOwnNics) {
+  const Plan plan = plan_for(sim::mesh_node(), 2);
+  EXPECT_EQ(plan.crossing, Crossing::mirrored);
+  for (const Channel& ring : plan.rings) {
+    EXPECT_EQ(ring.entry, ring.gpus.front());
+    EXPECT_EQ(ring.exit, ring.gpus.back());
+  }
+}
+
+TEST(Rings, LeaveByTheNicTheyEnteredIfThatCostsNothingOrIsRequired) {
+  EXPECT_EQ(plan_for(sim::mi250x_node(), 2).crossing, Crossing::none);
+  const Plan plan = plan_for(sim::mesh_node(), 2, {"NCCL_CROSS_NIC=0"});
+  EXPECT_EQ(plan.crossing, Crossing::none);
+  EXPECT_EQ(plan.ring_rating.to_nics, PathClass::phb);
+}
+
+TEST(Rings, ObeyTheChannelLimits) {
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(), 1, {"NCCL_MIN_NCHANNELS=16"})), "336 of 336 on 21");
+  EXPECT_EQ(
+      brief(plan_for(sim::mesh_node(), 1, {"NCCL_MIN_NCHANNELS=16", "NCCL_MAX_NCHANNELS=16"})),
+      "256 of 336 on 16");
+  const Plan few = plan_for(sim::mesh_node(), 1, {"NCCL_MAX_NCHANNELS=4"});
+  EXPECT_EQ(brief(few), "192 of 336 on 4");
+  EXPECT_FALSE(few.optimal);
+  EXPECT_THAT(ids(few.findings), ElementsAre("channel-limit"));
+  EXPECT_EQ(few.trees.size(), 4U);
+}
+
+TEST(Rings, ALargeMeshComesCloseToItsBoundAndSaysWhenWorkRanOut) {
+  const Plan plan = plan_for(sim::mesh_node(72), 1, {"NCCL_MAX_NCHANNELS=128"});
+  EXPECT_EQ(plan.bound.bandwidth.gb_per_s, 71 * 48);
+  EXPECT_GE(plan.ring_rating.bandwidth.gb_per_s, 70 * 48);
+  EXPECT_THAT(said(plan.findings, "search-budget"), HasSubstr("work budget"));
+}
+
+TEST(Rings, SixteenNicsNeedNoSearchOverTheirOrders) {
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(16), 2)), "768 of 768 on 16");
+}
+
+TEST(Rings, IfThereIsNoneTheErrorSaysWhatIsCutOff) {
+  EXPECT_THAT(error_from([] { plan_for({.gpus = {{"0000:15:00.0"}}}, 2); }),
+              HasSubstr("no usable NIC"));
+  const Machine split = machine_with(
+      "<pci busid='1:0.0'><gpu/></pci></cpu><cpu host_hash='2'><pci busid='2:0.0'><gpu/></pci>");
+  EXPECT_THAT(error_from([&] { make_plan(Paths(split)); }),
+              HasSubstr("GPU 0000:02:00.0: there is no ring: it is cut off"));
+}
+
+TEST(Trees, CountEachHopBothWays) {
+  EXPECT_EQ(plan_for(sim::mesh_node(2)).tree_rating.bandwidth.gb_per_s, 48);
+  EXPECT_EQ(plan_for(sim::mesh_node()).tree_rating.bandwidth.gb_per_s, 168);
+  // With many hosts, a NIC serves three neighbours in one tree and one in the other.
+  EXPECT_EQ(plan_for(sim::pcie_box(), 2).tree_rating.bandwidth.gb_per_s, 12);
+  EXPECT_EQ(plan_for(sim::pcie_box(), 16).tree_rating.bandwidth.gb_per_s, 6.25);
+}
+
+}  // namespace
+}  // namespace xtopo
