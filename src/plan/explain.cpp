@@ -52,8 +52,15 @@ Bound explain(const Paths& paths, const Hops& hops, const Problem& problem, cons
                          " between GPUs, over ", links);
       break;
     case Proof::Kind::prices:
-      bound.reason = cat("no ring can avoid ", links,
-                         "; a ring that spares some of them crosses more of the others");
+      // Prices that are all equal only count links.
+      bound.reason = prices.front().second - prices.back().second <= prices.front().second / 1000
+                         ? cat("every ring must make at least ",
+                               count_of(std::lround(static_cast<double>(proof.cheapest) /
+                                                    static_cast<double>(prices.front().second)),
+                                        "hop"),
+                               " over ", links)
+                         : cat("every ring needs some of ", links,
+                               "; one that spares the first of them needs more of the rest");
       break;
   }
   return bound;

@@ -8,6 +8,13 @@
 namespace xtopo {
 namespace {
 
+bool can_serve_both_ends(const Hops& hops, std::size_t nic, PathClass limit) {
+  std::size_t near = 0;
+  for (std::size_t gpu = 0; gpu < hops.gpus().size(); ++gpu)
+    near += hops.exit(gpu, nic).path_class <= limit ? 1 : 0;
+  return near >= std::min<std::size_t>(hops.gpus().size(), 2);
+}
+
 /// Adds arcs whose uses are still link ids.
 void add_arcs(Problem& problem, const Hops& hops, const Limits& limits) {
   const auto gpus = static_cast<Stop>(hops.gpus().size());
@@ -35,10 +42,7 @@ void add_arcs(Problem& problem, const Hops& hops, const Limits& limits) {
     }
   }
   for (std::size_t nic = 0; nic < problem.nics; ++nic) {
-    const auto is_near = [&](Stop gpu) { return hops.exit(gpu, nic).path_class <= limits.to_nics; };
-    Stop near = 0;
-    for (Stop gpu = 0; gpu < gpus; ++gpu) near += is_near(gpu) ? 1 : 0;
-    if (limits.same_nic && near < std::min<Stop>(gpus, 2)) continue;  // It cannot serve both ends.
+    if (limits.same_nic && !can_serve_both_ends(hops, nic, limits.to_nics)) continue;
     for (Stop gpu = 0; gpu < gpus; ++gpu) {
       add(0, first + gpu, static_cast<int>(nic), hops.entry(nic, gpu), hops.exit(gpu, nic));
       add(first + gpu, 0, static_cast<int>(nic), hops.exit(gpu, nic), hops.entry(nic, gpu));

@@ -14,7 +14,7 @@ namespace {
 // In steps of a search, each a few nanoseconds. Most machines need under a hundredth of this.
 constexpr std::int64_t kScopeBudget = 40'000'000;
 constexpr std::int64_t kSearchBudget = 8'000'000;
-constexpr std::int64_t kPreferenceBudget = 500'000;
+constexpr std::int64_t kPreferenceBudget = 300'000;
 
 class Chooser {
  public:

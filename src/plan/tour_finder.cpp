@@ -15,24 +15,20 @@ constexpr std::uint64_t kStopMask = (1U << kStopBits) - 1;
 static_assert(kMaxGpus + 1 <= kStopMask &&
               std::bit_width(std::uint64_t{kForbidden - 1}) + kTieBits + kStopBits <= 64);
 
-/// Whether every stop can reach stop 0, and be reached from it.
+/// Whether the GPUs hang together without the network, which a tour may pass only once.
 bool is_connected(const Problem& problem) {
-  for (const bool forwards : {true, false}) {
-    std::vector<std::uint8_t> reached(problem.stops);
-    reached[0] = 1;
-    std::size_t count = 1;
-    for (std::size_t before = 0; before != count && count < problem.stops;) {
-      before = count;
-      for (const Arc& arc : problem.arcs) {
-        const Stop far = forwards ? arc.to : arc.from;
-        if (reached[forwards ? arc.from : arc.to] == 0 || reached[far] != 0) continue;
-        reached[far] = 1;
-        ++count;
-      }
+  std::vector<std::uint8_t> reached(problem.stops);
+  reached.back() = 1;
+  std::size_t count = problem.first_gpu() + 1;
+  for (std::size_t before = 0; before != count && count < problem.stops;) {
+    before = count;
+    for (const Arc& arc : problem.arcs) {
+      if (arc.nic != Arc::kNoNic || reached[arc.from] == reached[arc.to]) continue;
+      reached[arc.from] = reached[arc.to] = 1;
+      ++count;
     }
-    if (count < problem.stops) return false;
   }
-  return true;
+  return count == problem.stops;
 }
 
 }  // namespace
@@ -228,7 +224,7 @@ TourFinder::Result any_tour(const Problem& problem, Budget& budget) {
   const std::vector<Cost> costs(problem.arcs.size());
   TourFinder::Result result;
   // A few short searches usually succeed. The last is long enough to be exact for 16 GPUs.
-  for (const std::int64_t steps : {2'000, 4'000, 8'000, 16'000, 8'000'000}) {
+  for (const std::int64_t steps : {2'000, 4'000, 8'000, 16'000, 250'000, 8'000'000}) {
     result = finder.cheapest(costs, 1, steps);
     if (result.exact || !result.tour.empty()) break;
   }

@@ -42,7 +42,7 @@ TEST(Rings, TheBoundNamesTheGpuWithADeadLink) {
 TEST(Rings, OnMi250xOnlyPricesGiveTheTrueBound) {
   const Plan plan = plan_for(sim::mi250x_node());
   EXPECT_EQ(brief(plan), "144 of 144 on 4");
-  EXPECT_THAT(plan.bound.reason, HasSubstr("no ring can avoid"));
+  EXPECT_THAT(plan.bound.reason, HasSubstr("at least 1 hop over 4 links"));
 }
 
 TEST(Rings, SixtyFourPartitionsPlanAsEightGpus) {

@@ -1,0 +1,10 @@
+add_executable(one_pass one_pass.cpp)
+target_link_libraries(one_pass PRIVATE xtopo_static)
+
+find_package(benchmark)
+if(benchmark_FOUND)
+  file(GLOB benchmarks CONFIGURE_DEPENDS *_bench.cpp)
+  add_executable(xtopo_bench ${benchmarks})
+  target_link_libraries(xtopo_bench PRIVATE xtopo_sim benchmark::benchmark_main)
+  target_compile_definitions(xtopo_bench PRIVATE XTOPO_SAMPLES="${PROJECT_SOURCE_DIR}/topo_files/")
+endif()

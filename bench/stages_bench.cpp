@@ -1,0 +1,68 @@
+// Each stage alone, and the whole way from a file to a plan.
+#include <benchmark/benchmark.h>
+
+#include "support/sim_host.hpp"
+#include "xtopo/discover.hpp"
+#include "xtopo/plan.hpp"
+#include "xtopo/xml.hpp"
+
+namespace xtopo {
+namespace {
+
+void add(const std::string& name, const auto& action) {
+  benchmark::RegisterBenchmark(name.c_str(), [action](benchmark::State& state) {
+    for ([[maybe_unused]] auto pass : state) benchmark::DoNotOptimize(action());
+  })->Unit(benchmark::kMicrosecond);
+}
+
+double all_paths(const Paths& paths) {
+  double total = 0;
+  for (std::size_t from = 0; from < paths.machine().gpus.size(); ++from) {
+    for (std::size_t to = 0; to < paths.machine().gpus.size(); ++to)
+      total += paths.gpu_to_gpu(from, to).bandwidth.gb_per_s;
+    for (std::size_t to = 0; to < paths.machine().nics.size(); ++to)
+      total += paths.gpu_to_nic(from, to).bandwidth.gb_per_s;
+  }
+  return total;
+}
+
+bool add_stages() {
+  for (const auto& [name, host] : sim::samples()) {
+    const std::string file = XTOPO_SAMPLES + name;
+    const Machine machine = read_topology(read_file(file), file);
+    add("discover/" + name, [files = host.files()] { return discover(files, {}); });
+    add("read_xml/" + name, [file] { return read_topology(read_file(file), file); });
+    add("write_xml/" + name, [machine] { return write_topology(machine); });
+    add("graph/" + name, [machine] { return build_graph(machine); });
+    add("all_paths/" + name, [paths = Paths(machine)] { return all_paths(paths); });
+    for (const int hosts : {1, 2}) {
+      const std::string suffix = name + "/hosts:" + std::to_string(hosts);
+      add("plan/" + suffix, [paths = Paths(machine, {}, {hosts})] { return make_plan(paths); });
+      add("file_to_plan/" + suffix, [file, hosts] {
+        return make_plan(Paths(read_topology(read_file(file), file), {}, {hosts}));
+      });
+    }
+  }
+  return true;
+}
+const bool kAdded = add_stages();
+
+/// From the text of a full mesh to its plan, with enough channels.
+void full_mesh(benchmark::State& state) {
+  const std::string text =
+      write_topology(discover(sim::mesh_node(static_cast<int>(state.range(0))).files(), {}));
+  Settings settings;
+  settings.max_nchannels = 128;
+  Plan plan;
+  for ([[maybe_unused]] auto pass : state)
+    plan = make_plan(Paths(read_topology(text, ""), settings, {static_cast<int>(state.range(1))}));
+  state.counters["share_of_bound"] =
+      plan.ring_rating.bandwidth.gb_per_s / plan.bound.bandwidth.gb_per_s;
+}
+BENCHMARK(full_mesh)
+    ->ArgNames({"gpus", "hosts"})
+    ->ArgsProduct({{16, 72}, {1, 2}})
+    ->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace xtopo
