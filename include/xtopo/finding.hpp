@@ -27,6 +27,8 @@ struct Finding {
   std::string message;
   std::string fix;
   std::optional<Bandwidth> lost = {};
+  std::vector<PciAddress> devices =
+      {};  ///< What is at fault: one device, or the two ends of each link.
 };
 using Findings = std::vector<Finding>;
 

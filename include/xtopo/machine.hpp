@@ -191,6 +191,12 @@ bool usable(const Nic& nic);
 /// The indices in `machine.gpus` of each physical GPU's partitions, in order of their first.
 std::vector<std::vector<std::size_t>> physical_gpus(const Machine& machine);
 
+/// Lays a topology file over a machine, as NCCL_TOPO_FILE does. The file's placement and values
+/// win, gaps are filled from the machine, and devices that the machine lacks are dropped. Which
+/// GPUs there are, and their dev and rank, is always the machine's. Throws Error if either has
+/// several hosts.
+Machine overlay(const Machine& machine, const Machine& file);
+
 /// The machine as a job sees it: only GPUs that have a rank, and usable NICs.
 Machine visible(Machine machine);
 /// Gives ranks 0, 1, ... to these GPUs, and none to the others. Throws Error if one is unknown,

@@ -39,7 +39,10 @@ struct Settings {
   int cross_nic = 2;
   std::optional<int> min_nchannels;
   std::optional<int> max_nchannels;
+  std::optional<std::string> topo_file;
+  std::optional<std::string> topo_dump_file;
   std::optional<std::string> graph_file;
+  std::optional<std::string> graph_dump_file;
   bool ib_disable = false;
   std::optional<std::string> ib_hca;
   std::optional<std::string> socket_ifname;
@@ -50,8 +53,9 @@ struct Settings {
   std::optional<std::string> rocm_path;
   std::optional<std::string> hip_library;  ///< XTOPO_HIP_LIBRARY.
 
-  Assignments in_effect;
-  Findings findings;  ///< Values that made no sense and were ignored.
+  Assignments given;      ///< The assignment that won, for each honoured name.
+  Assignments in_effect;  ///< Those of them that made sense.
+  Findings findings;      ///< Values that made no sense and were ignored.
 };
 
 /// The first assignment to a name wins. Names that xtopo does not honour are dropped.
@@ -61,7 +65,7 @@ Settings make_settings(std::span<const Assignment> assignments);
 Assignments environment_assignments();
 /// The lines of an rccl.conf. `file` names it in origins.
 Assignments parse_configuration(std::string_view text, std::string_view file);
-/// The environment, then ~/.rccl.conf, then /etc/rccl.conf.
+/// The environment, then ~/.rccl.conf, then /etc/rccl.conf, then RCCL's default override file.
 Assignments local_assignments();
 
 /// "NCCL_P2P_LEVEL=PXB (/etc/rccl.conf:3)", or the bare name if it is not set.

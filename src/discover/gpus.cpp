@@ -93,10 +93,14 @@ void report_short_gpus(Sysfs& sysfs, const Machine& machine) {
     if (partitions.size() >= promised) continue;
     missing += promised - partitions.size();
     short_gpus.push_back(
-        {"missing-partition", Severity::warning, kfd_path(gpu.driver.kfd_node.value_or(0)),
+        {"missing-partition",
+         Severity::warning,
+         kfd_path(gpu.driver.kfd_node.value_or(0)),
          cat("GPU ", address_of(machine, gpu), " has ", partitions.size(), " of its ", promised,
              " partitions"),
-         "look for amdgpu errors in the kernel log; older kernels run out of DRM minors at 64"});
+         "look for amdgpu errors in the kernel log; older kernels run out of DRM minors at 64",
+         {},
+         {address_of(machine, gpu)}});
   }
   if (std::cmp_less_equal(missing, machine.hidden_gpus)) return;
   for (Finding& finding : short_gpus) sysfs.report(std::move(finding));

@@ -2,35 +2,11 @@
 
 #include <algorithm>
 
-#include "topo/pci.hpp"
+#include "discover/pci_link.hpp"
 #include "topo/tree.hpp"
 #include "xtopo/limits.hpp"
 
 namespace xtopo {
-namespace {
-
-/// The lower of two values, where 0 is unknown.
-template <typename T>
-T lower_known(T a, T b) {
-  return a == 0 || b == 0 ? std::max(a, b) : std::min(a, b);
-}
-
-double read_speed(Sysfs& sysfs, const std::string& path) {
-  const auto parse = [](std::string_view text) -> std::optional<double> {
-    const double speed = parse_link_speed(text);
-    if (speed == 0 && !text.starts_with("Unknown")) return {};
-    return speed;
-  };
-  return sysfs.parsed(path, parse).value_or(0);
-}
-
-int read_width(Sysfs& sysfs, const std::string& path) {
-  constexpr int kWidest = 32;  // A device with no link, such as a virtual function, may read 255.
-  const int width = sysfs.number<std::uint8_t>(path).value_or(0);
-  return width > kWidest ? 0 : width;
-}
-
-}  // namespace
 
 std::optional<PciAddress> address_in(std::string_view path) {
   const std::string_view name = base_name(path);
@@ -93,11 +69,9 @@ PciDevice PciTree::read_device(const std::string& path) {
   device.subsystem_vendor = id("subsystem_vendor");
   device.subsystem_device = id("subsystem_device");
 
-  const std::string port = address_in(parent_path(path)) ? parent_path(path) : path;
-  device.gt_per_s = lower_known(read_speed(sysfs_, path + "/max_link_speed"),
-                                read_speed(sysfs_, port + "/max_link_speed"));
-  device.width = lower_known(read_width(sysfs_, path + "/max_link_width"),
-                             read_width(sysfs_, port + "/max_link_width"));
+  const PciLink link = read_link(sysfs_, path, "max");
+  device.gt_per_s = link.gt_per_s;
+  device.width = link.width;
 
   const std::string peers =
       cat("/sys/kernel/pci_switch_link/virtual_switch_links/", device.address);
@@ -131,11 +105,15 @@ int PciTree::find_numa(const std::string& leaf, std::optional<int> hint) {
   const bool matters = !found && machine_.cpus.size() > 1;
   const int numa = found.value_or(machine_.cpus.empty() ? 0 : machine_.cpus.front().numa);
   sysfs_.report(
-      {"numa-unknown", matters ? Severity::warning : Severity::note, file,
+      {"numa-unknown",
+       matters ? Severity::warning : Severity::note,
+       file,
        cat("the device has no NUMA node; node ", numa, found ? " is inferred" : " is assumed"),
        matters ? "fix the firmware's or hypervisor's NUMA tables, or place the device with "
                  "NCCL_TOPO_FILE"
-               : "nothing to do"});
+               : "nothing to do",
+       {},
+       {address_in(leaf).value_or(PciAddress{})}});
   return numa;
 }
 

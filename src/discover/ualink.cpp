@@ -1,21 +1,15 @@
 #include "discover/ualink.hpp"
 
-#include <array>
-
 namespace xtopo {
-namespace {
 
-using Uuid = std::array<std::uint64_t, 2>;
-
-/// As RCCL holds it: bytes 0-7 and 8-15, each little-endian.
-std::optional<Uuid> parse_uuid(std::string_view text) {
+std::optional<PodId> parse_pod_id(std::string_view text) {
   std::string digits(text);
   std::erase(digits, '-');
   if (digits.size() != 32) {  // Early drivers gave a plain number.
     const std::optional<std::uint64_t> number = parse_integer<std::uint64_t>(text);
-    return number ? std::optional(Uuid{0, *number}) : std::nullopt;
+    return number ? std::optional(PodId{0, *number}) : std::nullopt;
   }
-  Uuid uuid{};
+  PodId uuid{};
   for (std::size_t i = 0; i < 16; ++i) {
     const std::optional<std::uint8_t> byte =
         parse_integer<std::uint8_t>(digits.substr(2 * i, 2), 16);
@@ -24,8 +18,6 @@ std::optional<Uuid> parse_uuid(std::string_view text) {
   }
   return uuid;
 }
-
-}  // namespace
 
 std::optional<Fabric> read_fabric(Sysfs& sysfs, const std::string& path) {
   if (!sysfs.exists(path)) return {};
@@ -40,7 +32,7 @@ std::optional<Fabric> read_fabric(Sysfs& sysfs, const std::string& path) {
     return {};
   }
 
-  const std::optional<Uuid> pod = sysfs.parsed(path + "/ppod_id", parse_uuid);
+  const std::optional<PodId> pod = sysfs.parsed(path + "/ppod_id", parse_pod_id);
   const auto count = [&](std::string_view name) {
     return sysfs.number<std::uint16_t>(cat(path, '/', name));
   };

@@ -158,7 +158,6 @@ class Builder {
   /// A UALoE entry carries the fabric data of its target, so a GPU's own is in its peers' entries.
   void collect_fabric_reports() {
     for (const Gpu& gpu : machine_.gpus) {
-      if (gpu.driver.fabric) reports_[gpu.pci] = &*gpu.driver.fabric;
       for (const PeerLink& link : gpu.links) {
         if (!link.fabric || link.over_fabric != true || !link.target) continue;
         if (const auto peer = directory_.find(host_of(machine_, gpu), *link.target)) {
@@ -213,6 +212,8 @@ class Builder {
     const Fabric* report = &kUndescribed;
     if (const auto own = reports_.find(gpu.pci); own != reports_.end()) {
       report = own->second;
+    } else if (gpu.driver.fabric) {
+      report = &*gpu.driver.fabric;
     } else if (entries.front()->fabric) {
       report = entries.front()->fabric.get();
     }

@@ -18,9 +18,13 @@ void check_entries(const Machine& machine, const GpuDirectory& directory, Findin
       const PciAddress target = *link.target;
       const auto report = [&](std::string_view id, std::string_view fault, std::string_view fix) {
         if (!reported.emplace(id, target).second) return;
-        findings.push_back({std::string(id), Severity::warning,
+        findings.push_back({std::string(id),
+                            Severity::warning,
                             locate(machine, link.markup, name_of(machine, gpu)),
-                            cat(name_of(machine, gpu), ' ', fault), std::string(fix)});
+                            cat(name_of(machine, gpu), ' ', fault),
+                            std::string(fix),
+                            {},
+                            {address_of(machine, gpu)}});
       };
       const bool is_gpu = directory.find(host, target).has_value();
       if (target == alias) {
@@ -64,12 +68,16 @@ void check_reverses(const Machine& machine, const GpuDirectory& directory, const
     const int back = reverse ? graph.links[*reverse].width : 0;
     if (back >= link.width || findings.size() >= kEnough) continue;
     const std::string name = node_name(machine, graph, link.from);
-    findings.push_back({"one-way-link", Severity::warning,
+    findings.push_back({"one-way-link",
+                        Severity::warning,
                         locate(machine, entry_of(machine, directory, from.place, to.place), name),
                         cat(name, " has ", count_of(link.width, "link"), " to ",
                             node_name(machine, graph, link.to), ", which has ",
                             back == 0 ? "none" : cat(back), " back"),
-                        "list the link under both GPUs; RCCL stops at a link with no reverse"});
+                        "list the link under both GPUs; RCCL stops at a link with no reverse",
+                        {},
+                        {machine.pci[from.place.pci.value_or(0)].address,
+                         machine.pci[to.place.pci.value_or(0)].address}});
   }
 }
 

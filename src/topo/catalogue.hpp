@@ -9,10 +9,18 @@
 
 namespace xtopo {
 
+/// How a product's GPUs are wired to each other when it ships.
+struct Board {
+  std::size_t gpus = 0;
+  std::size_t peers = 0;  ///< Of each GPU.
+  bool optional = false;  ///< The links are a bridge that is sold apart.
+};
+
 struct Product {
   std::string_view name;
   std::array<std::uint32_t, 2> device_ids;  ///< The second is a virtual function's, or a variant's.
   int compute_units;                        ///< Of the whole GPU.
+  Board board;
 };
 
 /// Null if the catalogue has no such product.

@@ -33,6 +33,13 @@ FileContents read_prefix(const std::string& path, std::size_t limit) {
   return contents;
 }
 
+std::vector<std::string_view> lines_of(std::string_view text, std::string_view file) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  if (text.find('\0') != std::string_view::npos)
+    throw Error(file, "this is not plain text; save it as UTF-8");
+  return split(text, text.find('\n') == std::string_view::npos ? '\r' : '\n');
+}
+
 std::string describe(std::errc error) { return std::make_error_code(error).message(); }
 
 std::string read_file(const std::string& path) {

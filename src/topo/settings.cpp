@@ -91,7 +91,10 @@ constexpr auto kKnown = std::to_array<Known>({
     {"NCCL_MIN_NCHANNELS", kCount<&Settings::min_nchannels, 0>},
     {"NCCL_MAX_NRINGS", kCount<&Settings::max_nchannels, 1>},
     {"NCCL_MAX_NCHANNELS", kCount<&Settings::max_nchannels, 1>},
+    {"NCCL_TOPO_FILE", kText<&Settings::topo_file>},
+    {"NCCL_TOPO_DUMP_FILE", kText<&Settings::topo_dump_file>},
     {"NCCL_GRAPH_FILE", kText<&Settings::graph_file>},
+    {"NCCL_GRAPH_DUMP_FILE", kText<&Settings::graph_dump_file>},
     {"NCCL_IB_DISABLE", kFlag<&Settings::ib_disable>},
     {"NCCL_IB_HCA", kText<&Settings::ib_hca>},
     {"NCCL_SOCKET_IFNAME", kText<&Settings::socket_ifname>},
@@ -116,6 +119,7 @@ Settings make_settings(std::span<const Assignment> assignments) {
     if (given == assignments.end()) continue;
     // An empty device list hides every GPU. Any other empty value leaves the default.
     if (given->value.empty() && !known.name.ends_with("_VISIBLE_DEVICES")) continue;
+    settings.given.push_back(*given);
     if (known.reader.read(settings, given->value)) {
       settings.in_effect.push_back(*given);
     } else {
@@ -138,15 +142,9 @@ Assignments environment_assignments() {
 }
 
 Assignments parse_configuration(std::string_view text, std::string_view file) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  if (text.find('\0') != std::string_view::npos) {
-    throw Error(file, "this is not plain text; save it as UTF-8");
-  }
-
   Assignments found;
   int number = 0;
-  for (const std::string_view line : split(text, '\n')) {
+  for (const std::string_view line : lines_of(text, file)) {
     ++number;
     const std::size_t equals = line.find('=');
     const std::string_view name = trim(line.substr(0, equals));
@@ -169,6 +167,9 @@ Assignments local_assignments() {
     const Assignments lines = parse_configuration(read_prefix(file, kMaxFileBytes).text, file);
     found.insert(found.end(), lines.begin(), lines.end());
   }
+  const std::string hypervisors = "/var/run/nvidia-topologyd/virtualTopology.xml";
+  if (read_prefix(hypervisors, 1).error == std::errc{})
+    found.push_back({"NCCL_TOPO_FILE", hypervisors, "RCCL's default"});
   return found;
 }
 

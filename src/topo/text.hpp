@@ -15,6 +15,8 @@ namespace xtopo {
 
 inline constexpr std::string_view kBlanks = " \t\r\n";
 
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 std::string_view trim(std::string_view text, std::string_view drop = kBlanks);
 /// Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);

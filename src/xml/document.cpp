@@ -96,6 +96,12 @@ int Document::line_at(std::ptrdiff_t offset) {
   return line_;
 }
 
+std::string as_utf8(std::string_view text) {
+  const pugi::xml_encoding encoding =
+      pugi::xml_document().load_buffer(text.data(), text.size()).encoding;
+  return encoding == pugi::encoding_utf8 ? std::string(text) : to_utf8(text, encoding);
+}
+
 void DocumentWriter::open(const char* name) {
   if (depth_ > 0) new_line();
   current_ = current_.append_child(name);

@@ -31,6 +31,9 @@ class Document {
   int line_ = 1;
 };
 
+/// An XML file's text as UTF-8, whatever encoding it was saved in.
+std::string as_utf8(std::string_view text);
+
 /// Builds a file in the layout that RCCL's parser needs: no declaration, two spaces a level, and
 /// no space before "/>", which pugixml's own indentation would put there.
 class DocumentWriter {

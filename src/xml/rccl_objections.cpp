@@ -37,9 +37,9 @@ class Scanner {
       object(kRejects, "text that is not UTF-8");
       return std::move(findings_);
     }
-    if (rest_.starts_with("\xef\xbb\xbf")) {
+    if (rest_.starts_with(kByteOrderMark)) {
       object(kRejects, "a byte order mark");
-      take(3);
+      take(kByteOrderMark.size());
     }
     while (!rest_.empty()) {
       scan_gap();

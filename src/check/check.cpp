@@ -1,0 +1,50 @@
+#include "check/rules.hpp"
+#include "topo/text.hpp"
+#include "xtopo/xml.hpp"
+
+namespace xtopo {
+
+Findings check_machine(const Paths& paths, const Machine& system, const Health& health) {
+  Findings findings;
+  for (const Findings* carried : {&paths.settings().findings, &paths.machine().findings,
+                                  &paths.graph().findings, &health.findings}) {
+    findings.insert(findings.end(), carried->begin(), carried->end());
+  }
+  for (const auto rule : {missing_links, assumed_values, degraded_links, acs_redirects, flat_tree,
+                          missing_nics, no_gpudirect, cpu_masks}) {
+    rule({paths, system, health}, findings);
+  }
+  if (paths.machine().discovered) {
+    const Findings objections =
+        rccl_objections(write_topology(paths.machine()), "this machine's dump");
+    findings.insert(findings.end(), objections.begin(), objections.end());
+  }
+  return findings;
+}
+
+Findings check_graph_file(const Paths& paths, const GraphFile& graphs) {
+  GraphReview verdict = review(paths, graphs);
+  for (Finding& finding : verdict.findings) {
+    if (paths.settings().graph_file == graphs.file)
+      finding.message += cat("; the file comes from ", cite(paths.settings(), "NCCL_GRAPH_FILE"));
+  }
+  const std::optional<Bandwidth> ours = verdict.rating ? ring_bandwidth(paths) : std::nullopt;
+  if (ours && verdict.rating->bandwidth.gb_per_s < 0.99 * ours->gb_per_s) {
+    verdict.findings.push_back(
+        {"graph-slow", Severity::note, graphs.file,
+         cat("its rings deliver ", verdict.rating->bandwidth, ", where ", *ours, " is possible"),
+         "write another with `xtopo plan --format graph-xml`",
+         Bandwidth{ours->gb_per_s - verdict.rating->bandwidth.gb_per_s}});
+  }
+  return verdict.findings;
+}
+
+std::optional<Bandwidth> ring_bandwidth(const Paths& paths) {
+  try {
+    return make_plan(paths).ring_rating.bandwidth;
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+}  // namespace xtopo

@@ -1,0 +1,126 @@
+// A machine reduced to what diff compares.
+#include <algorithm>
+
+#include "topo/pci.hpp"
+#include "topo/text.hpp"
+#include "topo/wiring.hpp"
+#include "xtopo/diff.hpp"
+
+namespace xtopo {
+namespace {
+
+class Describer {
+ public:
+  explicit Describer(const Machine& machine)
+      : machine_(machine), hosts_(host_numbers(machine)), kinds_(machine.pci.size(), "device ") {
+    for (const PciDevice& pci : machine.pci) {
+      if (pci.parent.pci) kinds_[*pci.parent.pci] = "switch ";
+    }
+    for (const Nic& nic : machine.nics) {
+      if (nic.parent.pci) kinds_[*nic.parent.pci] = "NIC ";
+    }
+    for (const Gpu& gpu : machine.gpus) kinds_[gpu.pci] = "GPU ";
+  }
+
+  Structure describe() && {
+    for (std::size_t pci = 0; pci < machine_.pci.size(); ++pci) add_pci(pci);
+    for (const Nic& nic : machine_.nics) {
+      if (usable(nic)) add_nic(nic);
+    }
+    const GpuDirectory directory(machine_);
+    for (const std::vector<std::size_t>& partitions : physical_gpus(machine_))
+      add_gpu(directory, partitions);
+    return std::move(structure_);
+  }
+
+ private:
+  [[nodiscard]] std::string name(Place place) const {
+    const std::string host = hosts_[place.cpu] == 0 ? "" : cat(" of host ", hosts_[place.cpu]);
+    return place.pci ? cat(kinds_[*place.pci], machine_.pci[*place.pci].address, host)
+                     : cat("NUMA node ", machine_.cpus[place.cpu].numa, host);
+  }
+
+  /// Only NUMA nodes that hold something count, since a dump has no others.
+  std::string parent(Place place) {
+    const Cpu& cpu = machine_.cpus[place.cpu];
+    if (!place.pci && !structure_.parts.contains(name(place))) {
+      const std::string cpus = to_list(cpus_of(cpu));
+      structure_.parts[name(place)].properties = {
+          {"CPUs", cpus.empty() ? std::string(kUnknown) : cpus},
+          {"processor",
+           cat(cpu.vendor.value_or(cpu.arch.value_or(std::string(kUnknown))),
+               cpu.family ? cat(" family ", *cpu.family, " model ", cpu.model.value_or(0)) : "")}};
+    }
+    return name(place);
+  }
+
+  void add_pci(std::size_t index) {
+    const PciDevice& pci = machine_.pci[index];
+    const std::string above = parent(pci.parent);
+    Structure::Part& part = structure_.parts[name(below(machine_, index))];
+    part.properties["parent"] = above;
+    part.properties["link speed"] = pci.gt_per_s > 0 ? cat(*pci.gt_per_s, " GT/s") : kUnknown;
+    part.properties["link width"] = pci.width > 0 ? cat('x', *pci.width) : kUnknown;
+    part.properties["PCI id"] =
+        pci.vendor > 0 ? cat(hex(*pci.vendor, 4), ':', hex(pci.device.value_or(0), 4)) : kUnknown;
+    for (const SwitchLink& link : pci.switch_links) part.links[cat("switch ", link.target)] = 1;
+  }
+
+  void add_nic(const Nic& nic) {
+    const std::string part = nic.parent.pci ? name(nic.parent) : "the NIC on " + parent(nic.parent);
+    auto& properties = structure_.parts[part].properties;
+    const std::optional<Bandwidth> speed = speed_of(nic);
+    const std::string value = cat(speed ? to_string(*speed) : "an unknown speed",
+                                  nic.gdr == true ? " with" : " without", " GPUDirect");
+    std::string key = cat("port ", nic.port.value_or(0));
+    while (!properties.emplace(key, value).second) key += '\'';
+  }
+
+  void add_gpu(const GpuDirectory& directory, const std::vector<std::size_t>& partitions) {
+    const Gpu& gpu = machine_.gpus[partitions.front()];
+    Structure::Part& part = structure_.parts[name(below(machine_, gpu.pci))];
+    part.properties["architecture"] = gpu.arch.value_or("NVIDIA");
+    part.properties[gpu.arch ? "compute units" : "compute capability"] = cat(gpu.sm.value_or(0));
+    part.properties["partitions"] = cat(partitions.size());
+    part.properties["GPUDirect"] = gpu.gdr == true ? "on" : "off";
+    for (const Wire& wire : wires_of(machine_, directory, partitions)) {
+      std::string far = wire.entry->target_class == kCpuClass ? "its CPU" : "the GPU switches";
+      if (wire.peer == gpu.pci) {
+        if (partitions.size() > 1 || gpu.partition) continue;
+        far = "itself";
+      } else if (wire.peer) {
+        far = name(below(machine_, *wire.peer));
+      } else if (claims_gpu(*wire.entry)) {
+        if (machine_.discovered) continue;  // A hidden GPU.
+        far = cat("GPU ", *wire.entry->target);
+      }
+      int& count = part.links[wire.entry->over_fabric == true ? far + " over UALoE" : far];
+      count = saturating_sum(count, wire.count);
+    }
+  }
+
+  const Machine& machine_;
+  std::vector<std::size_t> hosts_;
+  std::vector<std::string_view> kinds_;
+  Structure structure_;
+};
+
+}  // namespace
+
+Structure structure_of(const Machine& machine) { return Describer(machine).describe(); }
+
+void Grouping::add(std::string name, const Machine& machine) {
+  const auto [group, is_new] = index_.emplace(structure_of(machine), members_.size());
+  if (is_new) members_.emplace_back();
+  members_[group->second].push_back(std::move(name));
+}
+
+std::vector<Grouping::Group> Grouping::groups() const {
+  std::vector<Group> groups(members_.size());
+  for (const auto& [structure, index] : index_) groups[index] = {structure, members_[index]};
+  std::ranges::stable_sort(groups, std::greater{},
+                           [](const Group& group) { return group.members.size(); });
+  return groups;
+}
+
+}  // namespace xtopo

@@ -1,0 +1,223 @@
+// Starts from the file's tree, and hangs the machine's GPUs and NICs on it, with any ancestors that
+// the file lacks. Then the branches that hold nothing are cut.
+#include "topo/overlay.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "topo/pci.hpp"
+#include "topo/wiring.hpp"
+
+namespace xtopo {
+namespace {
+
+/// Gives `into` each of these members that it lacks.
+template <typename T>
+void fill(T& into, const T& from, auto... members) {
+  ((into.*members = into.*members ? into.*members : from.*members), ...);
+}
+
+void require_one_host(const Machine& machine) {
+  const auto elsewhere = [&](const Cpu& cpu) {
+    return cpu.host_hash && machine.cpus.front().host_hash &&
+           host_of(cpu) != host_of(machine.cpus.front());
+  };
+  if (std::ranges::any_of(machine.cpus, elsewhere))
+    throw Error(machine.file, "it describes several hosts, and an override is for one");
+}
+
+/// The lines that a machine's own file gave it would be taken for the override's.
+Machine without_lines(Machine machine) {
+  for (Cpu& cpu : machine.cpus) cpu.markup.line = 0;
+  for (PciDevice& pci : machine.pci) pci.markup.line = 0;
+  for (Nic& nic : machine.nics) nic.markup.line = 0;
+  for (Gpu& gpu : machine.gpus) {
+    gpu.markup.line = 0;
+    for (PeerLink& link : gpu.links) link.markup.line = 0;
+  }
+  return machine;
+}
+
+class Overlay {
+ public:
+  Overlay(const Machine& machine, const Machine& file)
+      : base_(without_lines(machine)), file_(file), index_(file), result_(base_) {
+    result_.file = file.file;
+    result_.markup = file.markup;
+    if (file.name) result_.name = file.name;
+    result_.cpus = file.cpus;
+    result_.pci = file.pci;
+  }
+
+  Machine lay() && {
+    fill_cpus();
+    fill_pci();
+    for (Gpu& gpu : result_.gpus) place_gpu(gpu);
+    for (Nic& nic : result_.nics) place_nic(nic);
+    lay_links();
+    prune_pci(result_);
+    sort_tree(result_);
+    settle_findings();
+    return std::move(result_);
+  }
+
+ private:
+  void fill_cpus() {
+    for (Cpu& cpu : result_.cpus) {
+      const auto same = std::ranges::find(base_.cpus, cpu.numa, &Cpu::numa);
+      if (same != base_.cpus.end() && !cpu.affinity)
+        fill(cpu, *same, &Cpu::affinity, &Cpu::affinity_offset);
+      if (base_.cpus.empty()) continue;
+      fill(cpu, base_.cpus.front(), &Cpu::arch, &Cpu::vendor, &Cpu::family, &Cpu::model);
+      cpu.host_hash = base_.cpus.front().host_hash;
+    }
+    for (const Cpu& cpu : base_.cpus) {
+      const auto same = std::ranges::find(result_.cpus, cpu.numa, &Cpu::numa);
+      cpu_at_.push_back(same - result_.cpus.begin());
+      if (same == result_.cpus.end()) result_.cpus.push_back(cpu);
+    }
+  }
+
+  void fill_pci() {
+    pci_at_.resize(base_.pci.size());
+    for (std::size_t i = 0; i < base_.pci.size(); ++i) {
+      const PciDevice& real = base_.pci[i];
+      if (const std::optional<std::size_t> listed = index_.pci(real.address)) {
+        PciDevice& pci = result_.pci[pci_at_[i] = *listed];
+        fill(pci, real, &PciDevice::vendor, &PciDevice::device, &PciDevice::subsystem_vendor,
+             &PciDevice::subsystem_device, &PciDevice::gt_per_s, &PciDevice::width);
+        if (real.pci_class) pci.pci_class = real.pci_class;
+        if (pci.switch_links.empty()) pci.switch_links = real.switch_links;
+      } else {
+        const Place parent = place_of(real.parent);
+        pci_at_[i] = result_.pci.size();
+        result_.pci.emplace_back(real).parent = parent;
+      }
+    }
+    // Switches that only the file has get what RCCL needs, and its defaults.
+    PciDevice unknown;
+    unknown.pci_class = kBridgeClass;
+    unknown.gt_per_s = unknown.width = 0;
+    for (PciDevice& pci : result_.pci)
+      fill(pci, unknown, &PciDevice::pci_class, &PciDevice::gt_per_s, &PciDevice::width);
+  }
+
+  [[nodiscard]] Place place_of(Place in_base) const {
+    return in_base.pci ? below(result_, pci_at_[*in_base.pci]) : Place{cpu_at_[in_base.cpu]};
+  }
+
+  void place_gpu(Gpu& gpu) const {
+    if (const Gpu* const listed = index_.gpu(base_, gpu)) {
+      Gpu given = *listed;
+      fill(given, gpu, &Gpu::sm, &Gpu::arch, &Gpu::features, &Gpu::integrated, &Gpu::gdr,
+           &Gpu::c2c);
+      std::tie(gpu.sm, gpu.arch, gpu.features, gpu.integrated, gpu.gdr, gpu.c2c, gpu.markup) =
+          std::tie(given.sm, given.arch, given.features, given.integrated, given.gdr, given.c2c,
+                   given.markup);
+    }
+    gpu.pci = pci_at_[gpu.pci];
+  }
+
+  void place_nic(Nic& nic) const {
+    const Nic* const listed = index_.nic(nic);
+    if (listed == nullptr) {
+      nic.parent = place_of(nic.parent);
+      return;
+    }
+    Nic given = *listed;
+    fill(given, nic, &Nic::latency_us, &Nic::mb_per_s, &Nic::port, &Nic::guid, &Nic::rail,
+         &Nic::plane, &Nic::max_connections, &Nic::gdr, &Nic::net, &Nic::coll);
+    given.dev = nic.dev;
+    nic = std::move(given);
+  }
+
+  /// A GPU that has links in the file has only those. But a dump lists only the GPUs that were
+  /// visible when it was made, so it says nothing of links to the others.
+  void lay_links() {
+    const GpuDirectory in_file(file_);
+    const GpuDirectory in_result(result_);
+    const HostId file_host = file_.cpus.empty() ? 0 : host_of(file_.cpus.front());
+    for (const std::vector<std::size_t>& partitions : physical_gpus(file_)) {
+      const std::size_t pci = file_.gpus[partitions.front()].pci;
+      std::vector<PeerLink> given;
+      std::set<PciAddress> named;
+      for (const Wire& wire : wires_of(file_, in_file, partitions)) {
+        if (wire.entry->target) named.insert(wire.entry->target->with_function(0));
+        given.emplace_back(*wire.entry).count = wire.count;
+      }
+      if (given.empty()) continue;
+
+      const bool over_fabric =
+          std::ranges::any_of(given, [](const PeerLink& link) { return link.over_fabric == true; });
+      const bool says_outside = file_host == 0 || in_file.rows().size() > 1;
+      for (Gpu& gpu : result_.gpus) {
+        if (gpu.pci != pci) continue;
+        std::erase_if(gpu.links, [&](const PeerLink& link) {
+          return file_host == 0 || !link.target || named.contains(link.target->with_function(0)) ||
+                 in_file.find(file_host, *link.target);
+        });
+        for (const PeerLink& link : given) {
+          const bool is_stale =
+              claims_gpu(link) && !in_result.find(host_of(result_, gpu), *link.target);
+          if (!is_stale) gpu.links.push_back(link);
+        }
+        if (says_outside && !over_fabric) gpu.driver.fabric.reset();
+      }
+    }
+    spell_out_links(result_);
+  }
+
+  void settle_findings() {
+    std::erase_if(result_.findings, [&](const Finding& finding) {
+      if (finding.id != "numa-unknown" || finding.devices.empty()) return false;
+      return index_.pci(finding.devices.front()).has_value();  // The file has placed it.
+    });
+    result_.findings.insert(result_.findings.end(), file_.findings.begin(), file_.findings.end());
+  }
+
+  Machine base_;
+  const Machine& file_;
+  FileIndex index_;
+  Machine result_;
+  std::vector<std::size_t> cpu_at_;  ///< From an index in `base_` to one in `result_`.
+  std::vector<std::size_t> pci_at_;
+};
+
+}  // namespace
+
+FileIndex::FileIndex(const Machine& file) : file_(file) {
+  for (std::size_t i = 0; i < file.pci.size(); ++i) pci_.emplace(file.pci[i].address, i);
+}
+
+std::optional<std::size_t> FileIndex::pci(PciAddress address) const {
+  const auto found = pci_.find(address);
+  return found == pci_.end() ? std::nullopt : std::optional(found->second);
+}
+
+const Gpu* FileIndex::gpu(const Machine& machine, const Gpu& gpu) const {
+  const std::optional<std::size_t> at = pci(address_of(machine, gpu));
+  const auto found = std::ranges::find_if(file_.gpus, [&](const Gpu& listed) {
+    return listed.pci == at &&
+           (listed.partition == gpu.partition || (listed.lone_partition && gpu.partition == 0));
+  });
+  return found == file_.gpus.end() ? nullptr : &*found;
+}
+
+const Nic* FileIndex::nic(const Nic& nic) const {
+  const Nic* any_port = nullptr;
+  for (const Nic& listed : file_.nics) {
+    if (listed.kind != nic.kind || !listed.name || listed.name != nic.name) continue;
+    if (listed.port == nic.port) return &listed;
+    if (any_port == nullptr && (listed.port <= 0 || nic.port <= 0)) any_port = &listed;
+  }
+  return any_port;
+}
+
+Machine overlay(const Machine& machine, const Machine& file) {
+  require_one_host(machine);
+  require_one_host(file);
+  return Overlay(machine, file).lay();
+}
+
+}  // namespace xtopo
