@@ -26,6 +26,7 @@ if(XTOPO_BUILD_COMMAND)
   file(GLOB command_sources CONFIGURE_DEPENDS capture/*.cpp export/*.cpp)
   add_library(xtopo_extras STATIC ${command_sources})
   target_include_directories(xtopo_extras PUBLIC .)
+  target_compile_definitions(xtopo_extras PUBLIC XTOPO_VERSION="${PROJECT_VERSION}")
   target_link_libraries(xtopo_extras PUBLIC xtopo_static
                         PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json pugixml::pugixml)
 endif()

@@ -96,8 +96,9 @@ class Reader {
       std::string text(size, '\0');
       if (size > 0 && archive_read_data(archive_.get(), text.data(), size) != std::ssize(text))
         fail();
-      // tar pads a sysfs file with NULs to the 4096 bytes that it claimed to have.
-      if (path.find("/sys/") != std::string::npos) text.erase(text.find_last_not_of('\0') + 1);
+      // tar pads a sysfs text file with NULs to the 4096 bytes that it claimed to have.
+      if (path.find("/sys/") != std::string::npos && !path.ends_with("/config"))
+        text.erase(text.find_last_not_of('\0') + 1);
       tree_.add_file(path, std::move(text));
     }
   }

@@ -1,0 +1,42 @@
+// A recording of a machine that every command can replay. docs/formats.md has the format.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "capture/memory_source.hpp"
+#include "xtopo/discover.hpp"
+
+namespace xtopo {
+
+inline constexpr int kCaptureFormat = 1;
+
+/// What a capture holds besides the files that were read.
+struct Context {
+  std::optional<HipReport> hip;
+  Assignments settings;  ///< None of them names a path.
+  std::optional<std::string> hwloc_xml;
+  std::optional<std::string> topo_file;  ///< The text of NCCL_TOPO_FILE.
+  std::optional<std::string> graph_file;
+};
+
+struct Capture {
+  MemorySource files;
+  Context context;
+};
+
+/// Records what discovery and the checks read, under these settings or any others.
+Capture record(const FileSource& files, Context context);
+
+/// Replaces host names, serial ids, GUIDs and MACs with random ones. Equal ids stay equal.
+void anonymise(Capture& capture);
+
+/// One tree, with the context in /xtopo.
+MemorySource pack(Capture capture);
+/// A tree with no /xtopo has an empty context. Throws Error if it has a damaged or newer one.
+Capture unpack(MemorySource tree, const std::string& name);
+
+/// Settings that a capture neither records nor replays, since they name files of one machine.
+bool names_a_path(const Assignment& assignment);
+
+}  // namespace xtopo

@@ -1,0 +1,84 @@
+// A capture's context, to and from the files in /xtopo.
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "capture/capture.hpp"
+#include "topo/text.hpp"
+#include "xtopo/limits.hpp"
+
+namespace xtopo {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* kManifest = "/xtopo/capture.json";
+constexpr std::array kAttachments = {std::pair("/xtopo/hwloc.xml", &Context::hwloc_xml),
+                                     std::pair("/xtopo/override.xml", &Context::topo_file),
+                                     std::pair("/xtopo/graph.xml", &Context::graph_file)};
+
+void read_manifest(const nlohmann::json& manifest, Capture& capture) {
+  for (const nlohmann::json& given : manifest.at("settings")) {
+    Assignment assignment{given.at("name"), given.at("value"),
+                          "captured from " + printable(given.at("origin").get<std::string>())};
+    if (!names_a_path(assignment)) capture.context.settings.push_back(std::move(assignment));
+  }
+  if (const nlohmann::json& hip = manifest.at("hip"); !hip.is_null()) {
+    capture.context.hip = {hip.at("status"), hip.at("bus_ids")};
+    if (capture.context.hip->bus_ids.size() > kMaxGpus)
+      throw std::length_error("too many HIP devices");
+  }
+  for (const auto& [path, error] : manifest.at("failed_reads").items()) {
+    const auto item = capture.files.items().find(path);
+    if (item != capture.files.items().end()) item->second.error = std::errc{error.get<int>()};
+  }
+}
+
+}  // namespace
+
+MemorySource pack(Capture capture) {
+  const Context& context = capture.context;
+  Json manifest = {{"format", kCaptureFormat},
+                   {"written_by", "xtopo " XTOPO_VERSION},
+                   {"hip", nullptr},
+                   {"settings", Json::array()},
+                   {"failed_reads", Json::object()}};
+  if (context.hip)
+    manifest["hip"] = {{"status", context.hip->status}, {"bus_ids", context.hip->bus_ids}};
+  for (const auto& [name, value, origin] : context.settings)
+    manifest["settings"].push_back({{"name", name}, {"value", value}, {"origin", origin}});
+  for (const auto& [path, item] : capture.files.items()) {
+    if (item.error != std::errc{}) manifest["failed_reads"][path] = static_cast<int>(item.error);
+  }
+
+  capture.files.add_file(kManifest,
+                         manifest.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  for (const auto& [path, member] : kAttachments) {
+    if (context.*member) capture.files.add_file(path, *(context.*member));
+  }
+  return std::move(capture.files);
+}
+
+Capture unpack(MemorySource tree, const std::string& name) {
+  Capture capture{std::move(tree), {}};
+  for (const auto& [path, member] : kAttachments) {
+    FileContents contents = capture.files.read(path, kMaxFileBytes + 1);
+    if (contents.error == std::errc{}) capture.context.*member = std::move(contents.text);
+  }
+  if (capture.files.entry(kManifest).kind == FileEntry::Kind::missing) return capture;
+
+  constexpr std::size_t kLargestManifest = std::size_t{4} << 20;
+  try {
+    const auto manifest =
+        nlohmann::json::parse(capture.files.read(kManifest, kLargestManifest).text);
+    const int format = manifest.at("format");
+    if (format > kCaptureFormat)
+      throw std::out_of_range(
+          cat("format ", format, " is newer than this xtopo, which reads up to ", kCaptureFormat));
+    read_manifest(manifest, capture);
+  } catch (const std::exception& error) {
+    throw Error(name + kManifest, error.what());
+  }
+  return capture;
+}
+
+}  // namespace xtopo
