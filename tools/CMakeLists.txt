@@ -8,8 +8,7 @@ file(RELATIVE_PATH samples_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(xtopo_command ${sources})
 set_target_properties(xtopo_command PROPERTIES OUTPUT_NAME xtopo)
-target_compile_definitions(xtopo_command PRIVATE XTOPO_VERSION="${PROJECT_VERSION}"
-                                                 XTOPO_SAMPLES_FROM_BIN="${samples_from_bin}")
+target_compile_definitions(xtopo_command PRIVATE XTOPO_SAMPLES_FROM_BIN="${samples_from_bin}")
 target_link_libraries(xtopo_command PRIVATE xtopo_extras CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/xtopo)

@@ -23,5 +23,10 @@ int show(const Options& options);
 int dump(const Options& options);
 int paths(const Options& options, const std::vector<std::string>& ends, int hosts);
 int plan(const Options& options, const PlanOptions& wanted);
+int check(const Options& options, const std::optional<std::string>& graph_file);
+int capture(const Options& options, bool keep_identifiers);
+int diff(Options options, std::vector<std::string> inputs);
+int draw(const Options& options, bool with_rings, int hosts);
+int export_skeleton(const Options& options, const std::optional<std::string>& map_file);
 
 }  // namespace xtopo::cli

@@ -7,8 +7,7 @@
 namespace xtopo::cli {
 
 int dump(const Options& options) {
-  if (options.json)
-    throw Error("--json", "dump writes XML; `show --json` describes the machine in JSON");
+  refuse_json(options, "dump writes XML; `show --json` describes the machine in JSON");
   const Input input = open_input(options);
   const Machine seen = visible(input.machine);
   const std::string text = write_topology(options.gpus ? seen : input.machine);

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <sstream>
 
 #include "capture/archive.hpp"
+#include "output.hpp"
 #include "xtopo/limits.hpp"
 #include "xtopo/xml.hpp"
 
@@ -15,83 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void discover_from(Input& input, std::shared_ptr<const FileSource> files, bool use_hip) {
-  if (files->entry("/sys").kind == FileEntry::Kind::missing && input.hwloc_root != "") {
-    throw Error(input.name, "there is no sys/ in it, so it is not laid out like /");
-  }
-  input.files = std::move(files);
-  input.machine =
-      discover(*input.files, input.settings, use_hip ? query_hip(input.settings) : std::nullopt);
-}
+bool is_device_list(const Assignment& given) { return given.name.ends_with("_VISIBLE_DEVICES"); }
 
-Input open_this_machine(const Options& options) {
-  Input input;
-  input.name = "this machine";
-  input.settings = make_settings(local_assignments());
-  input.hwloc_root = "";
-  discover_from(input, std::make_shared<DirectorySource>(), !options.no_hip);
-  return input;
-}
-
-Input open_path(const std::string& path, const Options& options) {
-  Input input;
-  input.name = path == "-" ? "standard input" : printable(path);
-  Assignments assignments = environment_assignments();
-  const auto use_hip = [&] { return input.settings.hip_library && !options.no_hip; };
-
-  if (std::error_code error; path != "-" && fs::is_directory(path, error)) {
-    input.settings = make_settings(assignments);
-    if (fs::exists(path + "/sys/devices/system/cpu/cpu0/topology", error)) input.hwloc_root = path;
-    discover_from(input, std::make_shared<DirectorySource>(path), use_hip());
-    return input;
-  }
-
-  const std::string bytes = read_file(path == "-" ? "/dev/stdin" : path);
-  if (std::optional<MemorySource> tree = read_archive(bytes, input.name)) {
-    input.settings = make_settings(assignments);
-    discover_from(input, std::make_shared<MemorySource>(std::move(*tree)), use_hip());
-  } else {
-    // Device lists count KFD's nodes, and a file has none.
-    std::erase_if(assignments,
-                  [](const Assignment& given) { return given.name.ends_with("_VISIBLE_DEVICES"); });
-    input.settings = make_settings(assignments);
-    input.machine = read_topology(bytes, input.name);
-  }
-  return input;
-}
-
-}  // namespace
-
-Input open_input(const Options& options) {
-  Input input = options.input ? open_path(*options.input, options) : open_this_machine(options);
-  if (options.gpus)
-    input.machine = select_gpus(std::move(input.machine), parse_devs(*options.gpus));
-  return input;
-}
-
-std::optional<std::string> hwloc_view(const Input& input) {
-  if (!input.hwloc_root) return {};
-  if (!input.hwloc_root->empty()) {
-    // NOLINTBEGIN(*-mt-unsafe): hwloc can be re-rooted in no other way, and the command has one
-    // thread.
-    setenv("HWLOC_FSROOT", input.hwloc_root->c_str(), 1);
-    setenv("HWLOC_COMPONENTS", "linux,stop", 1);
-    // NOLINTEND(*-mt-unsafe)
-  }
-  try {
-    return hwloc_xml();
-  } catch (const Error&) {
-    return {};
-  }
-}
-
-std::optional<GraphFile> open_graph_file(const Input& input,
-                                         const std::optional<std::string>& named) {
-  const std::optional<std::string>& path = named ? named : input.settings.graph_file;
-  if (!path) return {};
-  return read_graph_file(read_file(*path), *path);
-}
-
+/// Reads "0,2,4-7".
 std::vector<Dev> parse_devs(const std::string& list) {
   const auto refuse = [&] {
     return Error("--gpus",
@@ -110,6 +38,151 @@ std::vector<Dev> parse_devs(const std::string& list) {
   }
   if (!in.eof()) throw refuse();
   return devs;
+}
+
+void discover_from(Input& input, std::shared_ptr<const FileSource> files, const Options& options) {
+  if (options.input && files->entry("/sys").kind == FileEntry::Kind::missing) {
+    throw Error(input.name, "there is no sys/ in it, so it is not laid out like /");
+  }
+  if (options.no_hip) {
+    input.context.hip.reset();
+  } else if (!options.input || input.settings.hip_library) {
+    input.context.hip = query_hip(input.settings);
+  }
+  input.files = std::move(files);
+  input.system = discover(*input.files, input.settings, input.context.hip);
+}
+
+/// The environment overrides what a capture recorded.
+void use_context(Input& input, Context context) {
+  Assignments assignments = environment_assignments();
+  if (std::ranges::any_of(assignments, is_device_list)) context.hip.reset();
+  assignments.insert(assignments.end(), context.settings.begin(), context.settings.end());
+  input.settings = make_settings(assignments);
+  input.context = std::move(context);
+}
+
+void open_tree(Input& input, MemorySource tree, const Options& options) {
+  Capture capture = unpack(std::move(tree), input.name);
+  use_context(input, std::move(capture.context));
+  discover_from(input, std::make_shared<MemorySource>(std::move(capture.files)), options);
+}
+
+void open_directory(Input& input, const std::string& path, const Options& options) {
+  const auto directory = std::make_shared<DirectorySource>(path);
+  if (std::optional<MemorySource> tree = read_unpacked_capture(*directory, input.name)) {
+    open_tree(input, std::move(*tree), options);
+    return;
+  }
+  use_context(input, {});
+  if (std::error_code error; fs::exists(path + "/sys/devices/system/cpu/cpu0/topology", error))
+    input.hwloc_root = path;
+  discover_from(input, directory, options);
+}
+
+void open_path(Input& input, const std::string& path, const Options& options) {
+  input.name = path == "-" ? "standard input" : printable(path);
+  if (std::error_code error; path != "-" && fs::is_directory(path, error)) {
+    open_directory(input, path, options);
+    return;
+  }
+  std::string bytes = read_file(path == "-" ? "/dev/stdin" : path);
+  if (std::optional<MemorySource> tree = read_archive(bytes, input.name)) {
+    open_tree(input, std::move(*tree), options);
+    return;
+  }
+  // Device lists count KFD's nodes, and a file has none.
+  Assignments assignments = environment_assignments();
+  std::erase_if(assignments, is_device_list);
+  input.settings = make_settings(assignments);
+  input.system = read_topology(bytes, input.name);
+  input.text = std::move(bytes);
+}
+
+/// The text and name of a file that an option, a setting or else the capture gives.
+std::optional<std::pair<std::string, std::string>> side_file(
+    const Input& input, const std::optional<std::string>& named,
+    const std::optional<std::string>& set, const std::optional<std::string>& captured,
+    std::string_view setting) {
+  if (named) return std::pair(read_file(*named == "-" ? "/dev/stdin" : *named), *named);
+  if (!set)
+    return captured ? std::optional(std::pair(*captured, fmt::format("the captured {}", setting)))
+                    : std::nullopt;
+  try {
+    return std::pair(read_file(*set), *set);
+  } catch (const Error& error) {
+    throw Error(cite(input.settings, setting), error.what());
+  }
+}
+
+}  // namespace
+
+Input load_input(const Options& options) {
+  Input input;
+  if (options.input) {
+    open_path(input, *options.input, options);
+  } else {
+    input.name = "this machine";
+    input.settings = make_settings(local_assignments());
+    input.hwloc_root = "";
+    discover_from(input, std::make_shared<DirectorySource>(), options);
+  }
+  if (options.gpus) input.system = select_gpus(std::move(input.system), parse_devs(*options.gpus));
+
+  if (auto file = side_file(input, options.topo_file, input.settings.topo_file,
+                            input.context.topo_file, "NCCL_TOPO_FILE")) {
+    Machine machine = read_topology(file->first, file->second);
+    input.machine = overlay(input.system, machine);
+    input.override_file = {std::move(file->first), std::move(machine)};
+  } else {
+    input.machine = input.system;
+  }
+  return input;
+}
+
+Input open_input(const Options& options) {
+  Input input = load_input(options);
+  if (const std::optional<std::string>& path = input.settings.topo_dump_file) {
+    write_dump(*path, write_topology(visible(input.machine)),
+               {options.input, options.topo_file, input.settings.topo_file});
+  }
+  return input;
+}
+
+std::optional<std::string> hwloc_view(const Input& input) {
+  if (!input.hwloc_root) return input.context.hwloc_xml;
+  if (!input.hwloc_root->empty()) {
+    // NOLINTBEGIN(*-mt-unsafe): hwloc can be re-rooted in no other way, and the command has one
+    // thread.
+    setenv("HWLOC_FSROOT", input.hwloc_root->c_str(), 1);
+    setenv("HWLOC_COMPONENTS", "linux,stop", 1);
+    // NOLINTEND(*-mt-unsafe)
+  }
+  try {
+    return hwloc_xml();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+std::optional<GraphFile> open_graph_file(const Input& input,
+                                         const std::optional<std::string>& named) {
+  const auto file = side_file(input, named, input.settings.graph_file, input.context.graph_file,
+                              "NCCL_GRAPH_FILE");
+  return file ? std::optional(read_graph_file(file->first, file->second)) : std::nullopt;
+}
+
+void write_dump(const std::string& path, std::string_view text,
+                std::initializer_list<std::optional<std::string>> inputs) {
+  std::error_code error;
+  if (std::ranges::none_of(inputs, [&](const auto& input) {
+        return input && fs::equivalent(*input == "-" ? "/dev/stdin" : *input, path, error);
+      })) {
+    write_file(path, text);
+    return;
+  }
+  print_diagnostics({{"dump-skipped", Severity::note, printable(path),
+                      "this is an input too, so no dump is written over it", "nothing to do"}});
 }
 
 }  // namespace xtopo::cli

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "xtopo/discover.hpp"
+#include "capture/capture.hpp"
 #include "xtopo/graph_file.hpp"
 
 namespace xtopo::cli {
@@ -14,30 +14,45 @@ namespace xtopo::cli {
 /// The options that every subcommand takes.
 struct Options {
   std::optional<std::string> input;
+  std::optional<std::string> topo_file;
   std::optional<std::string> gpus;
   bool no_hip = false;
   bool json = false;
   std::optional<std::string> output;
 };
 
+struct TopologyFile {
+  std::string text;
+  Machine machine;
+};
+
 struct Input {
   std::string name;
   Settings settings;
-  Machine machine;
+  Machine system;                   ///< Before any override.
+  Machine machine;                  ///< After it.
+  std::optional<std::string> text;  ///< If the input is a topology file.
+  std::optional<TopologyFile> override_file;
+
   std::shared_ptr<const FileSource> files;  ///< Null for a topology file.
   std::optional<std::string> hwloc_root;    ///< Where hwloc may look; "" for this machine.
+  Context context;                          ///< What came with a capture, and HIP's answers.
 };
 
+/// Reads, and writes nothing.
+Input load_input(const Options& options);
+/// The same, and then writes NCCL_TOPO_DUMP_FILE.
 Input open_input(const Options& options);
 
 /// hwloc's description of the input's CPUs, if it has any. Never that of the machine replaying it.
 std::optional<std::string> hwloc_view(const Input& input);
 
-/// The file that was named, or else NCCL_GRAPH_FILE, if there is either.
+/// The file that was named, or else NCCL_GRAPH_FILE, or else the one in the capture.
 std::optional<GraphFile> open_graph_file(const Input& input,
                                          const std::optional<std::string>& named);
 
-/// Reads "0,2,4-7".
-std::vector<Dev> parse_devs(const std::string& list);
+/// Writes a file that a setting names, unless that would overwrite one of the command's inputs.
+void write_dump(const std::string& path, std::string_view text,
+                std::initializer_list<std::optional<std::string>> inputs);
 
 }  // namespace xtopo::cli

@@ -23,8 +23,8 @@ class CommandLine {
     add(app_, "dump", "Write the machine as RCCL topology XML", [this] { return dump(options_); });
 
     CLI::App& path = add(app_, "paths", "Show every path, or explain one",
-                         [this] { return paths(options_, ends_, plan_.hosts.value_or(1)); });
-    path.add_option("ends", ends_, "FROM and TO, such as: gpu0 nic3")->expected(2);
+                         [this] { return paths(options_, words_, plan_.hosts.value_or(1)); });
+    path.add_option("ends", words_, "FROM and TO, such as: gpu0 nic3")->expected(2);
     add_hosts(path);
 
     CLI::App& rings =
@@ -35,12 +35,12 @@ class CommandLine {
         .add_option("--format", plan_.format,
                     "graph-xml is for NCCL_GRAPH_FILE, and rings for NCCL_RINGS")
         ->check(CLI::IsMember({"text", "json", "graph-xml", "rings"}));
-    rings
-        .add_option("--graph-file", plan_.graph_file,
-                    "Validate and rate this graph too (default: NCCL_GRAPH_FILE)")
-        ->type_name("FILE");
+    add_graph_file(rings);
     rings.add_flag("--ranks", plan_.list_ranks,
                    "List every rank's neighbours and NICs on every channel");
+
+    add_report_commands();
+    add_export_commands();
   }
 
   int run(int argc, const char* const* argv) {
@@ -53,11 +53,49 @@ class CommandLine {
   }
 
  private:
+  void add_report_commands() {
+    add_graph_file(add(app_, "check",
+                       "Find faults in a machine or a file, and show what an override changes",
+                       [this] { return check(options_, plan_.graph_file); }));
+    add(app_, "capture", "Record the machine for a bug report",
+        [this] { return capture(options_, keep_identifiers_); })
+        .add_flag("--keep-identifiers", keep_identifiers_,
+                  "Do not replace host names, serial ids, GUIDs and MACs");
+    add(app_, "diff", "Compare the structure of machines, and explain the odd ones", [this] {
+      return diff(options_, words_);
+    }).add_option("inputs", words_, "Topology files, directories or captures");
+    CLI::App& picture = add(app_, "draw", "Draw the machine: -o node.svg, .png or .dot", [this] {
+      return draw(options_, with_rings_, plan_.hosts.value_or(1));
+    });
+    picture.add_flag("--rings", with_rings_, "Draw the planned rings too");
+    add_hosts(picture);
+  }
+
+  void add_export_commands() {
+    CLI::App& exports =
+        *app_.add_subcommand("export", "Write a file for another tool")->require_subcommand(1);
+    add_common_options(exports);
+    add(exports, "skeleton", "The NCCL_TOPO_FILE that gives a guest this host's layout",
+        [this] { return export_skeleton(options_, map_file_); })
+        .add_option("--map", map_file_, "Lines of: HOST-ADDRESS GUEST-ADDRESS")
+        ->type_name("FILE");
+  }
+
+  void add_graph_file(CLI::App& command) {
+    command
+        .add_option("--graph-file", plan_.graph_file,
+                    "Validate and rate this graph too (default: NCCL_GRAPH_FILE)")
+        ->type_name("FILE");
+  }
+
   void add_common_options(CLI::App& app) {
     app.add_option(
            "-i,--input", options_.input,
            "A topology file, a directory laid out like /, or a capture; - is standard input")
         ->type_name("PATH");
+    app.add_option("--topo-file", options_.topo_file,
+                   "Lay this file over the input (default: NCCL_TOPO_FILE)")
+        ->type_name("FILE");
     app.add_option("--gpus", options_.gpus, "Only these dev numbers, in this rank order: 0,2,4-7")
         ->type_name("LIST");
     app.add_flag("--no-hip", options_.no_hip, "Read sysfs only; do not load the HIP runtime");
@@ -82,8 +120,11 @@ class CommandLine {
                 "xtopo"};
   std::function<int()> action_;
   Options options_;
-  std::vector<std::string> ends_;
+  std::vector<std::string> words_;
   PlanOptions plan_;
+  std::optional<std::string> map_file_;
+  bool keep_identifiers_ = false;
+  bool with_rings_ = false;
 };
 
 }  // namespace

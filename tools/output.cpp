@@ -52,6 +52,10 @@ void write_result(const Options& options, std::string_view text) {
   }
 }
 
+void refuse_json(const Options& options, std::string_view why) {
+  if (options.json) throw Error("--json", why);
+}
+
 void print_diagnostics(const Findings& findings) {
   const Style style = Style::for_diagnostics();
   for (const Finding& finding : findings) {

@@ -28,6 +28,9 @@ class Style {
 /// To the `-o` file, or standard output. Throws Error if not all of it could be written.
 void write_result(const Options& options, std::string_view text);
 
+/// Throws Error if --json was given.
+void refuse_json(const Options& options, std::string_view why);
+
 /// One line each, on standard error.
 void print_diagnostics(const Findings& findings);
 void print_diagnostics(const Input& input);

@@ -90,8 +90,7 @@ void for_each_seat(const PlanReport& report,
 
 int plan(const Options& options, const PlanOptions& wanted) {
   const bool for_rccl = wanted.format == "graph-xml" || wanted.format == "rings";
-  if (for_rccl && options.json)
-    throw Error("--json", "it cannot be combined with --format " + wanted.format);
+  if (for_rccl) refuse_json(options, "it cannot be combined with --format " + wanted.format);
 
   const auto start = std::chrono::steady_clock::now();
   const Input input = open_input(options);
@@ -115,6 +114,10 @@ int plan(const Options& options, const PlanOptions& wanted) {
                 "this graph file does not fit the job");
   }
 
+  if (const std::optional<std::string>& path = input.settings.graph_dump_file) {
+    write_dump(*path, write_graph_file(graph_file_of(paths, plan)),
+               {options.input, wanted.graph_file, input.settings.graph_file});
+  }
   if (for_rccl) {
     print_diagnostics(numbering_caveats(paths, plan));
     const std::string text = wanted.format == "rings"
