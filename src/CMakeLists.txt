@@ -11,13 +11,36 @@ target_compile_definitions(xtopo_hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
      topo/*.cpp xml/*.cpp discover/*.cpp graph/*.cpp plan/*.cpp check/*.cpp api/*.cpp)
-add_library(xtopo_static STATIC ${library_sources})
-target_include_directories(xtopo_static PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
-target_link_libraries(xtopo_static PRIVATE pugixml::pugixml PkgConfig::XTOPO_HWLOC
-                                           xtopo_hip_headers ${CMAKE_DL_LIBS})
+set(dependencies pugixml::pugixml PkgConfig::XTOPO_HWLOC ${CMAKE_DL_LIBS})
 
+# Compiled once, for both libraries. Only what a public header declares is visible.
+add_library(xtopo_objects OBJECT ${library_sources})
+set_target_properties(xtopo_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
+                      CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(xtopo_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .)
+target_compile_definitions(xtopo_objects PRIVATE XTOPO_VERSION="${PROJECT_VERSION}")
+target_link_libraries(xtopo_objects PRIVATE ${dependencies} xtopo_hip_headers)
 # Every host must find the same plan, so arithmetic may not depend on the instruction set.
-target_compile_options(xtopo_static PRIVATE -ffp-contract=off)
+target_compile_options(xtopo_objects PRIVATE -ffp-contract=off -fno-semantic-interposition)
+
+add_library(xtopo SHARED $<TARGET_OBJECTS:xtopo_objects>)
+add_library(xtopo_static STATIC $<TARGET_OBJECTS:xtopo_objects>)
+foreach(library xtopo xtopo_static)
+  add_library(xtopo::${library} ALIAS ${library})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME xtopo)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  # CMake refuses a C++ feature in a parent project that is all C.
+  if(PROJECT_IS_TOP_LEVEL OR parent_uses_cxx)
+    target_compile_features(${library} INTERFACE cxx_std_20)
+  endif()
+  target_link_libraries(${library} PRIVATE ${dependencies})
+endforeach()
+# Before 1.0, a minor release may change the C++ interface.
+set_target_properties(xtopo PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(xtopo PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
 if(XTOPO_BUILD_COMMAND)
   # The stages that only the command uses.

@@ -83,8 +83,7 @@ int diff(Options options, std::vector<std::string> inputs) {
     options.input = inputs[i];
     try {
       Input input = load_input(options);
-      grouping.add(std::move(input.name),
-                   options.gpus ? visible(std::move(input.machine)) : input.machine);
+      grouping.add(std::move(input.name), options.gpus ? visible(input.machine) : input.machine);
     } catch (const Error& error) {
       progress.wipe();
       static_cast<void>(std::fputs(fmt::format("error: {}\n", error.what()).c_str(), stderr));

@@ -105,14 +105,9 @@ std::optional<std::pair<std::string, std::string>> side_file(
     const std::optional<std::string>& set, const std::optional<std::string>& captured,
     std::string_view setting) {
   if (named) return std::pair(read_file(*named == "-" ? "/dev/stdin" : *named), *named);
-  if (!set)
-    return captured ? std::optional(std::pair(*captured, fmt::format("the captured {}", setting)))
-                    : std::nullopt;
-  try {
-    return std::pair(read_file(*set), *set);
-  } catch (const Error& error) {
-    throw Error(cite(input.settings, setting), error.what());
-  }
+  if (set) return std::pair(read_named_file(input.settings, setting).value_or(""), *set);
+  if (captured) return std::pair(*captured, fmt::format("the captured {}", setting));
+  return {};
 }
 
 }  // namespace
@@ -143,8 +138,8 @@ Input load_input(const Options& options) {
 Input open_input(const Options& options) {
   Input input = load_input(options);
   if (const std::optional<std::string>& path = input.settings.topo_dump_file) {
-    write_dump(*path, write_topology(visible(input.machine)),
-               {options.input, options.topo_file, input.settings.topo_file});
+    print_diagnostics(write_dump(*path, write_topology(visible(input.machine)),
+                                 {options.input, options.topo_file, input.settings.topo_file}));
   }
   return input;
 }
@@ -170,19 +165,6 @@ std::optional<GraphFile> open_graph_file(const Input& input,
   const auto file = side_file(input, named, input.settings.graph_file, input.context.graph_file,
                               "NCCL_GRAPH_FILE");
   return file ? std::optional(read_graph_file(file->first, file->second)) : std::nullopt;
-}
-
-void write_dump(const std::string& path, std::string_view text,
-                std::initializer_list<std::optional<std::string>> inputs) {
-  std::error_code error;
-  if (std::ranges::none_of(inputs, [&](const auto& input) {
-        return input && fs::equivalent(*input == "-" ? "/dev/stdin" : *input, path, error);
-      })) {
-    write_file(path, text);
-    return;
-  }
-  print_diagnostics({{"dump-skipped", Severity::note, printable(path),
-                      "this is an input too, so no dump is written over it", "nothing to do"}});
 }
 
 }  // namespace xtopo::cli

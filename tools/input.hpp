@@ -51,8 +51,4 @@ std::optional<std::string> hwloc_view(const Input& input);
 std::optional<GraphFile> open_graph_file(const Input& input,
                                          const std::optional<std::string>& named);
 
-/// Writes a file that a setting names, unless that would overwrite one of the command's inputs.
-void write_dump(const std::string& path, std::string_view text,
-                std::initializer_list<std::optional<std::string>> inputs);
-
 }  // namespace xtopo::cli

@@ -35,7 +35,6 @@ Json rated_json(const Machine& machine, const std::vector<Channel>& channels,
 }
 
 Json seats_json(const PlanReport& report) {
-  const Machine& machine = report.paths.machine();
   Json ranks = Json::array();
   for_each_seat(report, [&](Rank rank, std::size_t /*channel*/, const Seat& seat) {
     Json trees = Json::array();
@@ -43,10 +42,10 @@ Json seats_json(const PlanReport& report) {
       trees.push_back({{"parent", tree.parent}, {"children", tree.children}});
     ranks[number(rank)].push_back({{"previous", seat.previous},
                                    {"next", seat.next},
-                                   {"receive_nic", nic_dev(machine, seat.receive_nic)},
-                                   {"send_nic", nic_dev(machine, seat.send_nic)},
+                                   {"receive_nic", seat.receive_nic},
+                                   {"send_nic", seat.send_nic},
                                    {"trees", trees},
-                                   {"tree_nic", nic_dev(machine, seat.tree_nic)}});
+                                   {"tree_nic", seat.tree_nic}});
   });
   return ranks;
 }
@@ -115,8 +114,8 @@ int plan(const Options& options, const PlanOptions& wanted) {
   }
 
   if (const std::optional<std::string>& path = input.settings.graph_dump_file) {
-    write_dump(*path, write_graph_file(graph_file_of(paths, plan)),
-               {options.input, wanted.graph_file, input.settings.graph_file});
+    print_diagnostics(write_dump(*path, write_graph_file(graph_file_of(paths, plan)),
+                                 {options.input, wanted.graph_file, input.settings.graph_file}));
   }
   if (for_rccl) {
     print_diagnostics(numbering_caveats(paths, plan));

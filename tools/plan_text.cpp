@@ -85,7 +85,9 @@ std::string their_text(const PlanReport& report, const Style& style) {
 }
 
 std::string seats_text(const PlanReport& report, const Style& style) {
-  const Machine& machine = report.paths.machine();
+  const auto dev_text = [](std::optional<Dev> nic) {
+    return nic ? fmt::format("nic{}", number(*nic)) : "";
+  };
   const auto tree_text = [](const TreeSeat& tree) {
     std::vector<int> children;
     children.reserve(tree.children.size());
@@ -97,10 +99,9 @@ std::string seats_text(const PlanReport& report, const Style& style) {
                "second tree", "tree NIC"});
   for_each_seat(report, [&](Rank rank, std::size_t channel, const Seat& seat) {
     table.add({std::to_string(number(rank)), std::to_string(channel),
-               std::to_string(number(seat.previous)), nic_text(machine, seat.receive_nic),
-               std::to_string(number(seat.next)), nic_text(machine, seat.send_nic),
-               tree_text(seat.trees[0]), tree_text(seat.trees[1]),
-               nic_text(machine, seat.tree_nic)});
+               std::to_string(number(seat.previous)), dev_text(seat.receive_nic),
+               std::to_string(number(seat.next)), dev_text(seat.send_nic), tree_text(seat.trees[0]),
+               tree_text(seat.trees[1]), dev_text(seat.tree_nic)});
   });
   return '\n' + table.text(style);
 }

@@ -28,5 +28,9 @@ std::string hwloc_xml();
 /// Throws Error if hwloc cannot load `xml`.
 CpuLayout cpu_layout(const std::string& xml);
 
+/// Binds the calling thread to those of `cpus` that it may run on now, or with `widen`, to any of
+/// them that its cgroup allows. Returns them; if there are none, the thread stays as it is.
+CpuSet bind_thread(const CpuSet& cpus, bool widen);
+
 }  // namespace xtopo
 #pragma GCC visibility pop

@@ -23,9 +23,11 @@ struct HipReport {
 std::optional<HipReport> query_hip(const Settings& settings);
 
 /// The best tree that `files` allows; what is missing or odd is in `Machine::findings`. Without a
-/// report, ranks follow sysfs and the *_VISIBLE_DEVICES settings.
+/// report, ranks follow sysfs and the *_VISIBLE_DEVICES settings. A plugin's `nics` stand in for
+/// those of sysfs.
 Machine discover(const FileSource& files, const Settings& settings,
-                 const std::optional<HipReport>& hip = {});
+                 const std::optional<HipReport>& hip = {},
+                 const std::optional<PluginNics>& nics = {});
 
 /// The state of one PCI device's uplink. No path depends on it, so discovery does not read it.
 struct PciHealth {

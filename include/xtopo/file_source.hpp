@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <vector>
+
+#include "xtopo/finding.hpp"
 
 #pragma GCC visibility push(default)
 namespace xtopo {
@@ -54,6 +57,11 @@ std::string read_file(const std::string& path);
 
 /// Replaces a file whole or not at all. Throws Error if it cannot.
 void write_file(const std::string& path, std::string_view text);
+
+/// The same for a file that a setting names, except that it is never written over one of `inputs`.
+/// Returns a note if it would have been.
+Findings write_dump(const std::string& path, std::string_view text,
+                    std::initializer_list<std::optional<std::string>> inputs);
 
 }  // namespace xtopo
 #pragma GCC visibility pop

@@ -57,11 +57,20 @@ Findings numbering_caveats(const Paths& paths, const Plan& plan);
 
 /// Somebody's graph file, held against a machine.
 struct GraphReview {
-  Findings findings;             ///< An error means that a job would fail or hang.
-  std::vector<Channel> rings;    ///< Empty if it has none, or any error.
-  std::optional<Rating> rating;  ///< Of those rings.
+  Findings findings;                  ///< An error means that a job would fail or hang.
+  std::vector<Channel> rings = {};    ///< Empty if it has none, or any error.
+  std::vector<Channel> trees = {};    ///< Likewise.
+  std::optional<Rating> rating = {};  ///< Of the rings.
+  bool swaps_on_odd_hosts = false;
 };
 GraphReview review(const Paths& paths, const GraphFile& graphs);
+
+/// `plan` with the file's rings and trees in place of its own. Trees that the file lacks are made
+/// from its rings. Throws Error if the file does not fit the job.
+Plan follow(const Paths& paths, const GraphFile& graphs, Plan plan);
+
+/// A note if the file's rings deliver less than ours.
+Findings shortfall_of(const GraphFile& graphs, Bandwidth theirs, Bandwidth ours);
 
 /// Whether its channels pass through NICs.
 bool spans_hosts(const GraphFile& graphs);

@@ -10,6 +10,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "xtopo/cpus.hpp"
@@ -106,6 +107,12 @@ struct C2cLink {
   Markup markup;
 };
 
+/// An XGMI link to a GPU that a device cgroup hides, so that only its KFD node is known.
+struct HiddenLink {
+  int kfd_node = 0;
+  std::optional<int> count;
+};
+
 /// What only the driver knows of a GPU. A topology file holds none of it.
 struct DriverFacts {
   std::optional<int> kfd_node;
@@ -115,6 +122,7 @@ struct DriverFacts {
   std::optional<std::string> compute_partition;
   std::optional<std::string> memory_partition;
   std::optional<Fabric> fabric;  ///< Only if it is ready or active.
+  std::vector<HiddenLink> hidden_links;
 };
 
 /// A whole GPU, or one partition. Partitions of one GPU share a PciDevice.
@@ -152,8 +160,17 @@ struct Nic {
   std::optional<bool> gdr;
   std::optional<bool> net;
   std::optional<bool> coll;
+  /// In a job, each rank that has this port, and its own number for it. If empty, all have it.
+  std::vector<std::pair<Rank, Dev>> users;
   Markup markup;
 };
+
+/// A port as the caller's network plugin lists it. `nic.parent` and `nic.dev` are filled in.
+struct PluginNic {
+  Nic nic;
+  std::optional<PciAddress> address = {};
+};
+using PluginNics = std::vector<PluginNic>;
 
 /// Stands where RCCL insists on a value and the system gives none.
 inline constexpr std::string_view kUnknown = "unknown";
@@ -187,6 +204,8 @@ CpuSet cpus_of(const Cpu& cpu);
 std::optional<Bandwidth> speed_of(const Nic& nic);
 /// Whether a network plugin would carry rings over this port.
 bool usable(const Nic& nic);
+/// The number by which a rank knows a port. Empty if it does not have that port.
+std::optional<Dev> dev_for(const Nic& nic, std::optional<Rank> rank);
 
 /// The indices in `machine.gpus` of each physical GPU's partitions, in order of their first.
 std::vector<std::vector<std::size_t>> physical_gpus(const Machine& machine);
@@ -196,6 +215,10 @@ std::vector<std::vector<std::size_t>> physical_gpus(const Machine& machine);
 /// GPUs there are, and their dev and rank, is always the machine's. Throws Error if either has
 /// several hosts.
 Machine overlay(const Machine& machine, const Machine& file);
+
+/// Puts a plugin's ports in place of the machine's, numbered in the order given. Each is placed by
+/// its address, or else where the machine has a port of its name.
+Machine with_nics(Machine machine, const PluginNics& nics);
 
 /// The machine as a job sees it: only GPUs that have a rank, and usable NICs.
 Machine visible(Machine machine);

@@ -11,6 +11,10 @@
 #include "xtopo/path_class.hpp"
 #include "xtopo/settings.hpp"
 
+namespace xtopo {
+class Policy;  // Declared out here, so that it stays hidden.
+}  // namespace xtopo
+
 #pragma GCC visibility push(default)
 namespace xtopo {
 

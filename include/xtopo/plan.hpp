@@ -37,6 +37,11 @@ struct Bound {
   std::string reason;
 };
 
+/// Whether `delivered` is within 1% of `possible`, or above it.
+constexpr bool is_near(Bandwidth delivered, Bandwidth possible) {
+  return delivered.gb_per_s >= 0.99 * possible.gb_per_s;
+}
+
 /// How rings pass from one host to the next. The values are those of a graph file's `crossnic`.
 enum class Crossing {
   none,      ///< Every ring leaves by the NIC it entered.
@@ -61,9 +66,15 @@ struct Plan {
   }
 };
 
+/// The most distinct rings, unless NCCL_MAX_NCHANNELS is set.
+inline constexpr std::size_t kDefaultRings = 32;
+
 /// Plans for `paths.job().hosts` hosts like this one. The result depends on the wiring and the
 /// settings alone: not on time, nor on how devices are numbered. Throws Error if there is no ring.
 Plan make_plan(const Paths& paths);
+
+/// Repeats a plan's channels until there are `count`, which is a multiple of their number.
+void repeat_channels(Plan& plan, std::size_t count);
 
 /// What is wrong with a channel, or nothing.
 std::optional<std::string> fault_in(const Paths& paths, const Channel& channel);
@@ -73,29 +84,32 @@ Rating rate_rings(const Paths& paths, std::span<const Channel> rings);
 struct TreeSeat {
   std::optional<Rank> parent;
   std::vector<Rank> children;
+  bool operator==(const TreeSeat&) const = default;
 };
 
 /// A rank's place in one channel of the whole job.
 struct Seat {
   Rank previous{};
   Rank next{};
-  std::optional<std::size_t> receive_nic;  ///< Only if `previous` is on another host.
-  std::optional<std::size_t> send_nic;     ///< Only if `next` is.
+  std::optional<Dev> receive_nic;  ///< Only if `previous` is on another host.
+  std::optional<Dev> send_nic;     ///< Only if `next` is.
   std::array<TreeSeat, 2> trees;
-  std::optional<std::size_t> tree_nic;  ///< Only for the rank that speaks for its host.
+  std::optional<Dev> tree_nic;  ///< Only for the rank that speaks for its host.
+  bool operator==(const Seat&) const = default;
 };
 
-/// All that other hosts need to know of a host's part in one channel.
-struct HostEnds {
-  Rank ring_first{};
-  Rank ring_last{};
-  Rank tree_root{};
+/// One host's part in a channel of the whole job.
+struct HostPart {
+  std::vector<Rank> ring;
+  std::vector<Rank> chain;  ///< From its root.
+  std::optional<Dev> entry = {};
+  std::optional<Dev> exit = {};
+  std::optional<Dev> tree_nic = {};
 };
 
-/// Joins a host's channel to the rest of the job, whose hosts may differ. `ranks` gives each local
-/// GPU's rank in the job, and `ends` is asked about a few other hosts.
-Seat join_hosts(const Plan& plan, std::size_t channel, int host, std::size_t gpu,
-                std::span<const Rank> ranks, const std::function<HostEnds(int host)>& ends);
+/// The seat of a rank of `host`, in a job whose hosts may differ. `part_of` is asked about that
+/// host and a few others.
+Seat join_hosts(int hosts, int host, Rank rank, const std::function<HostPart(int host)>& part_of);
 
 /// The same for a job of like hosts, whose ranks run host by host, in each host's rank order.
 Seat join_like_hosts(const Paths& paths, const Plan& plan, std::size_t channel, Rank rank);

@@ -39,10 +39,14 @@ struct Settings {
   int cross_nic = 2;
   std::optional<int> min_nchannels;
   std::optional<int> max_nchannels;
+  bool mnnvl_enable = true;
+  bool ignore_cpu_affinity = false;
   std::optional<std::string> topo_file;
   std::optional<std::string> topo_dump_file;
   std::optional<std::string> graph_file;
   std::optional<std::string> graph_dump_file;
+  int topo_dump_file_rank = 0;
+  int graph_dump_file_rank = 0;
   bool ib_disable = false;
   std::optional<std::string> ib_hca;
   std::optional<std::string> socket_ifname;
@@ -67,6 +71,13 @@ Assignments environment_assignments();
 Assignments parse_configuration(std::string_view text, std::string_view file);
 /// The environment, then ~/.rccl.conf, then /etc/rccl.conf, then RCCL's default override file.
 Assignments local_assignments();
+
+/// The settings in effect that bear on paths or plans, and so must be the same on a host's ranks.
+Assignments rules_in(const Settings& settings);
+
+/// The text of the file that a setting such as NCCL_TOPO_FILE names. Empty if it is not set. Throws
+/// Error, citing the setting, if the file cannot be read.
+std::optional<std::string> read_named_file(const Settings& settings, std::string_view name);
 
 /// "NCCL_P2P_LEVEL=PXB (/etc/rccl.conf:3)", or the bare name if it is not set.
 std::string cite(const Settings& settings, std::string_view name);

@@ -29,14 +29,7 @@ Findings check_graph_file(const Paths& paths, const GraphFile& graphs) {
       finding.message += cat("; the file comes from ", cite(paths.settings(), "NCCL_GRAPH_FILE"));
   }
   const std::optional<Bandwidth> ours = verdict.rating ? ring_bandwidth(paths) : std::nullopt;
-  if (ours && verdict.rating->bandwidth.gb_per_s < 0.99 * ours->gb_per_s) {
-    verdict.findings.push_back(
-        {"graph-slow", Severity::note, graphs.file,
-         cat("its rings deliver ", verdict.rating->bandwidth, ", where ", *ours, " is possible"),
-         "write another with `xtopo plan --format graph-xml`",
-         Bandwidth{ours->gb_per_s - verdict.rating->bandwidth.gb_per_s}});
-  }
-  return verdict.findings;
+  return ours ? shortfall_of(graphs, verdict.rating->bandwidth, *ours) : verdict.findings;
 }
 
 std::optional<Bandwidth> ring_bandwidth(const Paths& paths) {

@@ -10,11 +10,16 @@ namespace {
 
 using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
 
-/// From `xml`, or if that is null, from the system.
-Topology load_topology(const std::string* xml) {
+Topology empty_topology() {
   hwloc_topology_t raw = nullptr;
   if (hwloc_topology_init(&raw) != 0) throw std::bad_alloc();
-  Topology topology(raw, hwloc_topology_destroy);
+  return {raw, hwloc_topology_destroy};
+}
+
+/// From `xml`, or if that is null, from the system.
+Topology load_topology(const std::string* xml) {
+  Topology topology = empty_topology();
+  hwloc_topology_t raw = topology.get();
   hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
   if ((xml != nullptr &&
        hwloc_topology_set_xmlbuffer(raw, xml->c_str(), static_cast<int>(xml->size() + 1)) != 0) ||
@@ -46,6 +51,26 @@ CpuLayout cpu_layout(const std::string& xml) {
     layout.cores.push_back(to_cpus(core->cpuset));
   }
   return layout;
+}
+
+CpuSet bind_thread(const CpuSet& cpus, bool widen) {
+  const Topology topology = empty_topology();
+  hwloc_topology_t raw = topology.get();
+  hwloc_topology_set_all_types_filter(raw, HWLOC_TYPE_FILTER_KEEP_NONE);
+  // This component would move the thread to each CPU in turn.
+  hwloc_topology_set_components(raw, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+  const Bitmap current = to_bitmap({});
+  if (hwloc_topology_load(raw) != 0 ||
+      hwloc_get_cpubind(raw, current.get(), HWLOC_CPUBIND_THREAD) != 0)
+    throw Error("hwloc", "cannot tell where this thread may run");
+
+  const Bitmap chosen = to_bitmap(cpus);
+  hwloc_bitmap_and(chosen.get(), chosen.get(),
+                   widen ? hwloc_topology_get_allowed_cpuset(raw) : current.get());
+  CpuSet bound = to_cpus(chosen.get());
+  if (!bound.empty() && hwloc_set_cpubind(raw, chosen.get(), HWLOC_CPUBIND_THREAD) != 0)
+    throw Error("hwloc", "cannot bind this thread to CPUs " + to_list(bound));
+  return bound;
 }
 
 }  // namespace xtopo

@@ -12,10 +12,12 @@
 namespace xtopo {
 namespace {
 
-void settle_gdr(Sysfs& sysfs, const Settings& settings, Machine& machine) {
+/// A plugin has tried GPUDirect for itself, so its word is taken.
+void settle_gdr(Sysfs& sysfs, const Settings& settings, bool from_plugin, Machine& machine) {
   const bool has_rdma =
       std::ranges::any_of(machine.nics, [](const Nic& nic) { return nic.gdr == true; });
-  const bool supported = kernel_supports_gdr(sysfs, settings, has_rdma && !machine.hyper_v);
+  const bool supported =
+      from_plugin ? has_rdma : kernel_supports_gdr(sysfs, settings, has_rdma && !machine.hyper_v);
   for (Gpu& gpu : machine.gpus) gpu.gdr = supported;
   for (Nic& nic : machine.nics) nic.gdr = nic.gdr == true && supported;
 }
@@ -36,8 +38,8 @@ void survey_pci(Sysfs& sysfs) {
   }
 }
 
-Machine scan(const FileSource& files, const Settings& settings,
-             const std::optional<HipReport>& hip) {
+Machine scan(const FileSource& files, const Settings& settings, const std::optional<HipReport>& hip,
+             const std::optional<PluginNics>& nics) {
   Machine machine;
   machine.discovered = true;
   Sysfs sysfs(files, machine.findings);
@@ -49,8 +51,12 @@ Machine scan(const FileSource& files, const Settings& settings,
   const Kfd kfd = read_kfd_nodes(sysfs);
   add_gpus(sysfs, kfd, tree, machine);
   assign_ranks(sysfs, kfd, settings, hip, machine);
-  add_nics(sysfs, settings, tree, machine);
-  settle_gdr(sysfs, settings, machine);
+  if (nics) {
+    add_plugin_nics(sysfs, *nics, tree, machine);
+  } else {
+    add_nics(sysfs, settings, tree, machine);
+  }
+  settle_gdr(sysfs, settings, nics.has_value(), machine);
   survey_pci(sysfs);
 
   if (machine.cpus.empty()) tree.cpu(-1);
@@ -63,7 +69,7 @@ Machine scan(const FileSource& files, const Settings& settings,
 }  // namespace
 
 Machine discover(const FileSource& files, const Settings& settings,
-                 const std::optional<HipReport>& hip) {
+                 const std::optional<HipReport>& hip, const std::optional<PluginNics>& nics) {
   const std::string counter = cat(kKfdTopology, "/generation_id");
   Findings findings;
   Sysfs sysfs(files, findings);
@@ -71,7 +77,7 @@ Machine discover(const FileSource& files, const Settings& settings,
   constexpr int kAttempts = 3;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     const std::optional<std::uint64_t> before = sysfs.number<std::uint64_t>(counter);
-    Machine machine = scan(files, settings, hip);
+    Machine machine = scan(files, settings, hip, nics);
     if (sysfs.number<std::uint64_t>(counter) == before) {
       machine.findings.insert(machine.findings.end(), findings.begin(), findings.end());
       return machine;

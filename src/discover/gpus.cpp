@@ -132,11 +132,13 @@ void report_gaps(Sysfs& sysfs, const Kfd& kfd, const std::vector<Package>& packa
 }  // namespace
 
 void add_gpus(Sysfs& sysfs, const Kfd& kfd, PciTree& tree, Machine& machine) {
-  const std::vector<Package> packages = find_packages(sysfs, kfd);
+  std::vector<Package> packages = find_packages(sysfs, kfd);
   machine.hidden_gpus = static_cast<int>(kfd.hidden.size());
-  for (const Package& package : packages) {
+  for (Package& package : packages) {
+    PeerLinks links = find_peer_links(sysfs, kfd, package, packages);
+    package.facts.hidden_links = std::move(links.hidden);
     add_package(kfd, package, tree, machine);
-    machine.gpus.back().links = find_peer_links(sysfs, package, packages);
+    machine.gpus.back().links = std::move(links.named);
   }
   spell_out_links(machine);
   report_gaps(sysfs, kfd, packages);

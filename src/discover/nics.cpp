@@ -116,6 +116,12 @@ std::vector<Found> find_ethernet(Sysfs& sysfs, const Settings& settings) {
   return found;
 }
 
+Place add_adapter(const std::string& path, PciTree& tree, Machine& machine) {
+  const std::size_t index = tree.add(path);
+  if (!machine.pci[index].pci_class) machine.pci[index].pci_class = kEthernetClass;
+  return below(machine, index);
+}
+
 void report_filter(Sysfs& sysfs, const Settings& settings, std::string_view name,
                    std::string_view directory) {
   sysfs.report({"filter-matches-nothing", Severity::warning, cite(settings, name),
@@ -145,14 +151,21 @@ void add_nics(Sysfs& sysfs, const Settings& settings, PciTree& tree, Machine& ma
     nic.dev = Dev{static_cast<int>(dev)};
     if (!rdma) nic.guid = dev;  // As RCCL's socket plugin does.
     if (pci) {
-      const std::size_t index = tree.add(*pci);
-      if (!machine.pci[index].pci_class) machine.pci[index].pci_class = kEthernetClass;
-      nic.parent = below(machine, index);
+      nic.parent = add_adapter(*pci, tree, machine);
     } else {
       nic.parent = {machine.cpus.empty() ? tree.cpu(-1) : 0};
     }
     machine.nics.push_back(std::move(nic));
   }
+}
+
+void add_plugin_nics(Sysfs& sysfs, const PluginNics& nics, PciTree& tree, Machine& machine) {
+  for (const PluginNic& nic : nics) {
+    if (const auto path = nic.address ? pci_path(sysfs, *nic.address) : std::nullopt)
+      add_adapter(*path, tree, machine);
+  }
+  if (machine.cpus.empty()) tree.cpu(-1);
+  machine = with_nics(std::move(machine), nics);
 }
 
 }  // namespace xtopo

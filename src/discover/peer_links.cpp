@@ -35,14 +35,21 @@ const KfdLink* xgmi_link_to(const std::map<int, const KfdLink*>& by_node, const 
 
 }  // namespace
 
-std::vector<PeerLink> find_peer_links(Sysfs& sysfs, const Package& package,
-                                      std::span<const Package> all) {
+PeerLinks find_peer_links(Sysfs& sysfs, const Kfd& kfd, const Package& package,
+                          std::span<const Package> all) {
   std::map<int, const KfdLink*> by_node;
   for (const KfdLink& link : package.links) {
     if (link.type == KfdLink::kXgmi) by_node.emplace(link.to, &link);
   }
   std::map<PciAddress, int> hive;
   if (package.path) hive = read_hive_links(sysfs, *package.path);
+
+  std::vector<HiddenLink> hidden;
+  for (const auto& [node, link] : by_node) {
+    if (!hive.empty() || !std::ranges::binary_search(kfd.hidden, node)) continue;
+    if (const std::optional<int> count = count_wires(sysfs, *link, {}); count != 0)
+      hidden.push_back({node, count});
+  }
 
   std::vector<PeerLink> links;
   for (const Package& peer : all) {
@@ -62,7 +69,7 @@ std::vector<PeerLink> find_peer_links(Sysfs& sysfs, const Package& package,
   for (const auto& [address, count] : hive) {
     if (count > 0) links.push_back(gpu_link(address, count));
   }
-  return links;
+  return {std::move(links), std::move(hidden)};
 }
 
 }  // namespace xtopo

@@ -6,9 +6,15 @@
 
 namespace xtopo {
 
-/// One entry for each GPU that `package` is wired to, by its physical address: UALoE within an
-/// active pod, else XGMI of one hop. GPUs that a container hides are included where they are known.
-std::vector<PeerLink> find_peer_links(Sysfs& sysfs, const Package& package,
-                                      std::span<const Package> all);
+struct PeerLinks {
+  /// One entry for each GPU, by its physical address: UALoE within an active pod, else XGMI of one
+  /// hop.
+  std::vector<PeerLink> named;
+  /// To GPUs that a container hides, if the driver has no table of the hive to name them by.
+  std::vector<HiddenLink> hidden;
+};
+
+PeerLinks find_peer_links(Sysfs& sysfs, const Kfd& kfd, const Package& package,
+                          std::span<const Package> all);
 
 }  // namespace xtopo

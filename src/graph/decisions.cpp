@@ -34,7 +34,7 @@ Decision Paths::gdr(std::size_t gpu, std::size_t nic, Direction direction) const
   using enum GdrVerdict::Cause;
   const GdrVerdict verdict = Policy(*this).gdr(gpu, nic, direction);
   switch (verdict.cause) {
-    case unreachable: return {false, "the NIC is on another host"};
+    case unreachable: return {false, "the NIC is on another host, or not in this rank's list"};
     case gpu_lacks_it:
       return {false, machine_.discovered ? "the kernel offers the GPU neither peer memory nor "
                                            "DMA-BUF, or an override says gdr=\"0\""

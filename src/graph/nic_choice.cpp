@@ -116,7 +116,7 @@ PxnDecision Paths::pxn(std::size_t gpu, std::size_t nic) const {
 
   const Path own = gpu_to_nic(gpu, nic);
   const PathClass reach = settings_.pxn_c2c ? PathClass::p2c : PathClass::pxb;
-  std::string obstacle = "the NIC is on another host";
+  std::string obstacle = "this rank cannot reach the NIC";
   if (own.path_class == PathClass::dis) return {{}, obstacle};
   const std::vector<std::size_t> relays = gpus_closest_to(*this, nic);
   if (std::ranges::any_of(relays, [&](std::size_t relay) {

@@ -61,6 +61,8 @@ GdrVerdict Policy::gdr(std::size_t gpu, std::size_t nic, Direction direction) co
   const Gpu& device = paths_.machine().gpus[gpu];
   const Nic& port = paths_.machine().nics[nic];
 
+  if (!dev_for(port, device.rank)) return {.cause = unreachable};
+
   GdrVerdict verdict;
   verdict.wired = direction == Direction::send
                       ? route_through_host(graph, graph.gpu_nodes[gpu], graph.nic_nodes[nic])

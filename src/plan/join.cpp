@@ -6,32 +6,29 @@
 
 namespace xtopo {
 
-Seat join_hosts(const Plan& plan, std::size_t channel, int host, std::size_t gpu,
-                std::span<const Rank> ranks, const std::function<HostEnds(int host)>& ends) {
+Seat join_hosts(int hosts, int host, Rank rank, const std::function<HostPart(int host)>& part_of) {
   Seat seat;
-  const Channel& ring = plan.rings_on(host).at(channel);
-  const auto in_ring = std::ranges::find(ring.gpus, gpu);
-  const bool is_first = in_ring == ring.gpus.begin();
-  const bool is_last = in_ring + 1 == ring.gpus.end();
-  seat.previous =
-      is_first ? ends((host + plan.hosts - 1) % plan.hosts).ring_last : ranks[in_ring[-1]];
-  seat.next = is_last ? ends((host + 1) % plan.hosts).ring_first : ranks[in_ring[1]];
-  if (is_first) seat.receive_nic = ring.entry;
-  if (is_last) seat.send_nic = ring.exit;
+  const HostPart own = part_of(host);
+  const auto in_ring = std::ranges::find(own.ring, rank);
+  const bool is_first = in_ring == own.ring.begin();
+  const bool is_last = in_ring + 1 == own.ring.end();
+  seat.previous = is_first ? part_of((host + hosts - 1) % hosts).ring.back() : in_ring[-1];
+  seat.next = is_last ? part_of((host + 1) % hosts).ring.front() : in_ring[1];
+  if (is_first) seat.receive_nic = own.entry;
+  if (is_last) seat.send_nic = own.exit;
 
-  const Channel& chain = plan.trees.at(channel);
-  const auto in_chain = std::ranges::find(chain.gpus, gpu);
+  const auto in_chain = std::ranges::find(own.chain, rank);
   for (const int which : {0, 1}) {
     TreeSeat& tree = seat.trees.at(which);
-    if (in_chain + 1 != chain.gpus.end()) tree.children.push_back(ranks[in_chain[1]]);
-    if (in_chain != chain.gpus.begin()) {
-      tree.parent = ranks[in_chain[-1]];
+    if (in_chain + 1 != own.chain.end()) tree.children.push_back(in_chain[1]);
+    if (in_chain != own.chain.begin()) {
+      tree.parent = in_chain[-1];
       continue;
     }
-    seat.tree_nic = chain.entry;
-    const TreeHosts place = double_binary_tree(plan.hosts, host, which);
-    if (place.parent) tree.parent = ends(*place.parent).tree_root;
-    for (const int child : place.children) tree.children.push_back(ends(child).tree_root);
+    seat.tree_nic = own.tree_nic;
+    const TreeHosts place = double_binary_tree(hosts, host, which);
+    if (place.parent) tree.parent = part_of(*place.parent).chain.front();
+    for (const int child : place.children) tree.children.push_back(part_of(child).chain.front());
   }
   return seat;
 }
@@ -47,16 +44,23 @@ Seat join_like_hosts(const Paths& paths, const Plan& plan, std::size_t channel, 
   std::vector<std::size_t> by_rank(gpus.size());
   for (std::size_t gpu = 0; gpu < gpus.size(); ++gpu) by_rank[gpu] = gpu;
   std::ranges::sort(by_rank, {}, [&](std::size_t gpu) { return gpus[gpu].rank; });
-  std::vector<Rank> ranks(gpus.size());
-  for (int local = 0; local < size; ++local) ranks[by_rank[local]] = Rank{host * size + local};
+  std::vector<int> local_rank(gpus.size());
+  for (int local = 0; local < size; ++local) local_rank[by_rank[local]] = local;
 
-  return join_hosts(plan, channel, host, by_rank[number(rank) % size], ranks, [&](int other) {
-    const auto there = [&](std::size_t gpu) {
-      return Rank{number(ranks[gpu]) + (other - host) * size};
+  return join_hosts(plan.hosts, host, rank, [&](int other) {
+    const auto ranks_of = [&](const Channel& way) {
+      std::vector<Rank> ranks;
+      ranks.reserve(way.gpus.size());
+      for (const std::size_t gpu : way.gpus) ranks.push_back(Rank{other * size + local_rank[gpu]});
+      return ranks;
     };
-    const Channel& ring = plan.rings_on(other)[channel];
-    return HostEnds{there(ring.gpus.front()), there(ring.gpus.back()),
-                    there(plan.trees[channel].gpus.front())};
+    const auto dev = [&](std::optional<std::size_t> nic) {
+      return nic ? paths.machine().nics[*nic].dev : std::nullopt;
+    };
+    const Channel& ring = plan.rings_on(other).at(channel);
+    const Channel& chain = plan.trees.at(channel);
+    return HostPart{ranks_of(ring), ranks_of(chain), dev(ring.entry), dev(ring.exit),
+                    dev(chain.entry)};
   });
 }
 

@@ -13,8 +13,6 @@
 namespace xtopo {
 namespace {
 
-constexpr std::size_t kDefaultRings = 32;
-
 class ChannelLimits {
  public:
   explicit ChannelLimits(const Settings& settings)
@@ -69,7 +67,7 @@ Plan make_plan(const Paths& paths) {
   plan.bound = std::move(choice.bound);
   plan.findings = std::move(choice.findings);
   plan.ring_rating = rate_rings(paths, plan.rings);
-  plan.optimal = plan.ring_rating.bandwidth.gb_per_s >= 0.99 * plan.bound.bandwidth.gb_per_s;
+  plan.optimal = is_near(plan.ring_rating.bandwidth, plan.bound.bandwidth);
   plan.bound.bandwidth =
       std::max(plan.bound.bandwidth, plan.ring_rating.bandwidth);  // Against rounding.
   lay_rails(paths, plan);
@@ -77,13 +75,16 @@ Plan make_plan(const Paths& paths) {
   plan.tree_rating = rate_trees(paths, plan.trees);
   validate(paths, plan);
 
+  repeat_channels(plan, plan.rings.size() * limits.repeats(plan.rings.size()));
+  return plan;
+}
+
+void repeat_channels(Plan& plan, std::size_t count) {
   const std::size_t distinct = plan.rings.size();
   for (std::vector<Channel>* channels : {&plan.rings, &plan.odd_rings, &plan.trees}) {
-    channels->resize(distinct * limits.repeats(distinct));
-    for (std::size_t i = distinct; i < channels->size(); ++i)
-      (*channels)[i] = (*channels)[i - distinct];
+    channels->resize(count);
+    for (std::size_t i = distinct; i < count; ++i) (*channels)[i] = (*channels)[i - distinct];
   }
-  return plan;
 }
 
 }  // namespace xtopo

@@ -36,10 +36,15 @@ class Reviewer {
       std::vector<Channel> channels;
       channels.reserve(graph.channels.size());
       for (const GraphFile::Steps& steps : graph.channels) channels.push_back(read_channel(steps));
-      if (graph.id == GraphFile::Graph::kRings && review_.rings.empty())
+      if (graph.id == GraphFile::Graph::kRings && review_.rings.empty()) {
+        review_.swaps_on_odd_hosts =
+            graph.cross_nic == static_cast<int>(Crossing::mirrored) && channels.size() % 2 == 0;
         review_.rings = std::move(channels);
+      } else if (graph.id == GraphFile::Graph::kTrees && review_.trees.empty()) {
+        review_.trees = std::move(channels);
+      }
     }
-    if (!review_.findings.empty()) review_.rings.clear();
+    if (!review_.findings.empty()) return {.findings = std::move(review_.findings)};
     if (!review_.rings.empty()) review_.rating = rate_rings(paths_, review_.rings);
     return std::move(review_);
   }

@@ -37,6 +37,14 @@ bool usable(const Nic& nic) {
   return nic.kind == Nic::Kind::net && nic.dev && nic.net.value_or(true);
 }
 
+std::optional<Dev> dev_for(const Nic& nic, std::optional<Rank> rank) {
+  if (nic.users.empty()) return nic.dev;
+  for (const auto& [user, dev] : nic.users) {
+    if (user == rank) return dev;
+  }
+  return {};
+}
+
 std::vector<std::vector<std::size_t>> physical_gpus(const Machine& machine) {
   std::vector<std::vector<std::size_t>> groups;
   std::vector<std::optional<std::size_t>> group_of(machine.pci.size());

@@ -18,15 +18,6 @@ void fill(T& into, const T& from, auto... members) {
   ((into.*members = into.*members ? into.*members : from.*members), ...);
 }
 
-void require_one_host(const Machine& machine) {
-  const auto elsewhere = [&](const Cpu& cpu) {
-    return cpu.host_hash && machine.cpus.front().host_hash &&
-           host_of(cpu) != host_of(machine.cpus.front());
-  };
-  if (std::ranges::any_of(machine.cpus, elsewhere))
-    throw Error(machine.file, "it describes several hosts, and an override is for one");
-}
-
 /// The lines that a machine's own file gave it would be taken for the override's.
 Machine without_lines(Machine machine) {
   for (Cpu& cpu : machine.cpus) cpu.markup.line = 0;
@@ -157,11 +148,12 @@ class Overlay {
           return file_host == 0 || !link.target || named.contains(link.target->with_function(0)) ||
                  in_file.find(file_host, *link.target);
         });
-        for (const PeerLink& link : given) {
-          const bool is_stale =
-              claims_gpu(link) && !in_result.find(host_of(result_, gpu), *link.target);
-          if (!is_stale) gpu.links.push_back(link);
-        }
+        std::ranges::copy_if(given, std::back_inserter(gpu.links), [&](const PeerLink& link) {
+          // A GPU that is hidden from this process may be another rank's.
+          return base_.hidden_gpus > 0 || !claims_gpu(link) ||
+                 in_result.find(host_of(result_, gpu), *link.target);
+        });
+        if (says_outside) gpu.driver.hidden_links.clear();
         if (says_outside && !over_fabric) gpu.driver.fabric.reset();
       }
     }

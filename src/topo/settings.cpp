@@ -71,6 +71,7 @@ constexpr Known::Reader kCount = {read_integer<Member, Least, std::numeric_limit
 template <auto Member>
 constexpr Known::Reader kText = {read_text<Member>, ""};
 
+/// Those before NCCL_TOPO_FILE bear on paths or plans.
 constexpr auto kKnown = std::to_array<Known>({
     {"NCCL_P2P_LEVEL", kLevel<&Settings::p2p_level>},
     {"NCCL_P2P_DISABLE", kFlag<&Settings::p2p_disable>},
@@ -91,10 +92,14 @@ constexpr auto kKnown = std::to_array<Known>({
     {"NCCL_MIN_NCHANNELS", kCount<&Settings::min_nchannels, 0>},
     {"NCCL_MAX_NRINGS", kCount<&Settings::max_nchannels, 1>},
     {"NCCL_MAX_NCHANNELS", kCount<&Settings::max_nchannels, 1>},
+    {"NCCL_MNNVL_ENABLE", kMode<&Settings::mnnvl_enable>},
     {"NCCL_TOPO_FILE", kText<&Settings::topo_file>},
     {"NCCL_TOPO_DUMP_FILE", kText<&Settings::topo_dump_file>},
     {"NCCL_GRAPH_FILE", kText<&Settings::graph_file>},
     {"NCCL_GRAPH_DUMP_FILE", kText<&Settings::graph_dump_file>},
+    {"NCCL_TOPO_DUMP_FILE_RANK", kCount<&Settings::topo_dump_file_rank, 0>},
+    {"NCCL_GRAPH_DUMP_FILE_RANK", kCount<&Settings::graph_dump_file_rank, 0>},
+    {"NCCL_IGNORE_CPU_AFFINITY", kFlag<&Settings::ignore_cpu_affinity>},
     {"NCCL_IB_DISABLE", kFlag<&Settings::ib_disable>},
     {"NCCL_IB_HCA", kText<&Settings::ib_hca>},
     {"NCCL_SOCKET_IFNAME", kText<&Settings::socket_ifname>},
@@ -171,6 +176,27 @@ Assignments local_assignments() {
   if (read_prefix(hypervisors, 1).error == std::errc{})
     found.push_back({"NCCL_TOPO_FILE", hypervisors, "RCCL's default"});
   return found;
+}
+
+Assignments rules_in(const Settings& settings) {
+  const auto position = [](std::string_view name) {
+    return std::ranges::find(kKnown, name, &Known::name);
+  };
+  Assignments rules = settings.in_effect;
+  std::erase_if(rules, [&](const Assignment& given) {
+    return position(given.name) >= position("NCCL_TOPO_FILE");
+  });
+  return rules;
+}
+
+std::optional<std::string> read_named_file(const Settings& settings, std::string_view name) {
+  const auto given = std::ranges::find(settings.in_effect, name, &Assignment::name);
+  if (given == settings.in_effect.end()) return {};
+  try {
+    return read_file(given->value);
+  } catch (const Error& error) {
+    throw Error(cite(settings, name), error.what());
+  }
 }
 
 std::string cite(const Settings& settings, std::string_view name) {

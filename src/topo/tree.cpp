@@ -65,6 +65,15 @@ std::vector<std::size_t> host_numbers(const Machine& machine) {
   return order;
 }
 
+void require_one_host(const Machine& machine) {
+  const auto elsewhere = [&](const Cpu& cpu) {
+    return cpu.host_hash && machine.cpus.front().host_hash &&
+           host_of(cpu) != host_of(machine.cpus.front());
+  };
+  if (std::ranges::any_of(machine.cpus, elsewhere))
+    throw Error(machine.file, "it describes several hosts, where one is needed");
+}
+
 std::string locate(const Machine& machine, const Markup& markup, std::string device) {
   return markup.line == 0 ? std::move(device) : cat(machine.file, ':', markup.line);
 }

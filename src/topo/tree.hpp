@@ -21,6 +21,9 @@ inline HostId host_of(const Machine& machine, const Gpu& gpu) {
 /// For each CPU, the number of its host, counting hosts as they first appear.
 std::vector<std::size_t> host_numbers(const Machine& machine);
 
+/// Throws Error if the machine is a pod.
+void require_one_host(const Machine& machine);
+
 /// The place of something that hangs under `machine.pci[pci]`.
 inline Place below(const Machine& machine, std::size_t pci) {
   return {machine.pci[pci].parent.cpu, pci};

@@ -64,4 +64,17 @@ void write_file(const std::string& path, std::string_view text) {
   if (error != 0) throw Error(path, "cannot be written: " + describe(std::errc{error}));
 }
 
+Findings write_dump(const std::string& path, std::string_view text,
+                    std::initializer_list<std::optional<std::string>> inputs) {
+  for (const std::optional<std::string>& input : inputs) {
+    if (std::error_code error;
+        input && std::filesystem::equivalent(*input == "-" ? "/dev/stdin" : *input, path, error)) {
+      return {{"dump-skipped", Severity::note, printable(path),
+               "this is an input too, so no dump is written over it", "nothing to do"}};
+    }
+  }
+  write_file(path, text);
+  return {};
+}
+
 }  // namespace xtopo

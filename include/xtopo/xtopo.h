@@ -1,0 +1,222 @@
+/* xtopo's C interface: the topology of a running job, in each of its ranks. C99.
+ *
+ * Structs may grow at the end. Each starts with its size, and 0 is the default of every other
+ * member, so make one like this:  xtopo_seat seat = {.size = sizeof seat};
+ *
+ * An xtopo_comm never changes, so any number of threads may ask it questions. Bandwidths are GB/s
+ * per direction, in RCCL's model: they are not measured. */
+#ifndef XTOPO_H
+#define XTOPO_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C. */
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* ---- Results ---- */
+
+typedef enum xtopo_result {
+  XTOPO_OK = 0,
+  XTOPO_FAILED = 1,      /* Unusable input, a conflict between ranks, or no ring. */
+  XTOPO_PEER_FAILED = 2, /* Another rank failed. The message is that rank's. */
+  XTOPO_INVALID_ARGUMENT = 3,
+  XTOPO_NOT_LOCAL = 4, /* The question is about a rank outside this one's domain. */
+  XTOPO_OUT_OF_MEMORY = 5,
+  XTOPO_INTERNAL_ERROR = 6
+} xtopo_result;
+
+/* Why this thread's last failed call failed. It lasts until the thread's next failure. */
+const char* xtopo_last_error(void);
+const char* xtopo_version(void);
+
+/* Stands for no rank, NIC or number. */
+#define XTOPO_NONE (-1)
+
+/* ---- Setting up ---- */
+
+typedef struct xtopo_comm xtopo_comm;
+
+/* Each of the `count` `ranks` calls it with that same ascending list, and with `bytes` to send. It
+ * fills `receive` with what they sent, in that order, and returns 0. */
+typedef int (*xtopo_all_gather)(void* context, const int* ranks, int count, const void* send,
+                                void* receive, size_t bytes);
+
+typedef enum xtopo_severity { XTOPO_NOTE, XTOPO_WARNING, XTOPO_ERROR } xtopo_severity;
+
+/* Its strings last until the callback returns. */
+typedef struct xtopo_diagnostic {
+  size_t size;
+  xtopo_severity severity;
+  const char* id; /* Stable between releases. */
+  const char* where;
+  const char* message;
+  const char* fix;
+} xtopo_diagnostic;
+
+/* This process's place in a job. Callbacks run on the calling thread, and only during the call. */
+typedef struct xtopo_group {
+  size_t size;
+  int rank;
+  int ranks;
+  xtopo_all_gather all_gather; /* May be NULL if there is one rank. */
+  void (*report)(void* context, const xtopo_diagnostic* diagnostic); /* May be NULL. */
+  void* context;
+} xtopo_group;
+
+/* A port, as a network plugin lists it. */
+typedef struct xtopo_plugin_nic {
+  size_t size;
+  const char* name;
+  const char* pci; /* A bus id, or a sysfs path with one in it. NULL for a virtual device. */
+  uint64_t guid;
+  int port;
+  int mbit_per_s;
+  int gpudirect;
+  int has_rail; /* Whether the next two are set. */
+  int rail;
+  int plane;
+} xtopo_plugin_nic;
+
+typedef struct xtopo_options {
+  size_t size;
+  const char* input; /* A topology file, or a directory laid out like /, in place of this host. */
+  const char* const* settings;  /* "NAME=value", up to a NULL. They win over the environment. */
+  const xtopo_plugin_nic* nics; /* If not NULL, in place of those that xtopo finds. */
+  int nic_count;
+  int no_hip; /* Read sysfs only. */
+} xtopo_options;
+
+/* Every rank of the group calls this. `device` is HIP's number for this rank's GPU, and `options`
+ * may be NULL. If it fails on one rank, it fails on all. */
+xtopo_result xtopo_create(const xtopo_group* group, int device, const xtopo_options* options,
+                          xtopo_comm** comm);
+/* The same GPU in another job, with no new discovery. Every rank of `group` calls this. */
+xtopo_result xtopo_split(const xtopo_comm* parent, const xtopo_group* group, xtopo_comm** comm);
+/* Takes NULL too. A parent may go before its children. */
+void xtopo_destroy(xtopo_comm* comm);
+
+/* ---- The whole job: any rank may be asked about, and all get the same answer ---- */
+
+/* RCCL's path types, best first. */
+typedef enum xtopo_class {
+  XTOPO_LOC,
+  XTOPO_XGMI,
+  XTOPO_NVB,
+  XTOPO_C2C,
+  XTOPO_PIX,
+  XTOPO_PXB,
+  XTOPO_P2C,
+  XTOPO_PXN,
+  XTOPO_PHB,
+  XTOPO_SYS,
+  XTOPO_NET,
+  XTOPO_DIS
+} xtopo_class;
+const char* xtopo_class_name(xtopo_class path_class);
+
+/* A domain is the ranks that reach each other without a NIC: those of a host, or of a UALoE pod. */
+typedef struct xtopo_summary {
+  size_t size;
+  int ranks;
+  int hosts;
+  int domains;
+  int channels;
+  double ring_gb_per_s;
+  double bound_gb_per_s; /* No rings of these classes deliver more. */
+  double tree_gb_per_s;
+  xtopo_class between_gpus; /* The worst that a ring uses. */
+  xtopo_class to_nics;
+} xtopo_summary;
+xtopo_result xtopo_get_summary(const xtopo_comm* comm, xtopo_summary* summary);
+
+/* Hosts and domains are numbered by their lowest ranks. */
+typedef struct xtopo_whereabouts {
+  size_t size;
+  int host;
+  int domain;
+  int local_rank; /* Among those of its host. */
+  int local_ranks;
+} xtopo_whereabouts;
+xtopo_result xtopo_get_whereabouts(const xtopo_comm* comm, int rank,
+                                   xtopo_whereabouts* whereabouts);
+
+/* A NIC's number is always the one that the rank in question gives it: its index in `nics`. */
+typedef struct xtopo_seat {
+  size_t size;
+  int previous;
+  int next;
+  int receive_nic; /* Only if `previous` is in another domain. */
+  int send_nic;    /* Only if `next` is. */
+  int tree_nic;    /* Only for the rank that joins its domain to the trees. */
+  int parent[2];   /* Each of a channel's two trees carries half of its data. */
+  int children[2][3];
+} xtopo_seat;
+xtopo_result xtopo_get_seat(const xtopo_comm* comm, int rank, int channel, xtopo_seat* seat);
+/* Every rank, in the order of a channel's ring. `capacity` must be at least the job's ranks. */
+xtopo_result xtopo_get_ring(const xtopo_comm* comm, int channel, int* ranks, int capacity);
+
+/* ---- This rank's domain: a question about another gives XTOPO_NOT_LOCAL ---- */
+
+typedef struct xtopo_gpu {
+  size_t size;
+  char bus_id[24]; /* The physical one. */
+  char arch[24];
+  int partition;
+  int compute_units;
+  int numa;
+  int nics; /* How many this rank has. */
+} xtopo_gpu;
+xtopo_result xtopo_get_gpu(const xtopo_comm* comm, int rank, xtopo_gpu* gpu);
+/* RCCL's 64-bit id. It fails for a PCI domain above 0xffff. */
+xtopo_result xtopo_get_node_id(const xtopo_comm* comm, int rank, uint64_t* id);
+
+typedef struct xtopo_nic {
+  size_t size;
+  char name[128];
+  char bus_id[24]; /* Empty for a virtual device. */
+  int port;
+  double gb_per_s; /* 0 if unknown. */
+} xtopo_nic;
+xtopo_result xtopo_get_nic(const xtopo_comm* comm, int rank, int nic, xtopo_nic* info);
+
+typedef struct xtopo_path {
+  size_t size;
+  xtopo_class path_class;
+  double gb_per_s;
+  int direct;       /* P2P to a GPU; GPUDirect to or from a NIC. */
+  int relay;        /* The rank in the middle of an NVB path. */
+  char reason[256]; /* For `direct`. */
+} xtopo_path;
+/* Between any two domains the class is XTOPO_NET, and the bandwidth 0. */
+xtopo_result xtopo_path_to_rank(const xtopo_comm* comm, int from, int to, xtopo_path* path);
+xtopo_result xtopo_path_to_nic(const xtopo_comm* comm, int rank, int nic, xtopo_path* path);
+xtopo_result xtopo_path_from_nic(const xtopo_comm* comm, int rank, int nic, xtopo_path* path);
+
+/* The NIC for traffic outside rings and trees, or XTOPO_NONE. `channel` is any number from 0. */
+xtopo_result xtopo_get_local_nic(const xtopo_comm* comm, int rank, int channel, int* nic);
+
+typedef struct xtopo_pxn {
+  size_t size;
+  int relay; /* The rank that sends on this one's behalf, or XTOPO_NONE. */
+  int nic;   /* The relay's number for the NIC. */
+  char reason[256];
+} xtopo_pxn;
+xtopo_result xtopo_get_pxn(const xtopo_comm* comm, int rank, int nic, xtopo_pxn* pxn);
+
+/* The CPUs of a rank's NUMA node. It stores up to `capacity` of them, and counts them all. */
+xtopo_result xtopo_get_cpus(const xtopo_comm* comm, int rank, int* cpus, int capacity, int* count);
+/* Binds the calling thread to those of this rank's CPUs that it may run on, and counts them if
+ * `count` is not NULL. If there are none, the thread stays as it is. */
+xtopo_result xtopo_bind_thread(const xtopo_comm* comm, int* count);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
+
+#endif

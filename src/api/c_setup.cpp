@@ -1,0 +1,119 @@
+// The C calls that make and destroy a communicator.
+#include "api/c_boundary.hpp"
+
+namespace xtopo::c {
+namespace {
+
+/// The last bus id in a path such as /sys/devices/pci0000:00/0000:00:03.0/virtio0.
+PciAddress address_from(std::string_view path) {
+  std::optional<PciAddress> last;
+  for (const std::string_view name : split(path, '/')) {
+    if (const std::optional<PciAddress> address = PciAddress::parse(trim(name))) last = address;
+  }
+  if (!last)
+    throw std::invalid_argument(cat("a NIC's pci, ", quote(path), ", has no bus id in it"));
+  return *last;
+}
+
+PluginNic nic_from(const xtopo_plugin_nic& given) {
+  PluginNic port;
+  Nic& nic = port.nic;
+  nic.name = &required(given.name, "a NIC's name");
+  if (given.guid != 0) nic.guid = given.guid;
+  nic.port = given.port;
+  if (given.mbit_per_s > 0) nic.mb_per_s = given.mbit_per_s;
+  nic.gdr = given.gpudirect != 0;
+  if (given.has_rail != 0) std::tie(nic.rail, nic.plane) = std::tie(given.rail, given.plane);
+  if (given.pci != nullptr && *given.pci != '\0') port.address = address_from(given.pci);
+  return port;
+}
+
+Group group_from(const xtopo_group* pointer) {
+  const xtopo_group given = take(pointer, "the group");
+  Group group{Rank{given.rank}, given.ranks};
+  if (given.all_gather != nullptr) {
+    group.all_gather = [given](std::span<const Rank> ranks, std::span<const std::byte> send,
+                               std::span<std::byte> receive) {
+      std::vector<int> numbers(ranks.size());
+      std::ranges::transform(ranks, numbers.begin(), [](Rank rank) { return number(rank); });
+      const int status =
+          given.all_gather(given.context, numbers.data(), static_cast<int>(numbers.size()),
+                           send.data(), receive.data(), send.size());
+      if (status != 0) throw Error("the all-gather", cat("it returned ", status));
+    };
+  }
+  if (given.report != nullptr) {
+    group.report = [given](const Finding& finding) {
+      const xtopo_diagnostic diagnostic = {
+          sizeof diagnostic,       static_cast<xtopo_severity>(finding.severity),
+          finding.id.c_str(),      finding.where.c_str(),
+          finding.message.c_str(), finding.fix.c_str()};
+      given.report(given.context, &diagnostic);
+    };
+  }
+  return group;
+}
+
+/// The other ranks must hear of a bad argument too, or they would wait for this one.
+void check_together(const Group& group, xtopo_comm** comm, const auto& check) {
+  try {
+    required(comm, "comm");
+    check();
+  } catch (const std::exception& error) {
+    Communicator::withdraw(group, error.what());
+    throw;
+  }
+}
+
+}  // namespace
+
+SurveyOptions options_from(const xtopo_options* pointer) {
+  SurveyOptions options;
+  if (pointer == nullptr) return options;
+  const xtopo_options given = take(pointer, "the options");
+  if (given.input != nullptr) options.input = given.input;
+  options.no_hip = given.no_hip != 0;
+  for (const char* const* line = given.settings; line != nullptr && *line != nullptr; ++line) {
+    const std::string_view text = *line;
+    const std::size_t equals = text.find('=');
+    if (equals == std::string_view::npos)
+      throw std::invalid_argument(cat("the setting ", quote(text), " is not NAME=value"));
+    options.settings.push_back(
+        {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1)), "the caller"});
+  }
+  if (given.nic_count < 0 || (given.nic_count > 0 && given.nics == nullptr))
+    throw std::invalid_argument("nic_count does not fit nics");
+  if (given.nics != nullptr) options.nics.emplace();
+  // The caller's structs may be larger than ours.
+  const auto* bytes = reinterpret_cast<const std::byte*>(given.nics);
+  for (int i = 0; i < given.nic_count; ++i, bytes += given.nics->size)
+    options.nics->push_back(
+        nic_from(take(reinterpret_cast<const xtopo_plugin_nic*>(bytes), "a NIC")));
+  return options;
+}
+
+}  // namespace xtopo::c
+
+using namespace xtopo::c;
+
+xtopo_result xtopo_create(const xtopo_group* group, int device, const xtopo_options* options,
+                          xtopo_comm** comm) {
+  if (comm != nullptr) *comm = nullptr;
+  return guarded([&] {
+    const xtopo::Group job = group_from(group);
+    xtopo::SurveyOptions wanted;
+    check_together(job, comm, [&] { wanted = options_from(options); });
+    *comm = new xtopo_comm{xtopo::Communicator(job, device, wanted)};
+  });
+}
+
+xtopo_result xtopo_split(const xtopo_comm* parent, const xtopo_group* group, xtopo_comm** comm) {
+  if (comm != nullptr) *comm = nullptr;
+  return guarded([&] {
+    const xtopo::Group job = group_from(group);
+    check_together(job, comm, [&] { required(parent, "parent"); });
+    *comm = new xtopo_comm{parent->split(job)};
+  });
+}
+
+void xtopo_destroy(xtopo_comm* comm) { delete comm; }

@@ -1,0 +1,56 @@
+#include "xtopo/survey.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "topo/text.hpp"
+#include "topo/tree.hpp"
+#include "xtopo/discover.hpp"
+#include "xtopo/xml.hpp"
+
+namespace xtopo {
+namespace {
+
+/// A file that stands in for a host. A dump's ranks are those of the job that made it, and HIP's
+/// count from 0.
+Machine read_host(const std::string& path, const Settings& settings,
+                  const std::optional<PluginNics>& nics) {
+  Machine machine = read_topology(read_file(path), path);
+  require_one_host(machine);
+  std::vector<Gpu> ranked = visible(machine).gpus;
+  std::ranges::sort(ranked, {}, &Gpu::rank);
+  std::vector<Dev> devs(ranked.size());
+  std::ranges::transform(ranked, devs.begin(), &Gpu::dev);
+  machine = select_gpus(std::move(machine), devs);
+
+  const HostId host = settings.hostid        ? hash_text(*settings.hostid)
+                      : machine.cpus.empty() ? 0
+                                             : host_of(machine.cpus.front());
+  for (Cpu& cpu : machine.cpus) cpu.host_hash = host;
+  return nics ? with_nics(std::move(machine), *nics) : std::move(machine);
+}
+
+}  // namespace
+
+Survey survey(const SurveyOptions& options) {
+  const bool live = !options.input && !options.files;
+  Assignments assignments = live ? local_assignments() : environment_assignments();
+  assignments.insert(assignments.begin(), options.settings.begin(), options.settings.end());
+  Survey seen{make_settings(assignments), {}};
+  const Settings& settings = seen.settings;
+
+  if (std::error_code error;
+      options.input && !std::filesystem::is_directory(*options.input, error)) {
+    seen.machine = read_host(*options.input, settings, options.nics);
+  } else {
+    const DirectorySource directory(options.input.value_or(""));
+    const bool with_hip = !options.no_hip && (live || settings.hip_library);
+    seen.machine = discover(options.files ? *options.files : directory, settings,
+                            with_hip ? query_hip(settings) : std::nullopt, options.nics);
+  }
+  if (const std::optional<std::string> text = read_named_file(settings, "NCCL_TOPO_FILE"))
+    seen.machine = overlay(seen.machine, read_topology(*text, settings.topo_file.value_or("")));
+  return seen;
+}
+
+}  // namespace xtopo

@@ -1,0 +1,47 @@
+// Somebody's graph file as the plan of a job.
+#include <algorithm>
+
+#include "plan/trees.hpp"
+#include "topo/text.hpp"
+#include "xtopo/graph_file.hpp"
+
+namespace xtopo {
+
+Plan follow(const Paths& paths, const GraphFile& graphs, Plan plan) {
+  GraphReview theirs = review(paths, graphs);
+  if (!theirs.findings.empty())
+    throw Error(theirs.findings.front().where, theirs.findings.front().message);
+
+  if (theirs.rating) {
+    if (theirs.rating->bandwidth.gb_per_s == 0)
+      throw Error(graphs.file, "one of its rings has a hop with no path");
+    plan.findings = shortfall_of(graphs, theirs.rating->bandwidth, plan.ring_rating.bandwidth);
+    plan.ring_rating = *theirs.rating;
+    plan.optimal = is_near(plan.ring_rating.bandwidth, plan.bound.bandwidth);
+    plan.rings = plan.odd_rings = std::move(theirs.rings);
+    const bool crosses = std::ranges::any_of(
+        plan.rings, [](const Channel& ring) { return ring.entry != ring.exit; });
+    plan.crossing = theirs.swaps_on_odd_hosts ? Crossing::mirrored
+                    : crosses                 ? Crossing::unpaired
+                                              : Crossing::none;
+    for (std::size_t i = 0; theirs.swaps_on_odd_hosts && i < plan.rings.size(); ++i)
+      plan.odd_rings[i] = plan.rings[i ^ 1];
+    plan.trees = make_trees(paths, plan.rings);
+  }
+  for (std::size_t i = 0; !theirs.trees.empty() && i < plan.trees.size(); ++i) {
+    plan.trees[i] = theirs.trees[i % theirs.trees.size()];
+    plan.trees[i].exit = plan.trees[i].entry;
+  }
+  plan.tree_rating = rate_trees(paths, plan.trees);
+  return plan;
+}
+
+Findings shortfall_of(const GraphFile& graphs, Bandwidth theirs, Bandwidth ours) {
+  if (is_near(theirs, ours)) return {};
+  return {{"graph-slow", Severity::note, graphs.file,
+           cat("its rings deliver ", theirs, ", where ", ours, " is possible"),
+           "write another with `xtopo plan --format graph-xml`",
+           Bandwidth{ours.gb_per_s - theirs.gb_per_s}}};
+}
+
+}  // namespace xtopo

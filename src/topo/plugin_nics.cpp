@@ -1,0 +1,37 @@
+#include <algorithm>
+#include <utility>
+
+#include "topo/text.hpp"
+#include "topo/tree.hpp"
+#include "xtopo/limits.hpp"
+
+namespace xtopo {
+
+Machine with_nics(Machine machine, const PluginNics& nics) {
+  if (nics.size() > kMaxNics)
+    throw Error("the network plugin", cat("more than the limit of ", kMaxNics, " NICs"));
+  if (machine.cpus.empty()) machine.cpus.emplace_back();
+  const std::vector<Nic> own = std::exchange(machine.nics, {});
+  for (const auto& [given, address] : nics) {
+    Nic& nic = machine.nics.emplace_back(given);
+    nic.dev = Dev{static_cast<int>(machine.nics.size() - 1)};
+    nic.parent = {};
+    if (nic.name) nic.name = printable(*nic.name);
+
+    const auto pci = std::ranges::find(machine.pci, address, &PciDevice::address);
+    const auto namesake = std::ranges::find(own, nic.name, &Nic::name);
+    if (pci != machine.pci.end()) {
+      nic.parent = below(machine, pci - machine.pci.begin());
+    } else if (nic.name && namesake != own.end()) {
+      nic.parent = namesake->parent;
+    } else if (address) {
+      machine.findings.push_back({"nic-unplaced", Severity::warning, name_of(nic),
+                                  cat("the machine has no PCI device at ", *address,
+                                      ", so it hangs under the first NUMA node"),
+                                  "check the PCI path that the network plugin gives"});
+    }
+  }
+  return machine;
+}
+
+}  // namespace xtopo
