@@ -1,12 +1,13 @@
 find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 set(XTOPO_CORPUS ${PROJECT_SOURCE_DIR}/../shared/corpus CACHE PATH
     "Real machines' files. Tests that need them are skipped if they are absent")
 
-add_library(xtopo_sim STATIC support/sim_host.cpp support/sim_machines.cpp)
+add_library(xtopo_sim STATIC support/sim_host.cpp support/sim_machines.cpp support/sim_job.cpp)
 target_include_directories(xtopo_sim PUBLIC .)
-target_link_libraries(xtopo_sim PUBLIC xtopo_extras)
+target_link_libraries(xtopo_sim PUBLIC xtopo_extras Threads::Threads)
 
 add_executable(write_samples support/write_samples.cpp)
 target_link_libraries(write_samples PRIVATE xtopo_sim)
@@ -15,7 +16,7 @@ add_library(fake_hip MODULE support/fake_hip.cpp)
 target_link_libraries(fake_hip PRIVATE xtopo_hip_headers)
 
 file(GLOB tests CONFIGURE_DEPENDS */*_test.cpp)
-add_executable(xtopo_tests ${tests} support/testing.cpp support/command.cpp)
+add_executable(xtopo_tests ${tests} support/testing.cpp support/command.cpp support/seats.cpp)
 target_link_libraries(xtopo_tests PRIVATE xtopo_sim GTest::gmock_main nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_definitions(xtopo_tests PRIVATE
   XTOPO_BIN="$<TARGET_FILE_DIR:xtopo_command>" XTOPO_SOURCE="${PROJECT_SOURCE_DIR}"
@@ -26,6 +27,15 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_precompile_headers(xtopo_tests PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
 endif()
 add_dependencies(xtopo_tests xtopo_command fake_hip)
+
+add_executable(xtopo_thread_tests api/threads.cpp)
+target_link_libraries(xtopo_thread_tests PRIVATE xtopo_sim GTest::gtest_main)
+target_compile_definitions(xtopo_thread_tests PRIVATE XTOPO_SOURCE="${PROJECT_SOURCE_DIR}")
+add_test(NAME Threads COMMAND xtopo_thread_tests)
+
+# packaging/run builds this from outside. It is named here so that the linter has its flags.
+add_executable(consumer EXCLUDE_FROM_ALL packaging/consumer.cpp)
+target_link_libraries(consumer PRIVATE xtopo::xtopo)
 
 include(GoogleTest)
 gtest_discover_tests(xtopo_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

@@ -33,12 +33,10 @@ Outcome Command::run(const std::string& line) const {
 }
 
 void Command::write(const std::string& name, std::string_view text) const {
-  std::ofstream(directory_ + '/' + name, std::ios::binary) << text;
+  std::ofstream(here(name), std::ios::binary) << text;
 }
 
-std::string Command::read(const std::string& name) const {
-  return read_file(directory_ + '/' + name);
-}
+std::string Command::read(const std::string& name) const { return read_file(here(name)); }
 
 void Command::lay_out(const std::string& name, const MemorySource& files) const {
   for (const auto& [path, item] : files.items()) {

@@ -22,6 +22,8 @@ class Command : public ::testing::Test {
 
   /// A shell line, in which `xtopo` is the command and $SAMPLES is topo_files/.
   [[nodiscard]] Outcome run(const std::string& line) const;
+  /// The path of a file in that directory.
+  [[nodiscard]] std::string here(const std::string& name) const { return directory_ + '/' + name; }
   void write(const std::string& name, std::string_view text) const;
   [[nodiscard]] std::string read(const std::string& name) const;
   /// Writes a tree to disk, below `name`.

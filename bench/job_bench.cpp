@@ -1,0 +1,67 @@
+// One rank's whole set-up in a large job: discovery, the gathers' copying, fusion, planning and
+// seating.
+#include <benchmark/benchmark.h>
+#include <malloc.h>
+
+#include <cstring>
+
+#include "api/roster.hpp"
+#include "support/sim_job.hpp"
+
+namespace xtopo {
+namespace {
+
+constexpr int kPerHost = 8;
+
+double heap_mb() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd) / 1e6;
+}
+
+/// Answers rank 0's gathers with what a real job of two hosts sent, as if there were more of each.
+void replay(std::span<const std::byte> real, bool is_first, std::span<const Rank> ranks,
+            std::span<std::byte> receive) {
+  const std::size_t width = receive.size() / ranks.size();
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+    std::byte* const row = &receive[rank * width];
+    std::memcpy(row, &real[rank * width % real.size()], width);
+    if (rank < kPerHost) continue;
+    std::memcpy(row + offsetof(Envelope, sender), &ranks[rank], sizeof(Rank));
+    const std::uint64_t host = rank / kPerHost;
+    if (is_first)
+      std::memcpy(row + sizeof(Envelope) + offsetof(Introduction, host), &host, sizeof host);
+  }
+}
+
+void one_rank(benchmark::State& state) {
+  sim::Processes pair;
+  for (int host = 0; host < 2; ++host) add_host(pair, sim::mesh_node(kPerHost));
+  sim::Switchboard board(2 * kPerHost);
+  launch(pair, board);
+
+  const double before = heap_mb();
+  double most = 0;
+  for ([[maybe_unused]] auto pass : state) {
+    std::size_t round = 0;
+    std::size_t bytes = 0;
+    const Group group{Rank{0}, kPerHost * static_cast<int>(state.range(0)),
+                      [&](auto ranks, auto /*send*/, auto receive) {
+                        replay(board.received(0).at(round), round == 0, ranks, receive);
+                        ++round;
+                        bytes += receive.size();
+                        most = std::max(most, heap_mb());
+                      }};
+    const Communicator job(group, 0, pair[0].options);
+    for (int channel = 0; channel < job.summary().channels; ++channel) {
+      benchmark::DoNotOptimize(job.seat(job.rank(), channel));
+      benchmark::DoNotOptimize(job.ring(channel));
+    }
+    state.counters["hosts"] = job.summary().hosts;
+    state.counters["received_mb"] = static_cast<double>(bytes) / 1e6;
+  }
+  state.counters["heap_mb"] = most - before;
+}
+BENCHMARK(one_rank)->Arg(1024)->Arg(10240)->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace xtopo

@@ -1,0 +1,220 @@
+#include <sched.h>
+
+#include <array>
+
+#include "support/command.hpp"
+#include "support/sim_job.hpp"
+#include "xtopo/xtopo.h"
+
+namespace xtopo {
+namespace {
+
+using Comm = std::unique_ptr<xtopo_comm, decltype(&xtopo_destroy)>;
+
+template <typename T>
+T sized() {
+  T value{};
+  value.size = sizeof value;
+  return value;
+}
+
+struct Attempt {
+  xtopo_result result = XTOPO_OK;
+  Comm comm{nullptr, xtopo_destroy};
+  std::string error;
+  std::vector<std::string> diagnostics;
+  Group group;
+};
+
+xtopo_group c_group(Attempt& attempt) {
+  auto group = sized<xtopo_group>();
+  group.rank = number(attempt.group.rank);
+  group.ranks = attempt.group.ranks;
+  group.context = &attempt;
+  group.all_gather = [](void* context, const int* numbers, int count, const void* send,
+                        void* receive, std::size_t bytes) {
+    std::vector<Rank> ranks;
+    for (const int rank : std::span(numbers, count)) ranks.push_back(Rank{rank});
+    static_cast<Attempt*>(context)->group.all_gather(
+        ranks, {static_cast<const std::byte*>(send), bytes},
+        {static_cast<std::byte*>(receive), bytes * count});
+    return 0;
+  };
+  group.report = [](void* context, const xtopo_diagnostic* diagnostic) {
+    static_cast<Attempt*>(context)->diagnostics.emplace_back(diagnostic->id);
+  };
+  return group;
+}
+
+/// Hosts of eight ranks, each a copy of one input.
+std::vector<Attempt> create(const std::string& input, int ranks,
+                            const std::function<void(int rank, xtopo_options&)>& adjust = {}) {
+  sim::Switchboard board(ranks);
+  std::vector<Attempt> all(ranks);
+  sim::in_parallel(ranks, [&](int rank) {
+    Attempt& attempt = all[rank];
+    attempt.group = board.group(rank);
+    const std::string host = cat("NCCL_HOSTID=", rank / 8);
+    const std::array<const char*, 3> settings = {host.c_str(), "NCCL_PXN_DISABLE=0", nullptr};
+    auto options = sized<xtopo_options>();
+    options.input = input.c_str();
+    options.settings = settings.data();
+    if (adjust) adjust(rank, options);
+    const xtopo_group group = c_group(attempt);
+    xtopo_comm* comm = nullptr;
+    attempt.result = xtopo_create(&group, rank % 8, &options, &comm);
+    attempt.comm.reset(comm);
+    attempt.error = xtopo_last_error();
+  });
+  return all;
+}
+
+template <typename T>
+T get(const Attempt& attempt, auto call, auto... arguments) {
+  auto answer = sized<T>();
+  EXPECT_EQ(call(attempt.comm.get(), arguments..., &answer), XTOPO_OK) << xtopo_last_error();
+  return answer;
+}
+
+const std::string kSamples = XTOPO_SOURCE "/topo_files/";
+
+TEST(C, AnswersAboutTheWholeJob) {
+  const std::vector<Attempt> all = create(kSamples + "mi300x-spx.xml", 16);
+  const auto summary = get<xtopo_summary>(all[3], xtopo_get_summary);
+  EXPECT_EQ(cat(summary.hosts, ' ', summary.channels, ' ', summary.ring_gb_per_s, ' ',
+                xtopo_class_name(summary.to_nics)),
+            "2 8 384 PXB");
+  EXPECT_EQ(get<xtopo_whereabouts>(all[3], xtopo_get_whereabouts, 13).local_rank, 5);
+
+  std::array<int, 16> ring{};
+  ASSERT_EQ(xtopo_get_ring(all[3].comm.get(), 2, ring.data(), 16), XTOPO_OK);
+  const auto seat = get<xtopo_seat>(all[12], xtopo_get_seat, ring[0], 2);
+  EXPECT_EQ(seat.previous, ring[15]);
+  EXPECT_EQ(seat.receive_nic, ring[0]);
+  EXPECT_EQ(seat.send_nic, XTOPO_NONE);
+  EXPECT_EQ(seat.parent[0], XTOPO_NONE);
+  EXPECT_THAT(seat.children[0], ElementsAre(ring[1], seat.parent[1], XTOPO_NONE));
+}
+
+TEST(C, AnswersAboutItsOwnHost) {
+  const std::vector<Attempt> all = create(kSamples + "mi250x.xml", 16);
+  const Attempt& own = all[0];
+  EXPECT_STREQ(get<xtopo_gpu>(own, xtopo_get_gpu, 1).bus_id, "0000:25:00.0");
+  EXPECT_EQ(get<xtopo_gpu>(own, xtopo_get_gpu, 1).nics, 4);
+  EXPECT_STREQ(get<xtopo_nic>(own, xtopo_get_nic, 1, 2).name, "mlx5_2");
+  EXPECT_EQ(get<xtopo_path>(own, xtopo_path_to_rank, 0, 1).gb_per_s, 144);
+  EXPECT_EQ(get<xtopo_path>(own, xtopo_path_to_rank, 0, 3).relay, 1);
+  EXPECT_EQ(get<xtopo_path>(own, xtopo_path_to_rank, 0, 8).path_class, XTOPO_NET);
+  EXPECT_EQ(get<xtopo_path>(own, xtopo_path_to_nic, 0, 0).direct, 1);
+  EXPECT_STREQ(get<xtopo_path>(own, xtopo_path_from_nic, 0, 3).reason,
+               "SYS is beyond the limit of PXB");
+  EXPECT_EQ(get<xtopo_pxn>(own, xtopo_get_pxn, 0, 3).relay, 6);
+
+  int nic = 0;
+  EXPECT_EQ(xtopo_get_local_nic(own.comm.get(), 5, 9, &nic), XTOPO_OK);
+  EXPECT_EQ(nic, 2);
+  std::array<int, 2> cpus{};
+  int count = 0;
+  EXPECT_EQ(xtopo_get_cpus(own.comm.get(), 7, cpus.data(), 2, &count), XTOPO_OK);
+  EXPECT_EQ(cat(count, ": ", cpus[0], ' ', cpus[1]), "16: 8 9");
+}
+
+TEST(C, PacksAPartitionsId) {
+  std::uint64_t id = 0;
+  EXPECT_EQ(xtopo_get_node_id(create(kSamples + "mi300x-cpx.xml", 8)[0].comm.get(), 7, &id),
+            XTOPO_OK);
+  EXPECT_EQ(id, 0xf0'0001'5000U);
+}
+
+TEST(C, RefusesBadQuestionsWithAMessage) {
+  const std::vector<Attempt> all = create(kSamples + "mi300x-spx.xml", 9);
+  const xtopo_comm* const comm = all[0].comm.get();
+  auto gpu = sized<xtopo_gpu>();
+  auto seat = sized<xtopo_seat>();
+  EXPECT_EQ(xtopo_get_gpu(comm, 8, &gpu), XTOPO_NOT_LOCAL);
+  EXPECT_EQ(xtopo_get_gpu(comm, 9, &gpu), XTOPO_INVALID_ARGUMENT);
+  EXPECT_STREQ(xtopo_last_error(), "a job of 9 ranks has no rank 9");
+  EXPECT_EQ(xtopo_get_gpu(nullptr, 0, &gpu), XTOPO_INVALID_ARGUMENT);
+  EXPECT_EQ(xtopo_get_gpu(comm, 0, nullptr), XTOPO_INVALID_ARGUMENT);
+  EXPECT_EQ(xtopo_get_seat(comm, 0, -1, &seat), XTOPO_INVALID_ARGUMENT);
+  EXPECT_EQ(xtopo_get_ring(comm, 0, &seat.next, 1), XTOPO_INVALID_ARGUMENT);
+  gpu.size = 0;
+  EXPECT_EQ(xtopo_get_gpu(comm, 0, &gpu), XTOPO_INVALID_ARGUMENT);
+  EXPECT_THAT(xtopo_last_error(), HasSubstr("sizeof"));
+}
+
+TEST(C, TellsTheOtherRanksOfABadArgument) {
+  const std::vector<Attempt> all =
+      create(kSamples + "mi300x-spx.xml", 3,
+             [](int rank, xtopo_options& options) { options.nic_count = rank == 1 ? 4 : 0; });
+  EXPECT_EQ(all[1].result, XTOPO_INVALID_ARGUMENT);
+  EXPECT_EQ(all[2].result, XTOPO_PEER_FAILED);
+  EXPECT_EQ(all[2].error, "rank 1 failed: nic_count does not fit nics");
+  EXPECT_EQ(all[2].comm, nullptr);
+}
+
+TEST_F(Command, TheCInterfaceTakesAPluginsNicsInStructsOfALaterRelease) {
+  sim::Host host = sim::mesh_node(2);
+  host.nics.push_back(
+      {"", "0000:28:00.0", {"0000:20:00.0"}, 1});  // Of a kind that xtopo does not know.
+  lay_out("root", host.files());
+  struct Grown {
+    xtopo_plugin_nic nic;
+    std::uint64_t added;
+  };
+  std::array<Grown, 2> nics = {
+      {{{sizeof(Grown), "cxi0", "/sys/devices/pci0000:01/0000:20:00.0/0000:28:00.0/cxi", 0, 1,
+         200000, 1, 0, 0, 0},
+        0},
+       {{sizeof(Grown), "gone", "0000:99:00.0", 0, 1, 0, 0, 0, 0, 0}, 0}}};
+  const auto adjust = [&](int /*rank*/, xtopo_options& options) {
+    options.nics = &nics[0].nic;
+    options.nic_count = 2;
+  };
+  const std::vector<Attempt> all = create(here("root"), 2, adjust);
+  EXPECT_EQ(get<xtopo_gpu>(all[0], xtopo_get_gpu, 1).nics, 2);
+  const auto near = get<xtopo_path>(all[0], xtopo_path_to_nic, 1, 0);
+  EXPECT_EQ(cat(xtopo_class_name(near.path_class), ' ', near.gb_per_s, ' ', near.direct),
+            "PXB 25 1");
+  EXPECT_THAT(all[0].diagnostics, ElementsAre("nic-unplaced"));
+
+  nics[1].added = 1;
+  EXPECT_THAT(create(here("root"), 1, adjust)[0].error, HasSubstr("sets a member that xtopo"));
+}
+
+TEST(C, SplitsAndOutlivesItsParent) {
+  std::vector<Attempt> all = create(kSamples + "mi300x-spx.xml", 2);
+  Attempt alone;
+  const xtopo_group group = c_group(alone);
+  xtopo_comm* child = nullptr;
+  ASSERT_EQ(xtopo_split(all[1].comm.get(), &group, &child), XTOPO_OK);
+  alone.comm.reset(child);
+  all.clear();
+  EXPECT_STREQ(get<xtopo_gpu>(alone, xtopo_get_gpu, 0).bus_id, "0000:25:00.0");
+}
+
+TEST_F(Command, TheCInterfaceBindsOnlyTheCallingThreadAndOnlyWhereItMayRun) {
+  const auto allowed = [] {
+    cpu_set_t set;
+    sched_getaffinity(0, sizeof set, &set);
+    return CPU_COUNT(&set);
+  };
+  const auto bound_with = [&](int cpu) {
+    write("host.xml", cat(R"(<system version="2"><cpu numaid="0" affinity="1" affinity_offset=")",
+                          cpu, R"("><pci busid="0000:01:00.0"><gpu/></pci></cpu></system>)"));
+    const std::vector<Attempt> all = create(here("host.xml"), 1);
+    std::pair<int, int> counts;
+    sim::in_parallel(1, [&](int /*rank*/) {
+      EXPECT_EQ(xtopo_bind_thread(all[0].comm.get(), &counts.first), XTOPO_OK);
+      counts.second = allowed();
+    });
+    return counts;
+  };
+  const int before = allowed();
+  EXPECT_EQ(bound_with(sched_getcpu()), std::pair(1, 1));
+  EXPECT_EQ(bound_with(60000), std::pair(0, before));
+  EXPECT_EQ(allowed(), before);
+}
+
+}  // namespace
+}  // namespace xtopo

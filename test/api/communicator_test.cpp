@@ -1,0 +1,290 @@
+#include <filesystem>
+
+#include "support/command.hpp"
+#include "support/seats.hpp"
+#include "support/sim_job.hpp"
+#include "xtopo/graph_file.hpp"
+
+namespace xtopo {
+namespace {
+
+using sim::Joined;
+using sim::Processes;
+
+/// Checks that all ranks agree on rings and trees that hold them all. Returns rank 0's view.
+Communicator agreed(const std::vector<Joined>& all) {
+  for (const Joined& joined : all) EXPECT_EQ(joined.error, "");
+  const Communicator& first = all.front().job.value();
+  for (int channel = 0; channel < first.summary().channels; ++channel) {
+    std::vector<Seat> seats;
+    for (const Joined& joined : all) {
+      const Communicator& job = joined.job.value();
+      seats.push_back(job.seat(job.rank(), channel));
+      EXPECT_TRUE(first.seat(job.rank(), channel) == seats.back());
+      EXPECT_EQ(job.ring(channel), first.ring(channel));
+    }
+    EXPECT_EQ(seats[number(first.ring(channel).back())].next, first.ring(channel).front());
+    check_ring(seats);
+    check_tree(seats, 0);
+    check_tree(seats, 1);
+  }
+  return first;
+}
+
+Processes job_of(std::initializer_list<sim::Host> hosts) {
+  Processes job;
+  for (const sim::Host& host : hosts) add_host(job, host);
+  return job;
+}
+
+Processes with(Processes job, const std::string& name, const std::string& value) {
+  for (sim::Process& process : job) process.options.settings.push_back({name, value, "the test"});
+  return job;
+}
+
+std::string path(const Communicator& job, int from, int to) {
+  return brief(job.paths().gpu_to_gpu(job.gpu_of(Rank{from}), job.gpu_of(Rank{to})));
+}
+
+std::string dump_of(sim::Host host) {
+  host.name = "host-of-rank-0";
+  return write_topology(machine_of(host, settings_of({"NCCL_HOSTID=one"})));
+}
+
+std::string fused_dump(const Processes& job) {
+  return write_topology(agreed(launch(with(job, "NCCL_HOSTID", "one"))).paths().machine());
+}
+
+TEST(Communicator, JoinsLikeHostsThatReuseBusIds) {
+  const std::vector<Joined> all = launch(job_of({sim::mesh_node(), sim::mesh_node()}));
+  const Communicator job = agreed(all);
+  EXPECT_EQ(job.summary().hosts, 2);
+  EXPECT_EQ(job.summary().rings.gb_per_s, 384);
+  EXPECT_EQ(job.whereabouts(Rank{11}).local_rank, 3);
+  EXPECT_EQ(path(job, 0, 7), "XGMI 48");
+  EXPECT_EQ(to_list(job.cpus_near(Rank{7})), "8-15,24-31");
+  EXPECT_THROW(static_cast<void>(job.gpu_of(Rank{8})), NotLocal);
+  EXPECT_THAT(ids(all[0].findings), IsEmpty());
+}
+
+TEST(Communicator, TakesRanksInAnyOrder) {
+  Processes job = job_of({sim::mi250x_node(), sim::mi250x_node()});
+  const double in_order = agreed(launch(job)).summary().rings.gb_per_s;
+  for (std::size_t i = 0; i < job.size(); ++i) std::swap(job[i], job[(i * 7 + 9) % job.size()]);
+  EXPECT_EQ(agreed(launch(job)).summary().rings.gb_per_s, in_order);
+}
+
+TEST(Communicator, FusesRanksThatEachSeeOneDeviceIntoTheWholeMachine) {
+  for (const sim::Host& host :
+       {sim::mesh_node(4, 2), sim::mi250x_node(), sim::gfx1250_dpx_node(), sim::pcie_box()}) {
+    Processes confined;
+    add_confined_host(confined, host);
+    EXPECT_EQ(fused_dump(confined), dump_of(host));
+    EXPECT_EQ(fused_dump(job_of({host})), dump_of(host));
+  }
+}
+
+TEST(Communicator, FindsLinksToHiddenGpusWithoutTheHiveTable) {
+  Processes job;
+  add_confined_host(job, sim::mi250x_node(), [](MemorySource& files) {
+    std::erase_if(files.items(),
+                  [](const auto& item) { return item.first.find("/xgmi_") != std::string::npos; });
+  });
+  EXPECT_EQ(fused_dump(job), dump_of(sim::mi250x_node()));
+}
+
+TEST(Communicator, LosesNothingOnUnlikeHostsIfTheirChannelCountsHaveASmallMultiple) {
+  const Communicator job =
+      agreed(launch(job_of({sim::mesh_node(), sim::mesh_node(4), sim::pcie_box()})));
+  EXPECT_EQ(job.summary().rings,
+            make_plan(Paths(machine_of(sim::pcie_box()), {}, {3})).ring_rating.bandwidth);
+  EXPECT_EQ(job.plan().ring_rating.bandwidth.gb_per_s, 384);
+}
+
+TEST(Communicator, PlansAgainForTheSlowestHostsChannelCount) {
+  sim::Host degraded = sim::mesh_node();
+  degraded.nics.erase(degraded.nics.begin() + 2);
+  const Communicator job = agreed(launch(job_of({sim::mesh_node(), degraded})));
+  EXPECT_EQ(job.summary().channels % 7, 0);
+  EXPECT_EQ(job.summary().rings.gb_per_s, 336);
+}
+
+TEST(Communicator, KeepsRingsOnOneRailBetweenHostsThatPlanDifferently) {
+  sim::Host rewired = sim::mesh_node(4);
+  for (const int i : {0, 1}) std::swap(rewired.gpus[i].address, rewired.gpus[3 - i].address);
+  const std::vector<Joined> all = launch(job_of({sim::mesh_node(4), rewired}));
+  const Communicator job = agreed(all);
+  for (int channel = 0; channel < job.summary().channels; ++channel) {
+    const Seat last = job.seat(job.ring(channel)[3], channel);
+    EXPECT_EQ(last.send_nic, job.seat(last.next, channel).receive_nic);
+  }
+  const auto entries = [](const Plan& plan) {
+    std::vector<std::optional<std::size_t>> nics;
+    for (const Channel& ring : plan.rings) nics.push_back(ring.entry);
+    return nics;
+  };
+  EXPECT_NE(entries(job.plan()), entries(all[4].job->plan()));
+  EXPECT_THAT(ids(all[0].findings), Not(Contains("rails-cross")));
+  EXPECT_THAT(ids(launch(job_of({sim::mesh_node(4), sim::mesh_node(2)}))[0].findings),
+              Contains("rails-cross"));
+}
+
+TEST(Communicator, GivesEachRankOnlyNicsOfItsOwnListByItsOwnNumbers) {
+  Processes processes = job_of({sim::mesh_node(4), sim::mesh_node(4)});
+  for (sim::Process& process : processes)
+    process.options.settings = {{"NCCL_IB_HCA", cat("mlx5_", (process.device + 1) % 4), ""}};
+  const Communicator job = agreed(launch(processes));
+  EXPECT_EQ(job.paths().machine().nics[job.nic_of(Rank{2}, Dev{0})].name, "mlx5_3");
+  EXPECT_THAT(job.paths().local_nics(job.gpu_of(Rank{2})).nics,
+              ElementsAre(job.nic_of(Rank{2}, Dev{0})));
+  for (int channel = 0; channel < job.summary().channels; ++channel)
+    EXPECT_EQ(job.seat(job.ring(channel).front(), channel).receive_nic, Dev{0});
+}
+
+TEST(Communicator, PlansARackOf72GpusAsOneDomain) {
+  sim::Host tray = sim::gfx1250_dpx_node();
+  for (sim::Gpu& gpu : tray.gpus) gpu.partitions = 1;
+  Processes rack;
+  for (int host = 0; host < 18; ++host) add_host(rack, tray);
+  const Communicator job = agreed(launch(rack));
+  EXPECT_EQ(job.summary().hosts, 18);
+  EXPECT_EQ(job.summary().domains, 1);
+  EXPECT_EQ(job.summary().rings.gb_per_s, 3600);
+  EXPECT_EQ(path(job, 0, 71), "XGMI 3600");
+  EXPECT_EQ(job.node_id(Rank{71}), 0x11000000'00401000U);
+}
+
+TEST(Communicator, JoinsAHostOverTheNetworkIfItIsNotInThePod) {
+  sim::Host untrained = sim::gfx1250_dpx_node();
+  untrained.fabric = "unconfigured";
+  const Processes job = job_of({sim::gfx1250_dpx_node(), untrained, sim::gfx1250_dpx_node()});
+  const Communicator mixed = agreed(launch(job));
+  EXPECT_EQ(mixed.whereabouts(Rank{8}).domain, 1);
+  EXPECT_EQ(mixed.whereabouts(Rank{16}).domain, 0);
+  EXPECT_EQ(agreed(launch(with(job, "NCCL_MNNVL_ENABLE", "0"))).summary().domains, 3);
+  EXPECT_EQ(agreed(launch(with(job, "NCCL_P2P_DISABLE", "1"))).summary().domains, 3);
+}
+
+TEST(Communicator, SendsOnlyASmallRecordToOtherHosts) {
+  const auto bytes_received = [](int hosts) {
+    Processes job;
+    for (int host = 0; host < hosts; ++host) add_host(job, sim::mesh_node(2));
+    sim::Switchboard board(2 * hosts);
+    agreed(launch(job, board));
+    std::size_t total = 0;
+    for (const std::vector<std::byte>& round : board.received(0)) total += round.size();
+    return total;
+  };
+  EXPECT_LT(bytes_received(12) - bytes_received(2), 20 * 160U);
+}
+
+void expect_all_fail(const Processes& job, const std::string& message) {
+  for (const Joined& joined : launch(job)) EXPECT_THAT(joined.error, HasSubstr(message));
+}
+
+TEST(Communicator, FailsOnEveryRankIfOneDoes) {
+  const Processes healthy = job_of({sim::mesh_node(2), sim::mesh_node(2)});
+  Processes job = healthy;
+  job[2].device = 5;
+  expect_all_fail(job, "device 5: no such GPU: this process sees 2");
+  EXPECT_THAT(launch(job)[0].error, HasSubstr("rank 2 failed"));
+
+  job = healthy;
+  job[3].device = 0;
+  expect_all_fail(job, "ranks 2 and 3: both have GPU 0000:15:00.0");
+
+  job = healthy;
+  job[3].options.settings = {{"NCCL_P2P_LEVEL", "PIX", ""}};
+  expect_all_fail(job, R"(ranks 2 and 3: NCCL_P2P_LEVEL is unset for one and "PIX" for the other)");
+
+  job = healthy;
+  job[2].options.nics = job[3].options.nics = PluginNics{};
+  expect_all_fail(job, "the host has no usable NIC");
+
+  expect_all_fail(with(healthy, "NCCL_GRAPH_DUMP_FILE", "/nowhere/graph.xml"), "cannot be written");
+}
+
+TEST(Communicator, FailsOnEveryRankIfAGatherWithinOneHostDoes) {
+  const Processes job = job_of({sim::mesh_node(2), sim::mesh_node(2)});
+  sim::Switchboard board(4);
+  sim::in_parallel(4, [&](int rank) {
+    Group group = board.group(rank);
+    group.all_gather = [&, real = group.all_gather](auto ranks, auto send, auto receive) {
+      real(ranks, send, receive);
+      if (rank == 3 && ranks.size() == 2) receive[5] ^= std::byte{1};
+    };
+    EXPECT_THAT(error_from([&] { Communicator(group, job[rank].device, job[rank].options); }),
+                HasSubstr("for rank 2 is not that rank's description"));
+  });
+}
+
+TEST(Communicator, SplitsWithoutReadingTheMachineAgain) {
+  const Processes job = job_of({sim::mesh_node(), sim::mesh_node()});
+  const std::vector<Joined> parents = launch(job);
+  for (const sim::Process& process : job)
+    const_cast<MemorySource&>(dynamic_cast<const MemorySource&>(*process.options.files)) = {};
+
+  sim::Switchboard board(3);
+  std::vector<Joined> children(3);
+  sim::in_parallel(3, [&](int rank) {
+    children[rank].job = parents[15 - 2 * rank].job->split(board.group(rank));
+  });
+  const Communicator child = agreed(children);
+  EXPECT_EQ(child.summary().hosts, 1);
+  EXPECT_EQ(child.summary().rings.gb_per_s, 96);
+  EXPECT_EQ(child.node_id(Rank{0}), parents[15].job->node_id(Rank{15}));
+}
+
+TEST_F(Command, ACommunicatorLaysTheOverrideEvenInACgroup) {
+  sim::Host cut = sim::mesh_node(4);
+  cut.links.erase({0, 1});
+  write("override.xml", dump_of(cut));
+  Processes job;
+  add_confined_host(job, sim::mesh_node(4));
+  EXPECT_EQ(fused_dump(with(job, "NCCL_TOPO_FILE", here("override.xml"))), dump_of(cut));
+  expect_all_fail(with(job, "NCCL_TOPO_FILE", here("absent.xml")), "NCCL_TOPO_FILE=");
+
+  write("narrow.xml", replaced(dump_of(cut), "link_width=\"16\"", "link_width=\"8\""));
+  job[1].options.settings = {{"NCCL_TOPO_FILE", here("narrow.xml"), ""}};
+  expect_all_fail(job, "ranks 0 and 1: they disagree on the link of");
+}
+
+TEST_F(Command, ACommunicatorWritesDumpsAndFollowsAGraphFile) {
+  Processes job = job_of({sim::mesh_node(4), sim::mesh_node(2)});
+  job = with(with(job, "NCCL_TOPO_DUMP_FILE", here("topo.xml")), "NCCL_TOPO_DUMP_FILE_RANK", "5");
+  agreed(launch(job));
+  EXPECT_EQ(read_topology(read("topo.xml"), "").gpus.size(), 2U);
+
+  job = job_of({sim::mesh_node(4), sim::mesh_node(4)});
+  const Communicator narrow = agreed(launch(
+      with(with(job, "NCCL_GRAPH_DUMP_FILE", here("graph.xml")), "NCCL_MAX_NCHANNELS", "2")));
+  const std::vector<Joined> following = launch(with(job, "NCCL_GRAPH_FILE", here("graph.xml")));
+  EXPECT_EQ(agreed(following).summary().channels, 2);
+  EXPECT_EQ(agreed(following).ring(1), narrow.ring(1));
+  EXPECT_THAT(ids(following[0].findings), ElementsAre("graph-slow"));
+  expect_all_fail(with(job_of({sim::mesh_node(2)}), "NCCL_GRAPH_FILE", here("graph.xml")),
+                  "graph.xml:");
+}
+
+TEST_F(Corpus, ACommunicatorGetsWhatTheCommandDoesFromEveryFile) {
+  for (const auto& entry : std::filesystem::directory_iterator(path("rccl"))) {
+    if (entry.path().extension() != ".xml") continue;
+    const Paths whole(read_topology(read_file(entry.path()), ""));
+    Processes job;
+    for (int device = 0; device < std::ssize(whole.machine().gpus); ++device)
+      job.push_back({device, {.input = entry.path()}});
+    const Communicator joined = agreed(launch(job));
+    EXPECT_EQ(joined.summary().rings, make_plan(whole).ring_rating.bandwidth) << entry;
+    for (std::size_t gpu = 0; gpu < job.size(); ++gpu) {
+      for (std::size_t other = 0; other < job.size(); ++other)
+        EXPECT_EQ(brief(joined.paths().gpu_to_gpu(gpu, other)), brief(whole.gpu_to_gpu(gpu, other)))
+            << entry;
+      for (std::size_t nic = 0; nic < whole.machine().nics.size(); ++nic)
+        EXPECT_EQ(brief(joined.paths().gpu_to_nic(gpu, nic)), brief(whole.gpu_to_nic(gpu, nic)))
+            << entry;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace xtopo
