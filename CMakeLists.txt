@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
+set(parent_uses_cxx ${CMAKE_CXX_COMPILER_LOADED})
 project(xtopo VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Topology, paths and rings for collectives on AMD GPUs")
 
@@ -33,4 +34,6 @@ if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING AND XTOPO_BUILD_COMMAND)
   enable_testing()
   add_subdirectory(test)
   add_subdirectory(bench)
+  add_subdirectory(examples)
 endif()
+add_subdirectory(packaging)
