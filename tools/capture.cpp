@@ -3,6 +3,7 @@
 
 #include "capture/archive.hpp"
 #include "commands.hpp"
+#include "cores.hpp"
 #include "output.hpp"
 
 namespace xtopo::cli {

@@ -27,6 +27,9 @@ int check(const Options& options, const std::optional<std::string>& graph_file);
 int capture(const Options& options, bool keep_identifiers);
 int diff(Options options, std::vector<std::string> inputs);
 int draw(const Options& options, bool with_rings, int hosts);
+int pick(const Options& options, int count, int hosts);
+int export_slurm(const Options& options);
+int export_labels(const Options& options);
 int export_skeleton(const Options& options, const std::optional<std::string>& map_file);
 
 }  // namespace xtopo::cli

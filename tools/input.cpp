@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
+
 #include <filesystem>
 #include <sstream>
 
@@ -112,7 +112,7 @@ std::optional<std::pair<std::string, std::string>> side_file(
 
 }  // namespace
 
-Input load_input(const Options& options) {
+Input load_system(const Options& options) {
   Input input;
   if (options.input) {
     open_path(input, *options.input, options);
@@ -124,6 +124,11 @@ Input load_input(const Options& options) {
   }
   if (options.gpus) input.system = select_gpus(std::move(input.system), parse_devs(*options.gpus));
 
+  return input;
+}
+
+Input load_input(const Options& options) {
+  Input input = load_system(options);
   if (auto file = side_file(input, options.topo_file, input.settings.topo_file,
                             input.context.topo_file, "NCCL_TOPO_FILE")) {
     Machine machine = read_topology(file->first, file->second);
@@ -142,22 +147,6 @@ Input open_input(const Options& options) {
                                  {options.input, options.topo_file, input.settings.topo_file}));
   }
   return input;
-}
-
-std::optional<std::string> hwloc_view(const Input& input) {
-  if (!input.hwloc_root) return input.context.hwloc_xml;
-  if (!input.hwloc_root->empty()) {
-    // NOLINTBEGIN(*-mt-unsafe): hwloc can be re-rooted in no other way, and the command has one
-    // thread.
-    setenv("HWLOC_FSROOT", input.hwloc_root->c_str(), 1);
-    setenv("HWLOC_COMPONENTS", "linux,stop", 1);
-    // NOLINTEND(*-mt-unsafe)
-  }
-  try {
-    return hwloc_xml();
-  } catch (const Error&) {
-    return {};
-  }
 }
 
 std::optional<GraphFile> open_graph_file(const Input& input,

@@ -39,13 +39,12 @@ struct Input {
   Context context;                          ///< What came with a capture, and HIP's answers.
 };
 
+/// Leaves out the override, and so `machine`.
+Input load_system(const Options& options);
 /// Reads, and writes nothing.
 Input load_input(const Options& options);
 /// The same, and then writes NCCL_TOPO_DUMP_FILE.
 Input open_input(const Options& options);
-
-/// hwloc's description of the input's CPUs, if it has any. Never that of the machine replaying it.
-std::optional<std::string> hwloc_view(const Input& input);
 
 /// The file that was named, or else NCCL_GRAPH_FILE, or else the one in the capture.
 std::optional<GraphFile> open_graph_file(const Input& input,

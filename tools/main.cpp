@@ -39,6 +39,12 @@ class CommandLine {
     rings.add_flag("--ranks", plan_.list_ranks,
                    "List every rank's neighbours and NICs on every channel");
 
+    CLI::App& subset =
+        add(app_, "pick", "Choose the K GPUs or partitions whose rings deliver the most",
+            [this] { return pick(options_, count_, plan_.hosts.value_or(1)); });
+    subset.add_option("K", count_, "How many")->required();
+    add_hosts(subset);
+
     add_report_commands();
     add_export_commands();
   }
@@ -75,6 +81,8 @@ class CommandLine {
     CLI::App& exports =
         *app_.add_subcommand("export", "Write a file for another tool")->require_subcommand(1);
     add_common_options(exports);
+    add(exports, "slurm", "Slurm's gres.conf", [this] { return export_slurm(options_); });
+    add(exports, "labels", "Kubernetes node labels", [this] { return export_labels(options_); });
     add(exports, "skeleton", "The NCCL_TOPO_FILE that gives a guest this host's layout",
         [this] { return export_skeleton(options_, map_file_); })
         .add_option("--map", map_file_, "Lines of: HOST-ADDRESS GUEST-ADDRESS")
@@ -123,6 +131,7 @@ class CommandLine {
   std::vector<std::string> words_;
   PlanOptions plan_;
   std::optional<std::string> map_file_;
+  int count_ = 0;
   bool keep_identifiers_ = false;
   bool with_rings_ = false;
 };

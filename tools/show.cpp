@@ -3,6 +3,7 @@
 
 #include "commands.hpp"
 #include "json.hpp"
+#include "xtopo/hardware.hpp"
 
 namespace xtopo::cli {
 namespace {
@@ -14,6 +15,7 @@ std::optional<int> numa_of(const Cpu& cpu) {
 Json gpu_json(const Machine& machine, const Paths& paths, const Gpu& gpu) {
   Json nics = Json::array();
   for (const Nic* nic : nics_of(paths, gpu)) nics.push_back(nic->dev);
+  const auto [product, bandwidth, memory] = hardware_of(machine, gpu);
   return {
       {"dev", gpu.dev},
       {"rank", gpu.rank},
@@ -26,6 +28,12 @@ Json gpu_json(const Machine& machine, const Paths& paths, const Gpu& gpu) {
       {"render_minor", gpu.driver.render_minor},
       {"compute_partition", gpu.driver.compute_partition},
       {"memory_partition", gpu.driver.memory_partition},
+      {"product", product},
+      {"memory_gb_per_s", bandwidth},
+      {"memory",
+       {{"physical", memory.physical},
+        {"addressable", memory.addressable},
+        {"allocatable", memory.allocatable}}},
       {"gdr", gpu.gdr},
       {"nics", nics},
   };

@@ -6,9 +6,11 @@
 #include <map>
 #include <set>
 
+#include "cores.hpp"
 #include "matrix.hpp"
 #include "show.hpp"
 #include "table.hpp"
+#include "xtopo/hardware.hpp"
 
 namespace xtopo::cli {
 namespace {
@@ -76,6 +78,28 @@ std::string gpu_table(const Machine& machine, const Paths& paths, const Style& s
   return table.text(style);
 }
 
+/// A row for each kind of GPU or partition. Empty if nothing is known of any.
+std::string product_table(const Machine& machine, const Style& style) {
+  const auto gib = [](std::optional<std::uint64_t> bytes) {
+    return bytes ? fmt::format("{:.0f} GiB", static_cast<double>(*bytes) / (1 << 30)) : "";
+  };
+  std::map<Table::Row, std::vector<int>> kinds;
+  for (const Gpu& gpu : machine.gpus) {
+    const auto [product, bandwidth, memory] = hardware_of(machine, gpu);
+    if (product || memory.physical || memory.allocatable)
+      kinds[{product.value_or("unknown"), gib(memory.physical), gib(memory.addressable),
+             gib(memory.allocatable), bandwidth ? figure(*bandwidth) : ""}]
+          .push_back(number(gpu.dev));
+  }
+  Table table({"dev", "product", "physical", "addressable", "allocatable", "peak GB/s"});
+  for (const auto& [kind, devs] : kinds) {
+    Table::Row row = {ranges(devs)};
+    row.insert(row.end(), kind.begin(), kind.end());
+    table.add(std::move(row));
+  }
+  return kinds.empty() ? "" : '\n' + table.text(style);
+}
+
 std::string nic_table(const Machine& machine, const Style& style) {
   Table table({"NIC", "name", "address", "GB/s", "NUMA", "GPUDirect"});
   for (const Nic& nic : machine.nics) {
@@ -91,13 +115,11 @@ std::string nic_table(const Machine& machine, const Style& style) {
 }
 
 std::string cpu_table(const Input& input, const Style& style) {
-  const std::optional<std::string> xml = hwloc_view(input);
-  const CpuLayout layout = xml ? cpu_layout(*xml) : CpuLayout{};
+  const CpuLayout layout = cpu_layout_of(input);
   Table table({"NUMA", "CPUs", "cores", "processor"});
   for (const Cpu& cpu : input.machine.cpus) {
     const CpuSet cpus = cpus_of(cpu);
-    const auto cores = std::ranges::count_if(
-        layout.cores, [&](const CpuSet& core) { return std::ranges::includes(cpus, core); });
+    const std::size_t cores = cores_within(layout, cpus).size();
     std::string processor = cpu.vendor.value_or(cpu.arch.value_or(std::string(kUnknown)));
     if (cpu.family && cpu.model)
       processor += fmt::format(" family {} model {}", *cpu.family, *cpu.model);
@@ -158,7 +180,8 @@ std::string show_text(const Input& input, const Paths& paths, const Style& style
       style.bold(input.name) + '\n' +
       wrap(fmt::format("{}, {}, {}", summary(machine), counted(paths.machine().nics.size(), "NIC"),
                        counted(machine.cpus.size(), "NUMA node")));
-  if (!machine.gpus.empty()) text += '\n' + gpu_table(machine, paths, style);
+  if (!machine.gpus.empty())
+    text += '\n' + gpu_table(machine, paths, style) + product_table(machine, style);
   if (paths.machine().gpus.size() > 1) {
     text += '\n' + gpu_matrix(paths, Cells::links, style);
     text +=

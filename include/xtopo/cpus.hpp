@@ -23,6 +23,9 @@ struct CpuLayout {
   int packages = 0;
 };
 
+/// The positions in `layout.cores` of the cores that lie wholly within `cpus`.
+std::vector<unsigned> cores_within(const CpuLayout& layout, const CpuSet& cpus);
+
 /// hwloc's description of the system it runs on, as its own XML.
 std::string hwloc_xml();
 /// Throws Error if hwloc cannot load `xml`.

@@ -117,10 +117,20 @@ struct HiddenLink {
 struct DriverFacts {
   std::optional<int> kfd_node;
   std::optional<int> render_minor;
+  std::optional<int> card;  ///< The N of /dev/dri/cardN.
   std::optional<std::uint64_t> unique_id;
   std::optional<std::uint64_t> hive_id;
   std::optional<std::string> compute_partition;
   std::optional<std::string> memory_partition;
+  std::optional<bool> compute_partitioning;  ///< Whether the GPU offers it.
+  std::optional<bool> memory_partitioning;
+  std::optional<std::string> board_name;
+  std::optional<std::string> version;
+  std::optional<int> simds;
+  std::optional<std::uint64_t> vram_bytes;  ///< Of the whole GPU.
+  std::optional<std::uint64_t> quota_bytes;
+  std::optional<int> memory_mhz;
+  std::optional<int> memory_bits;
   std::optional<Fabric> fabric;  ///< Only if it is ready or active.
   std::vector<HiddenLink> hidden_links;
 };
@@ -129,7 +139,9 @@ struct DriverFacts {
 struct Gpu {
   std::size_t pci = 0;
   Dev dev{};
-  std::optional<Rank> rank;         ///< Empty if it is not visible.
+  std::optional<Rank> rank;  ///< Empty if it is not visible.
+  /// What HIP_VISIBLE_DEVICES would call it. In a file, its place in the order of ranks.
+  std::optional<int> hip_index;
   std::optional<int> partition;     ///< Empty for a whole GPU.
   bool lone_partition = false;      ///< Its file said mlopart="0" and gave it no sibling.
   std::optional<int> sm;            ///< AMD: compute units. NVIDIA: compute capability.

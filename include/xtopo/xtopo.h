@@ -213,6 +213,21 @@ xtopo_result xtopo_get_cpus(const xtopo_comm* comm, int rank, int* cpus, int cap
  * `count` is not NULL. If there are none, the thread stays as it is. */
 xtopo_result xtopo_bind_thread(const xtopo_comm* comm, int* count);
 
+/* ---- Before a job ---- */
+
+typedef struct xtopo_choice {
+  size_t size;
+  double gb_per_s;
+  int exhaustive; /* No other choice delivers more. Always so up to 8 physical GPUs. */
+  char hip_visible_devices[4096]; /* In place of the present value. */
+  char nics[4096];                /* Names, with commas between. */
+  char cpus[4096];                /* Such as "0-15,32-47". */
+} xtopo_choice;
+/* The `count` visible GPUs or partitions whose rings deliver the most in a job of `hosts` like this
+ * one. If `devices` is not NULL, it gets their `count` HIP numbers in this process. */
+xtopo_result xtopo_pick(const xtopo_options* options, int count, int hosts, int* devices,
+                        xtopo_choice* choice);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

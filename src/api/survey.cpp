@@ -1,6 +1,5 @@
 #include "xtopo/survey.hpp"
 
-#include <algorithm>
 #include <filesystem>
 
 #include "topo/text.hpp"
@@ -11,18 +10,14 @@
 namespace xtopo {
 namespace {
 
-/// A file that stands in for a host. A dump's ranks are those of the job that made it, and HIP's
-/// count from 0.
+/// A file that stands in for a host, with its GPUs ranked as HIP would number them.
 Machine read_host(const std::string& path, const Settings& settings,
                   const std::optional<PluginNics>& nics) {
   Machine machine = read_topology(read_file(path), path);
   require_one_host(machine);
-  std::vector<Gpu> ranked = visible(machine).gpus;
-  std::ranges::sort(ranked, {}, &Gpu::rank);
-  std::vector<Dev> devs(ranked.size());
-  std::ranges::transform(ranked, devs.begin(), &Gpu::dev);
-  machine = select_gpus(std::move(machine), devs);
-
+  for (Gpu& gpu : machine.gpus) {
+    if (gpu.hip_index) gpu.rank = Rank{*gpu.hip_index};
+  }
   const HostId host = settings.hostid        ? hash_text(*settings.hostid)
                       : machine.cpus.empty() ? 0
                                              : host_of(machine.cpus.front());

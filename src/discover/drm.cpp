@@ -31,7 +31,23 @@ std::optional<std::string> read_mode(Sysfs& sysfs, const std::string& path) {
   return mode == "UNKNOWN" ? std::nullopt : mode;
 }
 
+/// `kind` is "compute" or "memory", and `whole` is the mode that divides nothing.
+bool offers_partitions(Sysfs& sysfs, const std::string& path, std::string_view kind,
+                       std::string_view whole) {
+  if (const auto modes = sysfs.text(cat(path, "/available_", kind, "_partition")))
+    return *modes != whole;
+  return sysfs.exists(cat(path, "/current_", kind, "_partition"));
+}
+
 }  // namespace
+
+std::optional<int> card_beside_render_node(Sysfs& sysfs, int minor) {
+  const std::string nodes = cat("/sys/class/drm/renderD", minor, "/device/drm");
+  for (const int card : sysfs.list_numbered(nodes, "card")) {
+    if (sysfs.exists(cat(nodes, "/card", card))) return card;
+  }
+  return {};
+}
 
 std::optional<std::string> pci_behind_render_node(Sysfs& sysfs, int minor) {
   std::optional<std::string> path = sysfs.resolve(cat("/sys/class/drm/renderD", minor, "/device"));
@@ -42,6 +58,12 @@ DriverFacts read_driver_facts(Sysfs& sysfs, const std::string& path) {
   DriverFacts facts;
   facts.compute_partition = read_mode(sysfs, path + "/current_compute_partition");
   facts.memory_partition = read_mode(sysfs, path + "/current_memory_partition");
+  facts.compute_partitioning = offers_partitions(sysfs, path, "compute", "SPX");
+  facts.memory_partitioning = offers_partitions(sysfs, path, "memory", "NPS1");
+  facts.board_name = sysfs.text(path + "/product_name");
+  facts.version = sysfs.text(path + "/driver/module/version");
+  if (const auto bytes = sysfs.number<std::uint64_t>(path + "/mem_info_vram_total"); bytes > 0U)
+    facts.vram_bytes = bytes;
   facts.fabric = read_fabric(sysfs, path + "/ualink");
   return facts;
 }

@@ -11,6 +11,8 @@ namespace xtopo {
 /// The path of the PCI device behind a render node. Partitions after the first have none.
 std::optional<std::string> pci_behind_render_node(Sysfs& sysfs, int minor);
 
+std::optional<int> card_beside_render_node(Sysfs& sysfs, int minor);
+
 /// The facts that all partitions of the GPU at `path` share.
 DriverFacts read_driver_facts(Sysfs& sysfs, const std::string& path);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "discover/drm.hpp"
 #include "discover/peer_links.hpp"
 #include "topo/catalogue.hpp"
 #include "topo/pci.hpp"
@@ -34,7 +35,20 @@ int numa_of_kfd_node(const Machine& machine, int node) {
   return node;
 }
 
-void add_package(const Kfd& kfd, const Package& package, PciTree& tree, Machine& machine) {
+/// Adds what is a partition's own to what it shares with its siblings.
+DriverFacts facts_of(Sysfs& sysfs, const KfdNode& node, DriverFacts facts) {
+  facts.kfd_node = node.id;
+  facts.render_minor = node.render_minor;
+  if (node.render_minor) facts.card = card_beside_render_node(sysfs, *node.render_minor);
+  facts.unique_id = node.unique_id;
+  facts.hive_id = node.hive_id;
+  facts.simds = node.simds;
+  read_kfd_memory(sysfs, node.id, facts);
+  return facts;
+}
+
+void add_package(Sysfs& sysfs, const Kfd& kfd, const Package& package, PciTree& tree,
+                 Machine& machine) {
   const KfdLink* const to_cpu = link_to_cpu(kfd, package);
   std::optional<int> numa;
   if (to_cpu != nullptr) numa = numa_of_kfd_node(machine, to_cpu->to);
@@ -57,11 +71,7 @@ void add_package(const Kfd& kfd, const Package& package, PciTree& tree, Machine&
     gpu.features = kHipFeatures;
     if (node->has_cpu_cores || (to_cpu != nullptr && to_cpu->weight == KfdLink::kWeightInside))
       gpu.integrated = true;
-    gpu.driver = package.facts;
-    gpu.driver.kfd_node = node->id;
-    gpu.driver.render_minor = node->render_minor;
-    gpu.driver.unique_id = node->unique_id;
-    gpu.driver.hive_id = node->hive_id;
+    gpu.driver = facts_of(sysfs, *node, package.facts);
   }
 }
 
@@ -137,7 +147,7 @@ void add_gpus(Sysfs& sysfs, const Kfd& kfd, PciTree& tree, Machine& machine) {
   for (Package& package : packages) {
     PeerLinks links = find_peer_links(sysfs, kfd, package, packages);
     package.facts.hidden_links = std::move(links.hidden);
-    add_package(kfd, package, tree, machine);
+    add_package(sysfs, kfd, package, tree, machine);
     machine.gpus.back().links = std::move(links.named);
   }
   spell_out_links(machine);

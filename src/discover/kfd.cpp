@@ -122,4 +122,17 @@ std::vector<KfdLink> read_kfd_links(Sysfs& sysfs, int node) {
   return links;
 }
 
+void read_kfd_memory(Sysfs& sysfs, int node, DriverFacts& facts) {
+  const auto bank =
+      sysfs.parsed(kfd_path(node) + "/mem_banks/0/properties", [](std::string_view text) {
+        const Properties properties(text);
+        return properties.get<std::uint64_t>("size_in_bytes") ? std::optional(properties)
+                                                              : std::nullopt;
+      });
+  if (!bank) return;
+  facts.quota_bytes = bank->nonzero<std::uint64_t>("size_in_bytes");
+  facts.memory_mhz = bank->nonzero("mem_clk_max");
+  facts.memory_bits = bank->nonzero("width");
+}
+
 }  // namespace xtopo

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "discover/sysfs.hpp"
+#include "xtopo/machine.hpp"
 
 namespace xtopo {
 
@@ -45,5 +46,7 @@ struct Kfd {
 std::string kfd_path(int node);
 Kfd read_kfd_nodes(Sysfs& sysfs);
 std::vector<KfdLink> read_kfd_links(Sysfs& sysfs, int node);
+/// Fills in the quota, and the memory's clock and width.
+void read_kfd_memory(Sysfs& sysfs, int node, DriverFacts& facts);
 
 }  // namespace xtopo

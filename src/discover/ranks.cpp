@@ -1,7 +1,6 @@
 #include "discover/ranks.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "topo/tree.hpp"
 
@@ -62,8 +61,8 @@ Order filter(Sysfs& sysfs, const Order& nodes, const std::string& list, const st
   return kept;
 }
 
-/// What HIP would enumerate.
-Order predict(Sysfs& sysfs, const Kfd& kfd, const Settings& settings) {
+/// What ROCr gives HIP.
+Order offered_to_hip(Sysfs& sysfs, const Kfd& kfd, const Settings& settings) {
   Order nodes;
   // A container may lack a render node that it is allowed to read about.
   const bool has_dev = sysfs.exists("/dev/dri");
@@ -73,11 +72,23 @@ Order predict(Sysfs& sysfs, const Kfd& kfd, const Settings& settings) {
   }
   if (const auto& list = settings.rocr_visible_devices)
     nodes = filter(sysfs, nodes, *list, cite(settings, "ROCR_VISIBLE_DEVICES"), true);
+  return nodes;
+}
+
+/// What HIP would enumerate.
+Order predict(Sysfs& sysfs, const Order& nodes, const Settings& settings) {
   if (const auto& list = settings.hip_visible_devices)
     return filter(sysfs, nodes, *list, cite(settings, "HIP_VISIBLE_DEVICES"), false);
   if (const auto& list = settings.cuda_visible_devices)
     return filter(sysfs, nodes, *list, cite(settings, "CUDA_VISIBLE_DEVICES"), false);
   return nodes;
+}
+
+std::optional<int> position_in(const Order& order, const Gpu& gpu) {
+  const auto found = std::ranges::find_if(order, [&](const KfdNode* node) {
+    return node != nullptr && node->id == gpu.driver.kfd_node;
+  });
+  return found == order.end() ? std::nullopt : std::optional<int>(found - order.begin());
 }
 
 /// Through ROCm 6.1, HIP reports function 0 for every partition. Which one it means is then told by
@@ -109,7 +120,8 @@ Order match(Sysfs& sysfs, const HipReport& hip, const Order& likeliest) {
 
 void assign_ranks(Sysfs& sysfs, const Kfd& kfd, const Settings& settings,
                   const std::optional<HipReport>& hip, Machine& machine) {
-  Order order = predict(sysfs, kfd, settings);
+  const Order offered = offered_to_hip(sysfs, kfd, settings);
+  Order order = predict(sysfs, offered, settings);
   if (hip && !hip->bus_ids.empty()) {
     for (const KfdNode& node : kfd.gpus) order.push_back(&node);
     order = match(sysfs, *hip, order);
@@ -121,13 +133,10 @@ void assign_ranks(Sysfs& sysfs, const Kfd& kfd, const Settings& settings,
          "check access to /dev/kfd and /dev/dri, and that this ROCm release supports the GPU"});
   }
 
-  std::map<int, Rank> by_node;
-  for (std::size_t rank = 0; rank < order.size(); ++rank) {
-    if (order[rank] != nullptr) by_node.emplace(order[rank]->id, Rank{static_cast<int>(rank)});
-  }
+  const bool filtered = settings.hip_visible_devices || settings.cuda_visible_devices;
   for (Gpu& gpu : machine.gpus) {
-    if (const auto found = by_node.find(gpu.driver.kfd_node.value_or(-1)); found != by_node.end())
-      gpu.rank = found->second;
+    if (const std::optional<int> rank = position_in(order, gpu)) gpu.rank = Rank{*rank};
+    gpu.hip_index = position_in(filtered ? offered : order, gpu);
   }
 }
 

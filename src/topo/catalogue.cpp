@@ -15,17 +15,17 @@ constexpr Board kMeshOf8{8, 7};
 // Ids are from libdrm's amdgpu.ids, the rest from AMD's ROCm GPU specifications. A row for an MI250
 // or MI250X is one of the board's two dies, each of which is a PCI device.
 constexpr auto kProducts = std::to_array<Product>({
-    {"AMD Instinct MI100", {0x738c}, 120, kBridged},
-    {"AMD Instinct MI210", {0x740f}, 104, kBridged},
-    {"AMD Instinct MI250", {0x740c}, 104, kDiePairs},
-    {"AMD Instinct MI250X", {0x7408, 0x740c}, 110, kDiePairs},
-    {"AMD Instinct MI300A", {0x74a0, 0x74b4}, 228, kMeshOf4},
-    {"AMD Instinct MI300X", {0x74a1, 0x74b5}, 304, kMeshOf8},
-    {"AMD Instinct MI308X", {0x74a2, 0x74b6}, 80, kMeshOf8},
-    {"AMD Instinct MI325X", {0x74a5, 0x74b9}, 304, kMeshOf8},
-    {"AMD Instinct MI350X", {0x75a0, 0x75b0}, 256, kMeshOf8},
-    {"AMD Instinct MI355X", {0x75a3, 0x75b3}, 256, kMeshOf8},
-    {"AMD Radeon RX 9070 XT", {0x7550}, 64, {}},
+    {"AMD Instinct MI100", {0x738c}, 120, 32, {1229}, kBridged},
+    {"AMD Instinct MI210", {0x740f}, 104, 64, {1638}, kBridged},
+    {"AMD Instinct MI250", {0x740c}, 104, 64, {1638}, kDiePairs},
+    {"AMD Instinct MI250X", {0x7408, 0x740c}, 110, 64, {1638}, kDiePairs},
+    {"AMD Instinct MI300A", {0x74a0, 0x74b4}, 228, 128, {5325}, kMeshOf4},
+    {"AMD Instinct MI300X", {0x74a1, 0x74b5}, 304, 192, {5325}, kMeshOf8},
+    {"AMD Instinct MI308X", {0x74a2, 0x74b6}, 80, 192, {5325}, kMeshOf8},
+    {"AMD Instinct MI325X", {0x74a5, 0x74b9}, 304, 256, {6000}, kMeshOf8},
+    {"AMD Instinct MI350X", {0x75a0, 0x75b0}, 256, 288, {8000}, kMeshOf8},
+    {"AMD Instinct MI355X", {0x75a3, 0x75b3}, 256, 288, {8000}, kMeshOf8},
+    {"AMD Radeon RX 9070 XT", {0x7550}, 64, 16, {640}, {}},
 });
 
 }  // namespace

@@ -20,6 +20,8 @@ struct Product {
   std::string_view name;
   std::array<std::uint32_t, 2> device_ids;  ///< The second is a virtual function's, or a variant's.
   int compute_units;                        ///< Of the whole GPU.
+  std::uint64_t gib;
+  Bandwidth memory;  ///< The peak that AMD specifies.
   Board board;
 };
 

@@ -59,4 +59,14 @@ std::string to_list(const CpuSet& cpus) {
   return list;
 }
 
+std::vector<unsigned> cores_within(const CpuLayout& layout, const CpuSet& cpus) {
+  const auto has = [&](unsigned cpu) { return std::ranges::binary_search(cpus, cpu); };
+  std::vector<unsigned> cores;
+  for (unsigned core = 0; core < layout.cores.size(); ++core) {
+    if (!layout.cores[core].empty() && std::ranges::all_of(layout.cores[core], has))
+      cores.push_back(core);
+  }
+  return cores;
+}
+
 }  // namespace xtopo

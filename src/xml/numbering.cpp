@@ -101,6 +101,15 @@ void settle_gpus(Machine& machine) {
       });
 }
 
+/// A dump has the ranks of the job that made it, which on most hosts do not start at 0.
+void guess_hip_order(Machine& machine) {
+  for (Gpu& gpu : machine.gpus) {
+    if (!gpu.rank) continue;
+    gpu.hip_index = std::ranges::count_if(
+        machine.gpus, [&](const Gpu& other) { return other.rank && other.rank < gpu.rank; });
+  }
+}
+
 void settle_nics(Machine& machine) {
   int last = -1;
   for (const Nic& nic : machine.nics) last = std::max(last, number(nic.dev.value_or(kNoDev)));
@@ -132,6 +141,7 @@ void demote_lone_partitions(Machine& machine) {
 void settle_numbering(Machine& machine) {
   report_repeated_places(machine);
   settle_gpus(machine);
+  guess_hip_order(machine);
   settle_nics(machine);
   demote_lone_partitions(machine);
 }

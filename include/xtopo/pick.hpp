@@ -1,0 +1,34 @@
+// Choosing the GPUs for a job that needs only some.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "xtopo/plan.hpp"
+
+#pragma GCC visibility push(default)
+namespace xtopo {
+
+struct Choice {
+  std::vector<Dev> gpus;  ///< Ascending.
+  Rating rating;          ///< Of their rings.
+
+  std::string hip_visible_devices;  ///< In place of the present value. ROCR_VISIBLE_DEVICES stays.
+  std::vector<Nic> nics;            ///< Those that the rings use, or on one host, the nearest.
+  CpuSet cpus;
+};
+
+struct Pick : Choice {
+  bool exhaustive = true;  ///< No other choice plans better. Always so up to 8 physical GPUs.
+  /// If these rings need more than direct XGMI, the best choice whose rings do not. The model is
+  /// surest of those.
+  std::optional<Choice> direct = {};
+};
+
+/// The `count` visible GPUs or partitions whose rings deliver the most. Among equals it prefers
+/// better path classes, then fewer physical GPUs, then fewer NUMA nodes. Throws Error if there are
+/// not so many, or no ring.
+Pick pick(const Machine& machine, const Settings& settings, int count, int hosts = 1);
+
+}  // namespace xtopo
+#pragma GCC visibility pop
