@@ -5,7 +5,8 @@ find_package(nlohmann_json REQUIRED)
 set(XTOPO_CORPUS ${PROJECT_SOURCE_DIR}/../shared/corpus CACHE PATH
     "Real machines' files. Tests that need them are skipped if they are absent")
 
-add_library(xtopo_sim STATIC support/sim_host.cpp support/sim_machines.cpp support/sim_job.cpp)
+add_library(xtopo_sim STATIC support/sim_host.cpp support/sim_machines.cpp support/sim_job.cpp
+            fuzz/exercise.cpp)
 target_include_directories(xtopo_sim PUBLIC .)
 target_link_libraries(xtopo_sim PUBLIC xtopo_extras Threads::Threads)
 
@@ -36,6 +37,8 @@ add_test(NAME Threads COMMAND xtopo_thread_tests)
 # packaging/run builds this from outside. It is named here so that the linter has its flags.
 add_executable(consumer EXCLUDE_FROM_ALL packaging/consumer.cpp)
 target_link_libraries(consumer PRIVATE xtopo::xtopo)
+
+add_subdirectory(fuzz)
 
 include(GoogleTest)
 gtest_discover_tests(xtopo_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

@@ -1,0 +1,93 @@
+#include "fuzz/exercise.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "api/profile.hpp"
+#include "export/dot.hpp"
+#include "export/labels.hpp"
+#include "export/skeleton.hpp"
+#include "export/slurm.hpp"
+#include "topo/description.hpp"
+#include "topo/text.hpp"
+#include "xtopo/check.hpp"
+#include "xtopo/diff.hpp"
+#include "xtopo/pick.hpp"
+#include "xtopo/xml.hpp"
+
+namespace xtopo {
+namespace {
+
+void require(bool holds, std::string_view what) {
+  if (!holds) throw std::logic_error(printable(what));
+}
+
+void require_text(std::string_view text) {
+  for (const std::string_view line : split(text, '\n'))
+    require(printable(line) == line, cat("this is not printable: ", line));
+}
+
+void rewrite(const Machine& machine) {
+  const std::string first = write_topology(machine);
+  require_text(first);
+  try {
+    const std::string second = write_topology(read_topology(first, "dump"));
+    require(second == write_topology(read_topology(second, "dump")), "a dump of a dump differs");
+  } catch (const Error& error) {
+    require(std::string_view(error.what()).find("the limit of") != std::string_view::npos,
+            cat("our own dump is refused: ", error.what()));
+  }
+}
+
+void plan(const Paths& paths) {
+  const Plan planned = make_plan(paths);
+  const Bandwidth rings = planned.ring_rating.bandwidth;
+  require(rings > Bandwidth{} && rings <= planned.bound.bandwidth,
+          "a plan is not within its bound");
+  const std::string text = write_graph_file(graph_file_of(paths, planned));
+  require_text(text);
+  static_cast<void>(read_graph_file(text, "graph"));
+  join_like_hosts(paths, planned, 0, Rank{0});
+  require_text(to_dot(paths, paths.graph().findings, planned.rings));
+}
+
+void join(const Machine& machine) {
+  std::vector<Machine> descriptions;
+  for (std::size_t gpu = 0; gpu < machine.gpus.size() && gpu < 4; ++gpu)
+    descriptions.push_back(decode(encode({describe(machine, gpu), {}})).description);
+  if (!descriptions.empty()) plan(Paths(fuse(std::move(descriptions)), {}, {2}));
+}
+
+}  // namespace
+
+void tolerate(const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const Error& error) {
+    require(printable(error.what()) == error.what(), "an error is not printable");
+  }
+}
+
+void exercise(const Machine& machine, const Settings& settings) {
+  rewrite(machine);
+  const Paths paths(machine, settings);
+  for (const Finding& finding : check_machine(paths, machine, {})) {
+    const std::string line = finding.where + finding.message + finding.fix;
+    require(printable(line) == line, "a finding is not printable");
+  }
+  for (std::size_t gpu = 0; gpu < paths.machine().gpus.size() && gpu < 4; ++gpu) {
+    for (const std::size_t nic : paths.local_nics(gpu).nics)
+      require_text(paths.pxn(gpu, nic).reason + paths.gdr(gpu, nic, Direction::send).reason);
+  }
+  require(differences(structure_of(machine), structure_of(machine)).empty(),
+          "a machine differs from itself");
+  node_labels(machine);
+  tolerate([&] { require_text(gres_conf(machine, {})); });
+  tolerate([&] { rewrite(overlay(machine, skeleton_of(machine, {}))); });
+  tolerate([&] { plan(paths); });
+  tolerate([&] { plan(Paths(machine, settings, {3})); });
+  tolerate([&] { pick(machine, settings, 2); });
+  tolerate([&] { join(paths.machine()); });
+}
+
+}  // namespace xtopo

@@ -1,0 +1,25 @@
+// Graph XML, reviewed against a machine and followed as a job's plan.
+#include "fuzz/exercise.hpp"
+#include "support/sim_host.hpp"
+#include "xtopo/discover.hpp"
+#include "xtopo/graph_file.hpp"
+#include "xtopo/xml.hpp"
+
+using namespace xtopo;
+
+// NOLINTNEXTLINE(*-identifier-naming): libFuzzer's name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const Machine kHost = discover(sim::mi250x_node().files(), {});
+  static const std::array kPaths = {Paths(kHost), Paths(kHost, {}, {2})};
+  static const std::array kPlans = {make_plan(kPaths[0]), make_plan(kPaths[1])};
+  tolerate([&] {
+    const GraphFile graphs = read_graph_file(as_text(data, size), "input");
+    rccl_objections(as_text(data, size), "input");
+    write_graph_file(graphs);
+    const Paths& paths = kPaths.at(spans_hosts(graphs) ? 1 : 0);
+    const Plan plan = follow(paths, graphs, kPlans.at(paths.job().hosts - 1));
+    for (int rank = 0; rank < 8 * plan.hosts; ++rank)
+      join_like_hosts(paths, plan, plan.rings.size() - 1, Rank{rank});
+  });
+  return 0;
+}
