@@ -3,13 +3,20 @@
 #include <csignal>
 #include <functional>
 #include <iostream>
+#include <sstream>
 
 #include "commands.hpp"
+#include "output.hpp"
 
 namespace xtopo::cli {
 namespace {
 
 constexpr int kMostHosts = 1'000'000;
+
+[[noreturn]] void out_of_memory() {
+  std::cerr << "error: out of memory\n";
+  std::_Exit(kUnusable);
+}
 
 class CommandLine {
  public:
@@ -53,7 +60,10 @@ class CommandLine {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? kFine : kUnusable;
+      std::ostringstream help;
+      if (app_.exit(error, help) != 0) return kUnusable;
+      write_result({}, help.str());
+      return kFine;
     }
     return action_ ? action_() : show(options_);
   }
@@ -143,10 +153,12 @@ int main(int argc, char** argv) {
   // A closed pipe or a file size limit is then an error from write(), which gets reported.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  // Unwinding would not do: destroying a JSON value takes memory too.
+  std::set_new_handler(xtopo::cli::out_of_memory);
   try {
     return xtopo::cli::CommandLine().run(argc, argv);
   } catch (const std::bad_alloc&) {
-    std::cerr << "error: out of memory\n";
+    xtopo::cli::out_of_memory();
   } catch (const std::exception& error) {
     std::cerr << "error: " << error.what() << '\n';
   }

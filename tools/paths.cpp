@@ -11,25 +11,33 @@ namespace {
 
 Json cell(const Path& path) { return {{"class", path.path_class}, {"gb_per_s", path.bandwidth}}; }
 
-Json matrices_json(const Paths& paths) {
+/// Written a row at a time, since a tree of all the cells would be ten times the size of its text.
+std::string matrices_json(const Paths& paths) {
   const Machine& machine = paths.machine();
-  Json json;
-  for (const char* key : {"gpus", "nics", "cpus", "gpu_gpu", "gpu_nic", "gpu_cpu"})
-    json[key] = Json::array();
-  for (const Nic& nic : machine.nics) json["nics"].push_back(nic.dev);
-  for (const Cpu& cpu : machine.cpus) json["cpus"].push_back(cpu.numa);
-  for (std::size_t gpu = 0; gpu < machine.gpus.size(); ++gpu) {
-    json["gpus"].push_back(machine.gpus[gpu].dev);
-    const auto add_row = [&](const char* key, std::size_t count, auto path_to) {
+  std::string text = "{";
+  const auto add_numbers = [&](std::string_view key, const auto& items, auto member) {
+    Json numbers = Json::array();
+    for (const auto& item : items) numbers.push_back(item.*member);
+    text += fmt::format("\n  \"{}\": {},", key, numbers.dump());
+  };
+  const auto add_matrix = [&](std::string_view key, std::size_t columns, auto path_to) {
+    text += fmt::format("\n  \"{}\": [", key);
+    for (std::size_t gpu = 0; gpu < machine.gpus.size(); ++gpu) {
       Json row = Json::array();
-      for (std::size_t to = 0; to < count; ++to) row.push_back(cell((paths.*path_to)(gpu, to)));
-      json[key].push_back(std::move(row));
-    };
-    add_row("gpu_gpu", machine.gpus.size(), &Paths::gpu_to_gpu);
-    add_row("gpu_nic", machine.nics.size(), &Paths::gpu_to_nic);
-    add_row("gpu_cpu", machine.cpus.size(), &Paths::gpu_to_cpu);
-  }
-  return json;
+      for (std::size_t to = 0; to < columns; ++to) row.push_back(cell((paths.*path_to)(gpu, to)));
+      text += fmt::format("{}\n    {}", gpu == 0 ? "" : ",", row.dump());
+    }
+    text += "\n  ],";
+  };
+  add_numbers("gpus", machine.gpus, &Gpu::dev);
+  add_numbers("nics", machine.nics, &Nic::dev);
+  add_numbers("cpus", machine.cpus, &Cpu::numa);
+  add_matrix("gpu_gpu", machine.gpus.size(), &Paths::gpu_to_gpu);
+  add_matrix("gpu_nic", machine.nics.size(), &Paths::gpu_to_nic);
+  add_matrix("gpu_cpu", machine.cpus.size(), &Paths::gpu_to_cpu);
+  text.pop_back();
+  text += "\n}\n";
+  return text;
 }
 
 std::string matrices_text(const Paths& paths, const Style& style) {
@@ -64,7 +72,7 @@ int paths(const Options& options, const std::vector<std::string>& ends, int host
   const std::optional<OnePath> one =
       ends.empty() ? std::nullopt : std::optional(find_one_path(paths, ends.at(0), ends.at(1)));
   if (options.json) {
-    write_json(options, one ? one_path_json(paths, *one) : matrices_json(paths));
+    write_result(options, one ? one_path_json(paths, *one).dump(2) + '\n' : matrices_json(paths));
   } else {
     write_result(options, (one ? one_path_text(paths, *one, style) : matrices_text(paths, style)) +
                               settings_text(input.settings));

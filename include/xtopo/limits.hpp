@@ -8,6 +8,8 @@ namespace xtopo {
 inline constexpr std::size_t kMaxFileBytes = std::size_t{64} << 20;
 inline constexpr std::size_t kMaxElements = 1'000'000;
 inline constexpr std::size_t kMaxAttributes = 256;  ///< Of one element.
+inline constexpr std::size_t kMaxFileAttributes = 4'000'000;
+inline constexpr std::size_t kMaxValueBytes = 65536;
 inline constexpr std::size_t kMaxNesting = 64;
 inline constexpr std::size_t kMaxGpus = 1024;  ///< Partitions count one each.
 inline constexpr std::size_t kMaxNics = 1024;

@@ -9,7 +9,7 @@
 
 namespace xtopo {
 
-inline constexpr std::size_t kMaxArchiveEntries = 1'000'000;
+inline constexpr std::size_t kMaxArchiveEntries = 250'000;
 inline constexpr std::size_t kMaxUnpackedBytes = std::size_t{128} << 20;  ///< Names count too.
 
 /// The tree in a tar archive, compressed or not. If it is all inside one folder, that folder is the

@@ -14,8 +14,11 @@ namespace {
 
 /// Absolute and normal, so that ".." cannot climb above the root.
 std::string rooted(const char* name) {
-  const std::string path =
-      std::filesystem::path(cat('/', name != nullptr ? name : "")).lexically_normal();
+  std::string path = cat('/', name != nullptr ? name : "");
+  if (path.starts_with("/./")) path.erase(0, 2);
+  // Normalising costs as much as all the rest of an entry, and few names need it.
+  if (path.find("/.") != std::string::npos || path.find("//") != std::string::npos)
+    path = std::filesystem::path(path).lexically_normal();
   return cat('/', trim(path, "/"));
 }
 

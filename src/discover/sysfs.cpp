@@ -76,10 +76,10 @@ FileContents Sysfs::read(const std::string& path, std::size_t limit) {
 }
 
 std::optional<std::string> Sysfs::text(const std::string& path) {
-  std::optional<std::string> line = parsed(path, [](std::string_view text) {
-    return printable(text) == text ? std::optional<std::string>(text) : std::nullopt;
+  return parsed(path, [](std::string_view text) {
+    return !text.empty() && printable(text) == text ? std::optional<std::string>(text)
+                                                    : std::nullopt;
   });
-  return line == "" ? std::nullopt : line;
 }
 
 void Sysfs::report(Finding finding) {

@@ -45,7 +45,7 @@ class Sysfs {
     return value;
   }
 
-  /// One printable line. Empty if the file is.
+  /// One printable line.
   std::optional<std::string> text(const std::string& path);
 
   template <std::integral T>

@@ -25,7 +25,9 @@ std::size_t printable_length(std::string_view text) {
   const bool control = letter < 0xa0;
   const bool barred_from_xml =
       (letter >= 0xd800 && letter <= 0xdfff) || letter == 0xfffe || letter == 0xffff;
-  return control || barred_from_xml ? 0 : next - bytes.data();
+  const bool reorders =
+      (letter >= 0x202a && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
+  return control || barred_from_xml || reorders ? 0 : next - bytes.data();
 }
 
 }  // namespace

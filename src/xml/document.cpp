@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <sstream>
+#include <tuple>
 
 #include "topo/text.hpp"
 #include "xtopo/finding.hpp"
@@ -49,15 +50,19 @@ Document::Document(std::string_view text, std::string file, std::string_view roo
     throw Error(file_, cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
   }
   // Counted before parsing, because the tree is many times larger than its text.
-  if (text.size() > kMaxElements && occurrences(text, '<') > kMaxElements) {
-    throw Error(file_, cat("more than the limit of ", kMaxElements, " tags"));
+  for (const auto& [mark, limit, what] : {std::tuple('<', kMaxElements, " tags"),
+                                          std::tuple('=', kMaxFileAttributes, " attributes")}) {
+    if (text.size() > limit && occurrences(text, mark) > limit)
+      throw Error(file_, cat("more than the limit of ", limit, what));
   }
 
   const pugi::xml_parse_result result = xml_.load_buffer(text.data(), text.size());
+  if (result.status == pugi::status_out_of_memory) throw std::bad_alloc();
   if (result.encoding != pugi::encoding_utf8) {
     converted_ = to_utf8(text, result.encoding);
     text_ = converted_;
   }
+  if (text_.find('\n') == std::string_view::npos) line_end_ = '\r';
   if (result.status == pugi::status_no_document_element) {
     throw Error(cat(file_, ":1"), trim(text_).empty() ? "the file is empty" : "this is not XML");
   }
@@ -90,7 +95,7 @@ std::string Document::where(pugi::xml_node node) { return cat(file_, ':', line_o
 int Document::line_at(std::ptrdiff_t offset) {
   const std::size_t end = std::min<std::size_t>(std::max<std::ptrdiff_t>(offset, 0), text_.size());
   const auto [first, last] = std::minmax(counted_to_, end);
-  const auto lines = static_cast<int>(occurrences(text_.substr(first, last - first), '\n'));
+  const auto lines = static_cast<int>(occurrences(text_.substr(first, last - first), line_end_));
   line_ += end < counted_to_ ? -lines : lines;
   counted_to_ = end;
   return line_;

@@ -29,6 +29,7 @@ class Document {
   pugi::xml_document xml_;
   std::size_t counted_to_ = 0;
   int line_ = 1;
+  char line_end_ = '\n';
 };
 
 /// An XML file's text as UTF-8, whatever encoding it was saved in.

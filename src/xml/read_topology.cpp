@@ -82,6 +82,7 @@ class Reader {
       const std::string_view name = attribute.name();
       const std::string_view text = attribute.value();
       within(node, names_.size(), kMaxAttributes, "attributes");
+      within(node, name.size() + text.size(), kMaxValueBytes, "bytes in an attribute");
       if (std::ranges::find(names_, name) != names_.end()) {
         fail(node, cat(quote(name), " is given twice"));
       }
