@@ -26,6 +26,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 
+# Parsing these is half of the build. The lint preset does without, and so finds a missing include.
+set(common_headers <algorithm> <array> <functional> <map> <memory> <optional> <set> <span> <string> <vector>)
+
 add_subdirectory(src)
 if(XTOPO_BUILD_COMMAND)
   add_subdirectory(tools)

@@ -20,6 +20,7 @@ set_target_properties(xtopo_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
 target_include_directories(xtopo_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .)
 target_compile_definitions(xtopo_objects PRIVATE XTOPO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(xtopo_objects PRIVATE ${dependencies} xtopo_hip_headers)
+target_precompile_headers(xtopo_objects PRIVATE ${common_headers})
 # Every host must find the same plan, so arithmetic may not depend on the instruction set.
 target_compile_options(xtopo_objects PRIVATE -ffp-contract=off -fno-semantic-interposition)
 
@@ -49,6 +50,7 @@ if(XTOPO_BUILD_COMMAND)
   file(GLOB command_sources CONFIGURE_DEPENDS capture/*.cpp export/*.cpp)
   add_library(xtopo_extras STATIC ${command_sources})
   target_include_directories(xtopo_extras PUBLIC .)
+  target_precompile_headers(xtopo_extras PRIVATE ${common_headers})
   target_compile_definitions(xtopo_extras PUBLIC XTOPO_VERSION="${PROJECT_VERSION}")
   target_link_libraries(xtopo_extras PUBLIC xtopo_static
                         PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json pugixml::pugixml)

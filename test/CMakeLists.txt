@@ -24,9 +24,7 @@ target_compile_definitions(xtopo_tests PRIVATE
   XTOPO_CORPUS="${XTOPO_CORPUS}" XTOPO_FAKE_HIP="$<TARGET_FILE:fake_hip>")
 # Optimising the tests themselves would triple their build time and gain nothing.
 target_compile_options(xtopo_tests PRIVATE -O0)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  target_precompile_headers(xtopo_tests PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
-endif()
+target_precompile_headers(xtopo_tests PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
 add_dependencies(xtopo_tests xtopo_command fake_hip)
 
 add_executable(xtopo_thread_tests api/threads.cpp)

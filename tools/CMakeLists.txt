@@ -11,6 +11,8 @@ set_target_properties(xtopo_command PROPERTIES OUTPUT_NAME xtopo)
 target_compile_definitions(xtopo_command PRIVATE XTOPO_SAMPLES_FROM_BIN="${samples_from_bin}")
 target_link_libraries(xtopo_command PRIVATE xtopo_extras CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
+target_precompile_headers(xtopo_command PRIVATE ${common_headers} <fmt/format.h> <nlohmann/json.hpp>)
+
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/xtopo)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/topo_files ${PROJECT_BINARY_DIR}/share/xtopo/topo_files SYMBOLIC)
 
