@@ -17,13 +17,14 @@ int main(int argc, char** argv) {
 
   const int failed = xtopo_create(&group, 0, &options, &comm) || xtopo_get_gpu(comm, 0, &gpu) ||
                      xtopo_get_local_nic(comm, 0, 0, &nic) ||
-                     xtopo_path_to_nic(comm, 0, nic, &path);
+                     (nic != XTOPO_NONE && xtopo_path_to_nic(comm, 0, nic, &path));
   if (failed) {
     (void)fprintf(stderr, "error: %s\n", xtopo_last_error());
+  } else if (nic == XTOPO_NONE) {
+    printf("GPU %s has no NIC\n", gpu.bus_id);
   } else {
-    printf("GPU %s reaches NIC %d by %s at %g GB/s\n", gpu.bus_id, nic,
-           xtopo_class_name(path.path_class), path.gb_per_s);
-    printf("GPUDirect is %s: %s\n", path.direct ? "on" : "off", path.reason);
+    printf("GPU %s reaches NIC %d by %s at %g GB/s; GPUDirect is %s\n", gpu.bus_id, nic,
+           xtopo_class_name(path.path_class), path.gb_per_s, path.direct ? "on" : "off");
   }
   xtopo_destroy(comm);
   return failed;

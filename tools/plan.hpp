@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "commands.hpp"
 #include "output.hpp"
 #include "xtopo/graph_file.hpp"

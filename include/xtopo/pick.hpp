@@ -19,7 +19,7 @@ struct Choice {
 };
 
 struct Pick : Choice {
-  bool exhaustive = true;  ///< No other choice plans better. Always so up to 8 physical GPUs.
+  bool exhaustive = true;  ///< No other choice delivers more.
   /// If these rings need more than direct XGMI, the best choice whose rings do not. The model is
   /// surest of those.
   std::optional<Choice> direct = {};

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -66,15 +65,9 @@ struct Plan {
   }
 };
 
-/// The most distinct rings, unless NCCL_MAX_NCHANNELS is set.
-inline constexpr std::size_t kDefaultRings = 32;
-
 /// Plans for `paths.job().hosts` hosts like this one. The result depends on the wiring and the
 /// settings alone: not on time, nor on how devices are numbered. Throws Error if there is no ring.
 Plan make_plan(const Paths& paths);
-
-/// Repeats a plan's channels until there are `count`, which is a multiple of their number.
-void repeat_channels(Plan& plan, std::size_t count);
 
 /// What is wrong with a channel, or nothing.
 std::optional<std::string> fault_in(const Paths& paths, const Channel& channel);
@@ -98,20 +91,7 @@ struct Seat {
   bool operator==(const Seat&) const = default;
 };
 
-/// One host's part in a channel of the whole job.
-struct HostPart {
-  std::vector<Rank> ring;
-  std::vector<Rank> chain;  ///< From its root.
-  std::optional<Dev> entry = {};
-  std::optional<Dev> exit = {};
-  std::optional<Dev> tree_nic = {};
-};
-
-/// The seat of a rank of `host`, in a job whose hosts may differ. `part_of` is asked about that
-/// host and a few others.
-Seat join_hosts(int hosts, int host, Rank rank, const std::function<HostPart(int host)>& part_of);
-
-/// The same for a job of like hosts, whose ranks run host by host, in each host's rank order.
+/// A rank's seat in a job of like hosts, whose ranks run host by host, in each host's rank order.
 Seat join_like_hosts(const Paths& paths, const Plan& plan, std::size_t channel, Rank rank);
 
 }  // namespace xtopo

@@ -72,7 +72,8 @@ Assignments parse_configuration(std::string_view text, std::string_view file);
 /// The environment, then ~/.rccl.conf, then /etc/rccl.conf, then RCCL's default override file.
 Assignments local_assignments();
 
-/// The settings in effect that bear on paths or plans, and so must be the same on a host's ranks.
+/// The value of each setting that bears on paths or plans, and so must be the same on a host's
+/// ranks.
 Assignments rules_in(const Settings& settings);
 
 /// The text of the file that a setting such as NCCL_TOPO_FILE names. Empty if it is not set. Throws

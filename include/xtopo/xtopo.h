@@ -168,7 +168,7 @@ typedef struct xtopo_gpu {
   int partition;
   int compute_units;
   int numa;
-  int nics; /* How many this rank has. */
+  int nics; /* Its NICs are numbered below this. Only a file leaves gaps. */
 } xtopo_gpu;
 xtopo_result xtopo_get_gpu(const xtopo_comm* comm, int rank, xtopo_gpu* gpu);
 /* RCCL's 64-bit id. It fails for a PCI domain above 0xffff. */
@@ -218,7 +218,7 @@ xtopo_result xtopo_bind_thread(const xtopo_comm* comm, int* count);
 typedef struct xtopo_choice {
   size_t size;
   double gb_per_s;
-  int exhaustive; /* No other choice delivers more. Always so up to 8 physical GPUs. */
+  int exhaustive;                 /* No other choice delivers more.  */
   char hip_visible_devices[4096]; /* In place of the present value. */
   char nics[4096];                /* Names, with commas between. */
   char cpus[4096];                /* Such as "0-15,32-47". */

@@ -17,7 +17,7 @@ void copy_list(std::span<char> into, const std::string& list) {
 xtopo_result xtopo_pick(const xtopo_options* options, int count, int hosts, int* devices,
                         xtopo_choice* choice) {
   return guarded([&] {
-    if (hosts < 1) throw std::invalid_argument("a job has at least one host");
+    if (count < 1 || hosts < 1) throw std::invalid_argument("count and hosts must be at least 1");
     const Survey host = survey(options_from(options));
     const Pick chosen = pick(host.machine, host.settings, count, hosts);
     std::vector<std::string> nics(chosen.nics.size());

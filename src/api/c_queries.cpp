@@ -118,8 +118,8 @@ xtopo_result xtopo_get_gpu(const xtopo_comm* comm, int rank, xtopo_gpu* gpu) {
     out.partition = or_none(own.partition);
     out.compute_units = own.arch && own.sm > 0 ? or_none(own.sm) : XTOPO_NONE;
     out.numa = cpu_of(machine, own).numa;
-    out.nics = static_cast<int>(std::ranges::count_if(
-        machine.nics, [&](const Nic& nic) { return dev_for(nic, own.rank).has_value(); }));
+    for (const Nic& nic : machine.nics)
+      out.nics = std::max(out.nics, or_none(dev_for(nic, own.rank)) + 1);
   });
 }
 

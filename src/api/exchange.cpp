@@ -32,6 +32,7 @@ void Exchange::attempt(const std::function<void()>& step) {
   } catch (...) {
     failure_ = std::current_exception();
   }
+  if (out_of_step_) std::rethrow_exception(failure_);
   if (failure_ && message_.empty()) message_ = "a callback threw";
 }
 
@@ -59,18 +60,20 @@ Rows Exchange::gather(std::span<const std::byte> record) {
   return rows;
 }
 
-Rows Exchange::gather_among(std::span<const Rank> ranks, std::span<const std::byte> row) const {
+Rows Exchange::gather_among(std::span<const Rank> ranks, std::span<const std::byte> row) {
   Rows rows(ranks.size(), row.size());
   if (ranks.size() == 1) {
     std::ranges::copy(row, rows.bytes().begin());
   } else {
+    out_of_step_ = ranks.size() == everyone_.size();
     group_.all_gather(ranks, row, rows.bytes());
+    out_of_step_ = false;
   }
   return rows;
 }
 
 /// In pieces, so that no rank needs room for a whole message from every other.
-std::string Exchange::hear_failure(Envelope from) const {
+std::string Exchange::hear_failure(Envelope from) {
   using Piece = std::array<char, 64>;
   std::string message;
   while (message.size() < from.failure) {

@@ -59,16 +59,16 @@ class Exchange {
     return gather(std::as_bytes(std::span(&record, 1)));
   }
   /// For use inside attempt(), before anything there that could fail on one rank alone.
-  [[nodiscard]] Rows gather_among(std::span<const Rank> ranks,
-                                  std::span<const std::byte> row) const;
+  Rows gather_among(std::span<const Rank> ranks, std::span<const std::byte> row);
 
  private:
-  [[nodiscard]] std::string hear_failure(Envelope from) const;
+  std::string hear_failure(Envelope from);
 
   const Group& group_;
   std::vector<Rank> everyone_;
   std::exception_ptr failure_;
   std::string message_;
+  bool out_of_step_ = false;  ///< A gather over the whole job threw, so no other may follow.
 };
 
 }  // namespace xtopo

@@ -101,10 +101,7 @@ class Walk {
   Copy copy_;
 };
 
-std::string spelled(const Profile& profile, const std::string& name) {
-  const auto given = std::ranges::find(profile.rules, name, &Assignment::name);
-  return given == profile.rules.end() ? "unset" : quote(trim(given->value));
-}
+Rank rank_of(const Profile& profile) { return profile.description.gpus.at(0).rank.value(); }
 
 }  // namespace
 
@@ -128,16 +125,12 @@ Profile decode(std::span<const std::byte> bytes) {
 }
 
 void require_same_rules(const Profile& first, const Profile& second) {
-  for (const Assignments* rules : {&first.rules, &second.rules}) {
-    for (const Assignment& rule : *rules) {
-      if (spelled(first, rule.name) == spelled(second, rule.name)) continue;
-      throw Error(cat("ranks ", first.description.gpus[0].rank.value(), " and ",
-                      second.description.gpus[0].rank.value()),
-                  cat(rule.name, " is ", spelled(first, rule.name), " for one and ",
-                      spelled(second, rule.name),
-                      " for the other; ranks that plan together need the same"));
-    }
-  }
+  const auto [one, other] =
+      std::ranges::mismatch(first.rules, second.rules, {}, &Assignment::value, &Assignment::value);
+  if (one == first.rules.end()) return;
+  throw Error(cat("ranks ", rank_of(first), " and ", rank_of(second)),
+              cat(one->name, " is ", one->value, " for one and ", other->value,
+                  " for the other; ranks that plan together need the same"));
 }
 
 }  // namespace xtopo

@@ -38,6 +38,7 @@ struct Seating::Position {
   Small tree_nic = kNoNic;
   Rail entry_rail = 0;
   Rail exit_rail = 0;
+  Rail tree_rail = 0;
 };
 
 std::size_t Seating::record_size(std::size_t channels) {
@@ -71,7 +72,7 @@ std::vector<std::byte> Seating::record(const Paths& paths, const Plan& plan, int
     const Channel& ring = plan.rings_on(domain)[channel];
     const Channel& chain = plan.trees[channel];
     const Position own{index_in(ring),   index_in(chain),  dev(ring.entry), dev(ring.exit),
-                       dev(chain.entry), rail(ring.entry), rail(ring.exit)};
+                       dev(chain.entry), rail(ring.entry), rail(ring.exit), rail(chain.entry)};
     std::memcpy(&bytes[record_size(channel)], &own, sizeof own);
   }
   return bytes;
@@ -105,45 +106,48 @@ void Seating::summarise() {
 /// before.
 void Seating::align_rails() {
   const auto channels = static_cast<std::size_t>(summary_.channels);
-  std::vector<Rail> wanted(channels);
-  std::vector<Rail> entries(channels);
+  const auto rails = [&](int domain, Rail Position::* which) {
+    std::vector<Rail> all(channels);
+    for (std::size_t own = 0; own < channels; ++own)
+      all[own] = position(roster_.members(domain).front(), own).*which;
+    return all;
+  };
+  const std::vector<Rail> first_entries = rails(0, &Position::entry_rail);
+  const std::vector<Rail> first_trees = rails(0, &Position::tree_rail);
+  std::vector<Rail> arriving = first_entries;
   own_channels_.reserve(roster_.domains() * channels);
   for (int domain = 0; domain < roster_.domains(); ++domain) {
-    const Rank speaker = roster_.members(domain).front();
-    for (std::size_t own = 0; own < channels; ++own)
-      entries[own] = position(speaker, own).entry_rail;
-    if (domain == 0) wanted = entries;
-    const std::vector<std::size_t> order = match_rails(wanted, entries);
+    const RailMatch rings = match_rails(arriving, rails(domain, &Position::entry_rail));
+    const RailMatch trees = match_rails(first_trees, rails(domain, &Position::tree_rail));
+    if (!first_rail_change_ && !(rings.perfect && trees.perfect)) first_rail_change_ = domain;
+    const std::vector<Rail> exits = rails(domain, &Position::exit_rail);
     for (std::size_t channel = 0; channel < channels; ++channel) {
-      if (!first_rail_change_ && entries[order[channel]] != wanted[channel])
-        first_rail_change_ = domain;
-      wanted[channel] = position(speaker, order[channel]).exit_rail;
-      own_channels_.push_back(order[channel]);
+      arriving[channel] = exits[rings.order[channel]];
+      own_channels_.push_back({static_cast<std::uint8_t>(rings.order[channel]),
+                               static_cast<std::uint8_t>(trees.order[channel])});
     }
   }
+  if (!first_rail_change_ && arriving != first_entries) first_rail_change_ = 0;
 }
 
 Seating::Position Seating::position(Rank rank, std::size_t own_channel) const {
   return records_.get<Position>(number(rank), sizeof(Envelope) + record_size(own_channel));
 }
 
-std::size_t Seating::own_channel(int domain, std::size_t channel) const {
+HostPart Seating::part(int domain, std::size_t channel) const {
   const auto channels = static_cast<std::size_t>(summary_.channels);
   if (channel >= channels)
     throw std::out_of_range(cat("the job has ", count_of(channels, "channel")));
-  return own_channels_[domain * channels + channel];
-}
-
-HostPart Seating::part(int domain, std::size_t channel) const {
+  const Own own = own_channels_[domain * channels + channel];
   const std::vector<Rank>& members = roster_.members(domain);
-  const std::size_t own = own_channel(domain, channel);
   HostPart part{members, members};
   for (const Rank member : members) {
-    const Position at = position(member, own);
-    part.ring.at(at.in_ring) = part.chain.at(at.in_chain) = member;
-    if (at.in_ring == 0) part.entry = dev_in(at.entry);
-    if (at.in_ring + 1U == members.size()) part.exit = dev_in(at.exit);
-    if (at.in_chain == 0) part.tree_nic = dev_in(at.tree_nic);
+    const Position ring = position(member, own.ring);
+    const Position tree = position(member, own.tree);
+    part.ring.at(ring.in_ring) = part.chain.at(tree.in_chain) = member;
+    if (ring.in_ring == 0) part.entry = dev_in(ring.entry);
+    if (ring.in_ring + 1U == members.size()) part.exit = dev_in(ring.exit);
+    if (tree.in_chain == 0) part.tree_nic = dev_in(tree.tree_nic);
   }
   return part;
 }

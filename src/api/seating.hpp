@@ -1,8 +1,9 @@
 // Every rank's place in every channel. Each rank sends its positions within its own domain, which
-// is 14 bytes a channel, and any seat of the job follows from those.
+// is 16 bytes a channel, and any seat of the job follows from those.
 #pragma once
 
 #include "api/roster.hpp"
+#include "plan/join.hpp"
 #include "plan/unlike_hosts.hpp"
 
 namespace xtopo {
@@ -21,13 +22,16 @@ class Seating {
   [[nodiscard]] Seat seat(Rank rank, std::size_t channel) const;
   [[nodiscard]] std::vector<Rank> ring(std::size_t channel) const;
 
-  /// The first domain that some ring enters on another rail than it left the one before.
+  /// The first domain that some ring or tree reaches on another rail than it set out on.
   [[nodiscard]] std::optional<int> first_rail_change() const { return first_rail_change_; }
 
  private:
   struct Position;
-  /// Which of its own plan's channels a domain runs as this one of the job's.
-  [[nodiscard]] std::size_t own_channel(int domain, std::size_t channel) const;
+  /// Which of its own plan's rings and trees a domain runs as one channel of the job.
+  struct Own {
+    std::uint8_t ring;
+    std::uint8_t tree;
+  };
   [[nodiscard]] Position position(Rank rank, std::size_t own_channel) const;
   [[nodiscard]] HostPart part(int domain, std::size_t channel) const;
   void summarise();
@@ -36,7 +40,7 @@ class Seating {
   Roster roster_;
   Rows records_;
   JobSummary summary_;
-  std::vector<std::uint8_t> own_channels_;  ///< By domain, then the job's channel.
+  std::vector<Own> own_channels_;  ///< By domain, then the job's channel.
   std::optional<int> first_rail_change_;
 };
 

@@ -17,14 +17,14 @@ Profile profile_of(const Newcomer& self, Rank rank) {
   Profile profile{self.description, rules_in(self.settings)};
   profile.description.gpus.at(0).rank = rank;
   // By content, since each host of a pod may have its own copy.
-  if (self.graph_file)
-    profile.rules.push_back(
-        {"the hash of NCCL_GRAPH_FILE", hex(hash_text(write_graph_file(*self.graph_file))), ""});
+  profile.rules.push_back(
+      {"the hash of NCCL_GRAPH_FILE",
+       self.graph_file ? hex(hash_text(write_graph_file(*self.graph_file))) : "unset", ""});
   return profile;
 }
 
-Machine gather_domain(const Exchange& exchange, std::span<const Rank> members,
-                      const Rows& introductions, std::vector<std::byte> own) {
+Machine gather_domain(Exchange& exchange, std::span<const Rank> members, const Rows& introductions,
+                      std::vector<std::byte> own) {
   const auto introduction = [&](Rank rank) {
     return introductions.get<Introduction>(number(rank), sizeof(Envelope));
   };
@@ -76,8 +76,9 @@ Findings rail_changes(const Seating& seating, const Settings& settings) {
   if (!domain) return {};
   return {{"rails-cross", settings.cross_nic == 0 ? Severity::warning : Severity::note,
            cat("rank ", seating.roster().members(*domain).front()),
-           "some rings enter this rank's host by another rail than they left the host before",
-           "if rails are not connected to each other, give every host the same GPUs and NICs"}};
+           "some rings or trees reach this rank's host on another rail than they set out on",
+           "if rails are not connected to each other, set NCCL_CROSS_NIC=0, and give every host "
+           "the same GPUs and NICs"}};
 }
 
 }  // namespace

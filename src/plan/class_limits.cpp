@@ -47,6 +47,9 @@ PathClass class_that_covers(const Hops& hops) {
                                  ", which is on another host and shares no fabric with it"));
     }
   }
+  if (paths.settings().cross_nic == 0 && !machine.nics.at(0).users.empty())
+    throw Error(cite(paths.settings(), "NCCL_CROSS_NIC"),
+                "there is no ring: it needs a NIC that both its first and its last rank have");
   throw Error(name_of(machine.nics.at(0)),
               "there is no ring: it is cut off from the GPUs, as all the NICs are");
 }
@@ -62,7 +65,9 @@ std::vector<PathClass> classes_between_gpus(const Hops& hops, PathClass worst) {
 std::vector<PathClass> classes_to_nics(const Hops& hops, PathClass worst) {
   if (hops.nics().empty()) return {PathClass::loc};
   return classes(hops.gpus().size(), hops.nics().size(), worst, [&](auto gpu, auto nic) {
-    return std::max(hops.exit(gpu, nic).path_class, hops.entry(nic, gpu).path_class);
+    const auto [better, worse] =
+        std::minmax({hops.exit(gpu, nic).path_class, hops.entry(nic, gpu).path_class});
+    return worse == PathClass::dis ? better : worse;
   });
 }
 

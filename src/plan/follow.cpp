@@ -1,6 +1,7 @@
 // Somebody's graph file as the plan of a job.
 #include <algorithm>
 
+#include "plan/channels.hpp"
 #include "plan/trees.hpp"
 #include "topo/text.hpp"
 #include "xtopo/graph_file.hpp"
@@ -12,6 +13,12 @@ Plan follow(const Paths& paths, const GraphFile& graphs, Plan plan) {
   if (!theirs.findings.empty())
     throw Error(theirs.findings.front().where, theirs.findings.front().message);
 
+  const ChannelLimits limits(paths.settings());
+  if (theirs.rings.size() > limits.most()) {
+    theirs.rings.resize(limits.most());
+    theirs.rating = rate_rings(paths, theirs.rings);
+    theirs.swaps_on_odd_hosts = theirs.swaps_on_odd_hosts && limits.most() % 2 == 0;
+  }
   if (theirs.rating) {
     if (theirs.rating->bandwidth.gb_per_s == 0)
       throw Error(graphs.file, "one of its rings has a hop with no path");
@@ -33,6 +40,8 @@ Plan follow(const Paths& paths, const GraphFile& graphs, Plan plan) {
     plan.trees[i].exit = plan.trees[i].entry;
   }
   plan.tree_rating = rate_trees(paths, plan.trees);
+  const std::size_t distinct = plan.rings.size();
+  repeat_channels(plan, distinct * std::min(limits.repeats(distinct), limits.most() / distinct));
   return plan;
 }
 

@@ -50,10 +50,28 @@ Hops::Hops(const Paths& paths) : gpus_(physical_gpus(paths.machine())) {
   exits_.reserve(nics_.size() * gpus_.size());
   for (const std::size_t nic : nics_) {
     for (const std::vector<std::size_t>& gpu : gpus_) {
-      entries_.push_back(paths.nic_to_gpu(nic, gpu.front()));
-      exits_.push_back(paths.gpu_to_nic(gpu.back(), nic));
+      const auto has_nic = [&](std::size_t partition) {
+        return gpus_.size() == 1 || dev_for(machine.nics[nic], machine.gpus[partition].rank);
+      };
+      entries_.push_back(paths.nic_to_gpu(nic, *std::find_if(gpu.begin(), gpu.end() - 1, has_nic)));
+      exits_.push_back(paths.gpu_to_nic(*std::find_if(gpu.rbegin(), gpu.rend() - 1, has_nic), nic));
     }
   }
+}
+
+void put_nic_users_at_ends(const Paths& paths, Channel& ring) {
+  const std::vector<Gpu>& gpus = paths.machine().gpus;
+  if (!ring.entry || !ring.exit || gpus[ring.gpus.front()].pci == gpus[ring.gpus.back()].pci)
+    return;
+  const auto bring_forward = [&](auto first, auto end, std::size_t nic) {
+    const auto user = std::find_if(first, end, [&](std::size_t gpu) {
+      return gpus[gpu].pci == gpus[*first].pci &&
+             dev_for(paths.machine().nics[nic], gpus[gpu].rank);
+    });
+    if (user != end) std::iter_swap(first, user);
+  };
+  bring_forward(ring.gpus.begin(), ring.gpus.end(), *ring.entry);
+  bring_forward(ring.gpus.rbegin(), ring.gpus.rend(), *ring.exit);
 }
 
 }  // namespace xtopo

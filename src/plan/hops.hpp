@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "xtopo/paths.hpp"
+#include "xtopo/plan.hpp"
 
 namespace xtopo {
 
@@ -40,5 +40,9 @@ class Hops {
   std::vector<Path> entries_;
   std::vector<Path> exits_;
 };
+
+/// In a job whose ranks have different NICs, moves a partition that has each NIC to that end of the
+/// ring. With one physical GPU the order is fixed, as both ends might need the same partition.
+void put_nic_users_at_ends(const Paths& paths, Channel& ring);
 
 }  // namespace xtopo

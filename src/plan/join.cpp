@@ -1,4 +1,6 @@
 // From one host's channels to a rank's neighbours in the whole job.
+#include "plan/join.hpp"
+
 #include <algorithm>
 
 #include "plan/trees.hpp"

@@ -4,40 +4,14 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "plan/channels.hpp"
 #include "plan/rails.hpp"
 #include "plan/rings.hpp"
 #include "plan/trees.hpp"
 #include "topo/text.hpp"
-#include "xtopo/limits.hpp"
 
 namespace xtopo {
 namespace {
-
-class ChannelLimits {
- public:
-  explicit ChannelLimits(const Settings& settings)
-      : most_(std::min<std::size_t>(settings.max_nchannels.value_or(kMaxChannels), kMaxChannels)),
-        most_distinct_(settings.max_nchannels ? most_ : kDefaultRings),
-        least_(std::clamp<std::size_t>(settings.min_nchannels.value_or(1), 1, most_)) {}
-
-  /// A set of rings is only ever repeated whole, so that the load stays even.
-  [[nodiscard]] std::size_t repeats(std::size_t rings) const {
-    return (least_ + rings - 1) / rings;
-  }
-
-  [[nodiscard]] std::vector<std::size_t> allowed_counts() const {
-    std::vector<std::size_t> counts;
-    for (std::size_t rings = 1; rings <= most_distinct_; ++rings) {
-      if (repeats(rings) * rings <= most_) counts.push_back(rings);
-    }
-    return counts;
-  }
-
- private:
-  std::size_t most_;
-  std::size_t most_distinct_;
-  std::size_t least_;
-};
 
 void validate(const Paths& paths, const Plan& plan) {
   for (const std::vector<Channel>* channels : {&plan.rings, &plan.odd_rings, &plan.trees}) {
@@ -77,14 +51,6 @@ Plan make_plan(const Paths& paths) {
 
   repeat_channels(plan, plan.rings.size() * limits.repeats(plan.rings.size()));
   return plan;
-}
-
-void repeat_channels(Plan& plan, std::size_t count) {
-  const std::size_t distinct = plan.rings.size();
-  for (std::vector<Channel>* channels : {&plan.rings, &plan.odd_rings, &plan.trees}) {
-    channels->resize(count);
-    for (std::size_t i = distinct; i < count; ++i) (*channels)[i] = (*channels)[i - distinct];
-  }
 }
 
 }  // namespace xtopo

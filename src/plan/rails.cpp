@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/hops.hpp"
+
 namespace xtopo {
 
 Channel reversed(const Paths& paths, const Channel& ring) {
@@ -13,6 +15,7 @@ Channel reversed(const Paths& paths, const Channel& ring) {
     std::reverse(first, end);
     first = end;
   }
+  put_nic_users_at_ends(paths, back);
   return back;
 }
 

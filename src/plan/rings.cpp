@@ -72,6 +72,7 @@ class Chooser {
         ring.gpus.insert(ring.gpus.end(), partitions.begin(), partitions.end());
       }
       kept_.same_nic = kept_.same_nic && ring.entry == ring.exit;
+      put_nic_users_at_ends(paths_, ring);
       choice_.rings.push_back(ring);
       if (limits.mirrored) choice_.rings.push_back(reversed(paths_, ring));
     }

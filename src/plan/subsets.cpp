@@ -33,8 +33,13 @@ class Lister {
   }
 
   Subsets list() && {
-    result_.complete = gpus_.size() <= kMostToList;
-    if (result_.complete) {
+    // Only one spread over partitions is tried for each set, and a few settings make others differ.
+    const Settings& settings = paths_.settings();
+    const bool spreads_differ =
+        gpus_.size() < paths_.machine().gpus.size() &&
+        (!settings.net_gdr_mlopart || settings.p2p_disable || settings.p2p_level == PathClass::loc);
+    result_.complete = gpus_.size() <= kMostToList && !spreads_differ;
+    if (gpus_.size() <= kMostToList) {
       list_all();
     } else {
       for (std::size_t seed = 0; seed < gpus_.size(); ++seed) grow_from(seed);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "plan/channels.hpp"
 #include "topo/text.hpp"
-#include "xtopo/limits.hpp"
 
 namespace xtopo {
 
@@ -33,16 +33,21 @@ Plan with_channel_count(const Paths& paths, Plan plan, std::size_t count) {
 }
 
 Rail rail_of(const Machine& machine, const Nic& nic) {
-  // Numbers shift when a port is down, and names may hold a MAC. Slots stay.
-  const std::optional<PciAddress> address = address_of(machine, nic);
-  const std::string key = nic.rail ? cat(*nic.rail)
-                                   : cat(address ? to_string(*address) : nic.name.value_or(""), ':',
-                                         nic.port.value_or(0));
+  // Numbers shift when a port is down, and buses between firmware releases. Names stay, unless they
+  // end in a MAC or GUID.
+  constexpr std::size_t kMacDigits = 12;
+  const std::string name = nic.name.value_or("");
+  const bool is_stable =
+      !name.empty() && name.size() - name.find_last_not_of("0123456789abcdef") <= kMacDigits;
+  const PciAddress slot = address_of(machine, nic).value_or(PciAddress{});
+  const std::string key = nic.rail
+                              ? cat(*nic.rail)
+                              : cat(is_stable ? name : to_string(slot), ':', nic.port.value_or(0));
   const std::uint64_t hash = hash_text(key);
   return hash ^ hash >> 16 ^ hash >> 32 ^ hash >> 48;
 }
 
-std::vector<std::size_t> match_rails(std::span<const Rail> wanted, std::span<const Rail> entries) {
+RailMatch match_rails(std::span<const Rail> wanted, std::span<const Rail> entries) {
   std::vector<std::size_t> order(wanted.size());
   std::iota(order.begin(), order.end(), 0);
   const auto fits = [&](std::size_t channel) { return entries[order[channel]] == wanted[channel]; };
@@ -52,7 +57,9 @@ std::vector<std::size_t> match_rails(std::span<const Rail> wanted, std::span<con
         std::swap(order[channel], order[other]);
     }
   }
-  return order;
+  const bool perfect =
+      std::ranges::equal(order, wanted, {}, [&](std::size_t own) { return entries[own]; });
+  return {std::move(order), perfect};
 }
 
 }  // namespace xtopo

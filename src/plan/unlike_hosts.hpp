@@ -27,8 +27,11 @@ Plan with_channel_count(const Paths& paths, Plan plan, std::size_t count);
 using Rail = std::uint16_t;
 Rail rail_of(const Machine& machine, const Nic& nic);
 
-/// For each channel of the job, which of a host's own to run, so that as many as possible enter on
-/// the rail that is `wanted`.
-std::vector<std::size_t> match_rails(std::span<const Rail> wanted, std::span<const Rail> entries);
+struct RailMatch {
+  std::vector<std::size_t> order;  ///< For each channel of the job, which of the host's own to run.
+  bool perfect = true;
+};
+/// Lets as many channels as possible enter a host on the rail that is `wanted`.
+RailMatch match_rails(std::span<const Rail> wanted, std::span<const Rail> entries);
 
 }  // namespace xtopo

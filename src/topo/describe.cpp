@@ -8,11 +8,20 @@ Machine describe(Machine machine, std::size_t gpu) {
   spell_out_links(machine);
   Gpu own = machine.gpus.at(gpu);
   // A file gives a GPU's place in its pod only in the entries of its peers.
+  std::optional<Fabric> in_file;
   for (const Gpu& peer : machine.gpus) {
     for (const PeerLink& link : peer.links) {
       if (link.over_fabric == true && link.fabric && link.target == alias_of(machine, own))
-        own.driver.fabric = *link.fabric;
+        in_file = *link.fabric;
     }
+  }
+  // Hosts of many pods may share one override, so only the driver says which pod this is.
+  std::optional<Fabric>& fabric = own.driver.fabric;
+  if (!machine.discovered) {
+    fabric = in_file;
+  } else if (fabric && in_file) {
+    fabric->mb_per_s = in_file->mb_per_s;
+    fabric->gb_per_s = in_file->gb_per_s;
   }
   machine.gpus = {std::move(own)};
   std::erase_if(machine.nics, [](const Nic& nic) { return !usable(nic); });

@@ -18,6 +18,7 @@ struct Known {
   struct Reader {
     bool (*read)(Settings&, std::string_view value);  ///< False if the value makes no sense.
     std::string_view expected;
+    std::string (*spell)(const Settings&) = nullptr;  ///< The value in effect, in one spelling.
   } reader;
 };
 
@@ -43,6 +44,22 @@ bool read_level(Settings& settings, std::string_view value) {
   return true;
 }
 
+template <typename T>
+std::string spelled(const T& value) {
+  if constexpr (requires { value.has_value(); }) {
+    return value ? spelled(*value) : "unset";
+  } else if constexpr (std::same_as<T, PathClass>) {
+    return std::string(to_string(value));
+  } else {
+    return std::to_string(value);
+  }
+}
+
+template <auto Member>
+std::string spell(const Settings& settings) {
+  return spelled(settings.*Member);
+}
+
 template <auto Member>
 bool read_text(Settings& settings, std::string_view value) {
   settings.*Member = std::string(value);
@@ -59,15 +76,17 @@ bool read_netdevs_policy(Settings& settings, std::string_view value) {
 }
 
 template <auto Member>
-constexpr Known::Reader kFlag = {read_integer<Member, 0, 1>, "0 or 1"};
+constexpr Known::Reader kFlag = {read_integer<Member, 0, 1>, "0 or 1", spell<Member>};
 template <auto Member>
-constexpr Known::Reader kMode = {read_integer<Member, 0, 2>, "0, 1 or 2"};
+constexpr Known::Reader kMode = {read_integer<Member, 0, 2>, "0, 1 or 2", spell<Member>};
 template <auto Member>
 constexpr Known::Reader kLevel = {read_level<Member>,
-                                  "LOC, XGMI, NVB, C2C, PIX, PXB, P2C, PXN, PHB, SYS or 0 to 4"};
+                                  "LOC, XGMI, NVB, C2C, PIX, PXB, P2C, PXN, PHB, SYS or 0 to 4",
+                                  spell<Member>};
 template <auto Member, int Least>
 constexpr Known::Reader kCount = {read_integer<Member, Least, std::numeric_limits<int>::max()>,
-                                  Least == 0 ? "a whole number" : "a whole number from 1"};
+                                  Least == 0 ? "a whole number" : "a whole number from 1",
+                                  spell<Member>};
 template <auto Member>
 constexpr Known::Reader kText = {read_text<Member>, ""};
 
@@ -85,7 +104,8 @@ constexpr auto kKnown = std::to_array<Known>({
     {"NCCL_PXN_DISABLE", kFlag<&Settings::pxn_disable>},
     {"NCCL_PXN_C2C", kFlag<&Settings::pxn_c2c>},
     {"NCCL_P2P_PXN_LEVEL", kMode<&Settings::p2p_pxn_level>},
-    {"NCCL_NETDEVS_POLICY", {read_netdevs_policy, "AUTO, ALL or MAX:n"}},
+    {"NCCL_NETDEVS_POLICY",
+     {read_netdevs_policy, "AUTO, ALL or MAX:n", spell<&Settings::rails_per_gpu>}},
     {"NCCL_CROSS_NIC", kMode<&Settings::cross_nic>},
     // Of each pair, the newer name comes last, and so wins.
     {"NCCL_MIN_NRINGS", kCount<&Settings::min_nchannels, 0>},
@@ -179,13 +199,11 @@ Assignments local_assignments() {
 }
 
 Assignments rules_in(const Settings& settings) {
-  const auto position = [](std::string_view name) {
-    return std::ranges::find(kKnown, name, &Known::name);
-  };
-  Assignments rules = settings.in_effect;
-  std::erase_if(rules, [&](const Assignment& given) {
-    return position(given.name) >= position("NCCL_TOPO_FILE");
-  });
+  Assignments rules;
+  for (const auto* known = kKnown.begin(); known->name != "NCCL_TOPO_FILE"; ++known) {
+    if (!known->name.ends_with("_NRINGS"))
+      rules.push_back({std::string(known->name), known->reader.spell(settings), ""});
+  }
   return rules;
 }
 

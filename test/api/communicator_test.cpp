@@ -141,6 +141,75 @@ TEST(Communicator, GivesEachRankOnlyNicsOfItsOwnListByItsOwnNumbers) {
     EXPECT_EQ(job.seat(job.ring(channel).front(), channel).receive_nic, Dev{0});
 }
 
+TEST(Communicator, ReportsARailChangeFromTheLastHostToTheFirst) {
+  const sim::Host host = sim::mesh_node(4);
+  EXPECT_THAT(ids(launch(job_of({host, host, host}))[0].findings), ElementsAre("rails-cross"));
+}
+
+TEST(Communicator, EntersAndLeavesByThePartitionThatHasTheNic) {
+  for (const int gpus : {1, 2}) {
+    sim::Host host = sim::mesh_node(gpus, 2);
+    for (int i = 0; i < gpus; ++i)
+      host.nics.push_back({cat("mlx5_", gpus + i), cat("0000:", i + 1, "9:00.0"),
+                           host.nics[i].switches, host.nics[i].numa});
+    Processes processes = job_of({host, host});
+    for (sim::Process& process : processes)
+      process.options.settings = {
+          {"NCCL_IB_HCA", cat("mlx5_", process.device / 2 + gpus * (process.device % 2)), ""}};
+    const Communicator job = agreed(launch(processes));
+    for (int channel = 0; channel < job.summary().channels; ++channel) {
+      for (const int first : {0, 2 * gpus}) {
+        const Seat seat = job.seat(job.ring(channel)[first], channel);
+        EXPECT_EQ(seat.receive_nic, Dev{0});
+        EXPECT_EQ(job.seat(seat.previous, channel).send_nic, Dev{0});
+      }
+    }
+  }
+}
+
+TEST(Communicator, ComparesSettingsByWhatTheyMean) {
+  Processes job = job_of({sim::mesh_node(2)});
+  job[0].options.settings = {
+      {"NCCL_CROSS_NIC", "2", ""}, {"NCCL_P2P_LEVEL", "SYS", ""}, {"NCCL_MAX_NRINGS", "4", ""}};
+  job[1].options.settings = {{"NCCL_P2P_LEVEL", "4", ""}, {"NCCL_MAX_NCHANNELS", "4", ""}};
+  agreed(launch(job));
+}
+
+TEST(Communicator, MakesNoFurtherCallOnceAGatherOverTheWholeJobFails) {
+  const Processes job = job_of({sim::mesh_node(2)});
+  sim::Switchboard board(2);
+  sim::in_parallel(2, [&](int rank) {
+    int calls = 0;
+    Group group = board.group(rank);
+    group.all_gather = [&, real = group.all_gather](auto... arguments) {
+      if (++calls == 2) throw Error("the network", "it is down");
+      real(arguments...);
+    };
+    EXPECT_EQ(error_from([&] { Communicator(group, rank, job[rank].options); }),
+              "the network: it is down");
+    EXPECT_EQ(calls, 2);
+  });
+}
+
+TEST_F(Command, AnOverrideNeitherJoinsTwoPodsNorGivesAPluginGpuDirect) {
+  write("site.xml", dump_of(sim::gfx1250_dpx_node()));
+  Processes job = job_of({sim::gfx1250_dpx_node()});
+  add_confined_host(job, sim::gfx1250_dpx_node());
+  const auto files = std::make_shared<MemorySource>(sim::gfx1250_dpx_node().files());
+  for (auto& [name, item] : files->items()) {
+    if (name.ends_with("/ppod_id")) item.data[0] = 'f';
+  }
+  for (int device = 0; device < 8; ++device) job.push_back({device, {.files = files}});
+  EXPECT_EQ(agreed(launch(with(job, "NCCL_TOPO_FILE", here("site.xml")))).summary().domains, 2);
+
+  PluginNic port;
+  port.nic.name = "bnxt_re0";
+  const Survey seen = survey({.files = files,
+                              .nics = PluginNics{port},
+                              .settings = {{"NCCL_TOPO_FILE", here("site.xml"), ""}}});
+  EXPECT_EQ(seen.machine.nics.at(0).gdr, false);
+}
+
 TEST(Communicator, PlansARackOf72GpusAsOneDomain) {
   sim::Host tray = sim::gfx1250_dpx_node();
   for (sim::Gpu& gpu : tray.gpus) gpu.partitions = 1;
@@ -195,7 +264,7 @@ TEST(Communicator, FailsOnEveryRankIfOneDoes) {
 
   job = healthy;
   job[3].options.settings = {{"NCCL_P2P_LEVEL", "PIX", ""}};
-  expect_all_fail(job, R"(ranks 2 and 3: NCCL_P2P_LEVEL is unset for one and "PIX" for the other)");
+  expect_all_fail(job, R"(ranks 2 and 3: NCCL_P2P_LEVEL is unset for one and PIX for the other)");
 
   job = healthy;
   job[2].options.nics = job[3].options.nics = PluginNics{};
@@ -262,6 +331,9 @@ TEST_F(Command, ACommunicatorWritesDumpsAndFollowsAGraphFile) {
   EXPECT_EQ(agreed(following).summary().channels, 2);
   EXPECT_EQ(agreed(following).ring(1), narrow.ring(1));
   EXPECT_THAT(ids(following[0].findings), ElementsAre("graph-slow"));
+  const Processes with_file = with(job, "NCCL_GRAPH_FILE", here("graph.xml"));
+  EXPECT_EQ(agreed(launch(with(with_file, "NCCL_MAX_NCHANNELS", "1"))).summary().channels, 1);
+  EXPECT_EQ(agreed(launch(with(with_file, "NCCL_MIN_NCHANNELS", "5"))).summary().channels, 6);
   expect_all_fail(with(job_of({sim::mesh_node(2)}), "NCCL_GRAPH_FILE", here("graph.xml")),
                   "graph.xml:");
 }

@@ -107,7 +107,7 @@ TEST(Pick, IsInTheCInterface) {
   EXPECT_EQ(
       cat(choice.gb_per_s, ' ', choice.hip_visible_devices, ' ', choice.nics, ' ', choice.cpus),
       "144 0,1 mlx5_0 0-7,16-23");
-  EXPECT_EQ(xtopo_pick(&options, 0, 1, nullptr, &choice), XTOPO_FAILED);
+  EXPECT_EQ(xtopo_pick(&options, 9, 1, nullptr, &choice), XTOPO_FAILED);
 }
 
 }  // namespace

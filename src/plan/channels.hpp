@@ -1,0 +1,51 @@
+// How many channels a plan may have.
+#pragma once
+
+#include <algorithm>
+
+#include "xtopo/limits.hpp"
+#include "xtopo/plan.hpp"
+
+namespace xtopo {
+
+/// The most distinct rings, unless NCCL_MAX_NCHANNELS is set.
+inline constexpr std::size_t kDefaultRings = 32;
+
+class ChannelLimits {
+ public:
+  explicit ChannelLimits(const Settings& settings)
+      : most_(std::min<std::size_t>(settings.max_nchannels.value_or(kMaxChannels), kMaxChannels)),
+        most_distinct_(settings.max_nchannels ? most_ : kDefaultRings),
+        least_(std::clamp<std::size_t>(settings.min_nchannels.value_or(1), 1, most_)) {}
+
+  [[nodiscard]] std::size_t most() const { return most_; }
+
+  /// A set of rings is only ever repeated whole, so that the load stays even.
+  [[nodiscard]] std::size_t repeats(std::size_t rings) const {
+    return (least_ + rings - 1) / rings;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> allowed_counts() const {
+    std::vector<std::size_t> counts;
+    for (std::size_t rings = 1; rings <= most_distinct_; ++rings) {
+      if (repeats(rings) * rings <= most_) counts.push_back(rings);
+    }
+    return counts;
+  }
+
+ private:
+  std::size_t most_;
+  std::size_t most_distinct_;
+  std::size_t least_;
+};
+
+/// Repeats a plan's channels until there are `count`, which is a multiple of their number.
+inline void repeat_channels(Plan& plan, std::size_t count) {
+  const std::size_t distinct = plan.rings.size();
+  for (std::vector<Channel>* channels : {&plan.rings, &plan.odd_rings, &plan.trees}) {
+    channels->resize(count);
+    for (std::size_t i = distinct; i < count; ++i) (*channels)[i] = (*channels)[i - distinct];
+  }
+}
+
+}  // namespace xtopo

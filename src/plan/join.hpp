@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "xtopo/plan.hpp"
+
+namespace xtopo {
+
+/// One host's part in a channel of the whole job.
+struct HostPart {
+  std::vector<Rank> ring;
+  std::vector<Rank> chain;  ///< From its root.
+  std::optional<Dev> entry = {};
+  std::optional<Dev> exit = {};
+  std::optional<Dev> tree_nic = {};
+};
+
+/// The seat of a rank of `host`, in a job whose hosts may differ. `part_of` is asked about that
+/// host and a few others.
+Seat join_hosts(int hosts, int host, Rank rank, const std::function<HostPart(int host)>& part_of);
+
+}  // namespace xtopo
