@@ -25,7 +25,9 @@ Json examination_json(const Examination& examination) {
   if (const std::optional<OverrideReport>& report = examination.override_report) {
     Json rings = Json::array();
     for (const auto& [hosts, before, after] : report->rings)
-      rings.push_back({{"hosts", hosts}, {"before_gb_per_s", before}, {"after_gb_per_s", after}});
+      rings.push_back({{"hosts", hosts},
+                       {"before_gb_per_s", before.bandwidth},
+                       {"after_gb_per_s", after.bandwidth}});
     json["override"] = {{"matched", report->matched},
                         {"stale", report->stale},
                         {"uncovered", report->uncovered},
@@ -33,6 +35,13 @@ Json examination_json(const Examination& examination) {
                         {"rings", rings}};
   }
   return json;
+}
+
+/// With the worst class, since rings that may use a worse one can rate higher.
+std::string rings_text(const Rating& rating) {
+  return fmt::format(
+      "{} within {}", to_string(rating.bandwidth),
+      to_string(std::max(rating.between_gpus, rating.to_nics.value_or(PathClass::loc))));
 }
 
 std::string override_text(const std::string& file, const OverrideReport& report,
@@ -49,12 +58,12 @@ std::string override_text(const std::string& file, const OverrideReport& report,
     for (const std::string& device : *devices) add(&device == devices->data() ? title : "", device);
   }
   if (report.changes.empty())
-    add("changes", "none to path classes, GPUDirect or the choice of NICs");
+    add("changes", "none to paths, GPUDirect, NUMA nodes or the choice of NICs");
   for (const std::string& change : report.changes)
     add(&change == report.changes.data() ? "changes" : "", change);
   for (const auto& [hosts, before, after] : report.rings) {
     add("rings", fmt::format("on {}: {} before, {} after", counted(hosts, "host"),
-                             to_string(before), to_string(after)));
+                             rings_text(before), rings_text(after)));
   }
   return text + '\n';
 }

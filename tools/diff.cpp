@@ -76,6 +76,7 @@ int diff(Options options, std::vector<std::string> inputs) {
 
   // One damaged file among a thousand does not stop the others being compared.
   Grouping grouping;
+  std::vector<std::string> overridden;
   bool all_read = true;
   const ProgressBar progress(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -83,6 +84,7 @@ int diff(Options options, std::vector<std::string> inputs) {
     options.input = inputs[i];
     try {
       Input input = load_input(options);
+      if (input.override_file) overridden.push_back(input.name);
       grouping.add(std::move(input.name), options.gpus ? visible(input.machine) : input.machine);
     } catch (const Error& error) {
       progress.wipe();
@@ -92,6 +94,11 @@ int diff(Options options, std::vector<std::string> inputs) {
   }
   progress.wipe();
 
+  if (!overridden.empty())
+    print_diagnostics(
+        {{"override-applied", Severity::note, members_text(overridden),
+          "compared with an override laid over it; --no-topo-file compares the machine itself",
+          "nothing to do"}});
   const Groups groups = grouping.groups();
   if (groups.empty() || (groups.size() == 1 && groups.front().members.size() == 1))
     return kUnusable;

@@ -17,6 +17,9 @@ Input node_as_it_is(Options options) {
     throw Error("--topo-file", "this export describes the machine itself, not an override");
   options.no_hip = true;
   Input input = load_system(options);
+  if (input.system.hidden_gpus > 0)
+    throw Error(input.name,
+                "a device cgroup hides some GPUs; run this where all of them are permitted");
   if (options.gpus) input.system = visible(std::move(input.system));
   print_diagnostics(input.system.findings);
   return input;

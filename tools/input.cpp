@@ -127,10 +127,16 @@ Input load_system(const Options& options) {
   return input;
 }
 
+std::optional<std::pair<std::string, std::string>> override_text(const Input& input,
+                                                                 const Options& options) {
+  if (options.no_topo_file) return {};
+  return side_file(input, options.topo_file, input.settings.topo_file, input.context.topo_file,
+                   "NCCL_TOPO_FILE");
+}
+
 Input load_input(const Options& options) {
   Input input = load_system(options);
-  if (auto file = side_file(input, options.topo_file, input.settings.topo_file,
-                            input.context.topo_file, "NCCL_TOPO_FILE")) {
+  if (auto file = override_text(input, options)) {
     Machine machine = read_topology(file->first, file->second);
     input.machine = overlay(input.system, machine);
     input.override_file = {std::move(file->first), std::move(machine)};

@@ -16,6 +16,7 @@ struct Options {
   std::optional<std::string> input;
   std::optional<std::string> topo_file;
   std::optional<std::string> gpus;
+  bool no_topo_file = false;
   bool no_hip = false;
   bool json = false;
   std::optional<std::string> output;
@@ -41,6 +42,9 @@ struct Input {
 
 /// Leaves out the override, and so `machine`.
 Input load_system(const Options& options);
+/// The text and name of the override that applies, if one does.
+std::optional<std::pair<std::string, std::string>> override_text(const Input& input,
+                                                                 const Options& options);
 /// Reads, and writes nothing.
 Input load_input(const Options& options);
 /// The same, and then writes NCCL_TOPO_DUMP_FILE.

@@ -59,6 +59,9 @@ class CommandLine {
   int run(int argc, const char* const* argv) {
     try {
       app_.parse(argc, argv);
+    } catch (const CLI::ExtrasError& error) {
+      throw Error("usage",
+                  std::string(error.what()) + ". A file goes after -i or --topo-file; see --help");
     } catch (const CLI::ParseError& error) {
       std::ostringstream help;
       if (app_.exit(error, help) != 0) return kUnusable;
@@ -114,6 +117,9 @@ class CommandLine {
     app.add_option("--topo-file", options_.topo_file,
                    "Lay this file over the input (default: NCCL_TOPO_FILE)")
         ->type_name("FILE");
+    app.add_flag("--no-topo-file", options_.no_topo_file,
+                 "Lay no override, not even a capture's own")
+        ->excludes("--topo-file");
     app.add_option("--gpus", options_.gpus, "Only these dev numbers, in this rank order: 0,2,4-7")
         ->type_name("LIST");
     app.add_flag("--no-hip", options_.no_hip, "Read sysfs only; do not load the HIP runtime");

@@ -59,8 +59,9 @@ void refuse_json(const Options& options, std::string_view why) {
 void print_diagnostics(const Findings& findings) {
   const Style style = Style::for_diagnostics();
   for (const Finding& finding : findings) {
-    const std::string line =
+    std::string line =
         fmt::format("{}: {}: {}\n", style.of(finding.severity), finding.where, finding.message);
+    if (finding.severity != Severity::note) line += fmt::format("  fix: {}\n", finding.fix);
     static_cast<void>(std::fputs(line.c_str(), stderr));
   }
 }

@@ -31,7 +31,7 @@ void write_result(const Options& options, std::string_view text);
 /// Throws Error if --json was given.
 void refuse_json(const Options& options, std::string_view why);
 
-/// One line each, on standard error.
+/// On standard error. A warning comes with its fix.
 void print_diagnostics(const Findings& findings);
 void print_diagnostics(const Input& input);
 

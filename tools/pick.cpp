@@ -45,10 +45,13 @@ std::string pick_text(const Pick& chosen, const Input& input) {
 
   constexpr std::size_t kIndent = 7;
   std::string text = wrap("GPUs   " + gpus_text(chosen), kIndent);
-  text += fmt::format("Rings  {} in the model, {} between GPUs; {}\n",
-                      to_string(chosen.rating.bandwidth), to_string(chosen.rating.between_gpus),
-                      chosen.exhaustive ? "no other choice delivers more"
-                                        : "the best found, as not every choice was tried");
+  text +=
+      !chosen.rating.bottleneck
+          ? "Rings  stay inside one GPU\n"
+          : fmt::format("Rings  {} in the model, {} between GPUs; {}\n",
+                        to_string(chosen.rating.bandwidth), to_string(chosen.rating.between_gpus),
+                        chosen.exhaustive ? "no other choice delivers more"
+                                          : "the best found, as not every choice was tried");
   text +=
       wrap(fmt::format("NICs   {}{}", fmt::join(nics, ", "), nics.empty() ? "none" : ""), kIndent);
   text += fmt::format("CPUs   {}\n\n", chosen.cpus.empty() ? "unknown" : to_list(chosen.cpus));

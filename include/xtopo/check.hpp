@@ -25,13 +25,13 @@ Findings check_graph_file(const Paths& paths, const GraphFile& graphs);
 struct OverrideReport {
   struct Rings {
     int hosts = 1;
-    Bandwidth before;
-    Bandwidth after;
+    Rating before;
+    Rating after;
   };
   std::vector<std::string> matched;    ///< Devices in both the machine and the file.
   std::vector<std::string> stale;      ///< Only in the file.
   std::vector<std::string> uncovered;  ///< Only in the machine.
-  std::vector<std::string> changes;    ///< To path classes, GPUDirect and the choice of NICs.
+  std::vector<std::string> changes;    ///< To paths, GPUDirect, NUMA nodes and the choice of NICs.
   std::vector<Rings> rings;
   Findings findings;
 };

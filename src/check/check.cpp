@@ -28,13 +28,13 @@ Findings check_graph_file(const Paths& paths, const GraphFile& graphs) {
     if (paths.settings().graph_file == graphs.file)
       finding.message += cat("; the file comes from ", cite(paths.settings(), "NCCL_GRAPH_FILE"));
   }
-  const std::optional<Bandwidth> ours = verdict.rating ? ring_bandwidth(paths) : std::nullopt;
-  return ours ? shortfall_of(graphs, verdict.rating->bandwidth, *ours) : verdict.findings;
+  const std::optional<Rating> ours = verdict.rating ? ring_rating(paths) : std::nullopt;
+  return ours ? shortfall_of(graphs, verdict.rating->bandwidth, ours->bandwidth) : verdict.findings;
 }
 
-std::optional<Bandwidth> ring_bandwidth(const Paths& paths) {
+std::optional<Rating> ring_rating(const Paths& paths) {
   try {
-    return make_plan(paths).ring_rating.bandwidth;
+    return make_plan(paths).ring_rating;
   } catch (const Error&) {
     return {};
   }

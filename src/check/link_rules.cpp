@@ -87,11 +87,10 @@ std::optional<Bandwidth> bandwidth_lost(const Paths& paths, const std::vector<Pa
     mended.gpus[a].links.push_back(gpu_link(alias_of(mended, mended.gpus[b]), 1));
     mended.gpus[b].links.push_back(gpu_link(alias_of(mended, mended.gpus[a]), 1));
   }
-  const std::optional<Bandwidth> now = ring_bandwidth(Paths(paths.machine(), paths.settings()));
-  const std::optional<Bandwidth> healthy =
-      ring_bandwidth(Paths(std::move(mended), paths.settings()));
-  if (!now || !healthy || *healthy < *now) return {};
-  return Bandwidth{healthy->gb_per_s - now->gb_per_s};
+  const std::optional<Rating> now = ring_rating(Paths(paths.machine(), paths.settings()));
+  const std::optional<Rating> healthy = ring_rating(Paths(std::move(mended), paths.settings()));
+  if (!now || !healthy || healthy->bandwidth < now->bandwidth) return {};
+  return Bandwidth{healthy->bandwidth.gb_per_s - now->bandwidth.gb_per_s};
 }
 
 }  // namespace

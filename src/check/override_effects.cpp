@@ -56,6 +56,10 @@ std::vector<std::string> list_changes(const Paths& before, const Paths& after) {
                       to_string(before.gpu_to_gpu(gpu, peer.front()).path_class),
                       to_string(after.gpu_to_gpu(gpu, peer.front()).path_class),
                       cat(label(gpu), '-', label(peer.front())));
+      changes.compare("GPU-GPU bandwidth",
+                      to_string(before.gpu_to_gpu(gpu, peer.front()).bandwidth),
+                      to_string(after.gpu_to_gpu(gpu, peer.front()).bandwidth),
+                      cat(label(gpu), '-', label(peer.front())));
     }
     for (std::size_t now = 0; now < after.machine().nics.size(); ++now) {
       const std::size_t was =
@@ -65,8 +69,12 @@ std::vector<std::string> list_changes(const Paths& before, const Paths& after) {
       const std::string pair = cat(label(gpu), '-', nic_label(after, now));
       changes.compare("GPU-NIC path class", to_string(before.gpu_to_nic(gpu, was).path_class),
                       to_string(after.gpu_to_nic(gpu, now).path_class), pair);
+      changes.compare("GPU-NIC bandwidth", to_string(before.gpu_to_nic(gpu, was).bandwidth),
+                      to_string(after.gpu_to_nic(gpu, now).bandwidth), pair);
       changes.compare("GPUDirect", gdr(before, gpu, was), gdr(after, gpu, now), pair);
     }
+    changes.compare("NUMA node", cat(cpu_of(machine, machine.gpus[gpu]).numa),
+                    cat(cpu_of(after.machine(), after.machine().gpus[gpu]).numa), label(gpu));
     changes.compare("NIC choice", chosen_nics(before, gpu), chosen_nics(after, gpu), label(gpu));
   }
   return changes.sentences();
@@ -79,12 +87,14 @@ OverrideReport check_override(const Machine& system, const Machine& file,
   OverrideReport report;
   compare_devices(system, file, report);
   const Machine overlaid = overlay(system, file);
+  find_contradictions(system, overlaid, report.findings);
   for (const int hosts : {1, 2}) {
     const Paths before(system, settings, {hosts});
     const Paths after(overlaid, settings, {hosts});
     if (hosts == 1) report.changes = list_changes(before, after);
-    if (const std::optional<Bandwidth> was = ring_bandwidth(before))
-      report.rings.push_back({hosts, *was, ring_bandwidth(after).value_or(Bandwidth{})});
+    if (const std::optional<Rating> was = ring_rating(before))
+      report.rings.push_back(
+          {hosts, *was, ring_rating(after).value_or(Rating{{}, PathClass::dis, {}, {}})});
   }
   return report;
 }

@@ -27,6 +27,9 @@ void no_gpudirect(const Patient& patient, Findings& findings);
 void cpu_masks(const Patient& patient, Findings& findings);
 
 /// What the planner gets out of a machine. Empty if it has no ring.
-std::optional<Bandwidth> ring_bandwidth(const Paths& paths);
+std::optional<Rating> ring_rating(const Paths& paths);
+
+/// Values of an override that deny what the machine knows for sure.
+void find_contradictions(const Machine& system, const Machine& overlaid, Findings& findings);
 
 }  // namespace xtopo

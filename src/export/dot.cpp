@@ -181,7 +181,7 @@ class Drawing {
     stops.push_back(ring.exit ? graph_.nic_nodes[*ring.exit] : stops.front());
     for (std::size_t i = 1; i < stops.size(); ++i) {
       if (stops[i - 1] != stops[i])
-        out_ += cat("  n", stops[i - 1], " -- n", stops[i],
+        out_ += cat("  ", side(stops[i - 1], true), " -- ", side(stops[i], true),
                     " [dir=forward, arrowsize=0.6, penwidth=1.5, color=\"", colour, "\"];\n");
     }
   }

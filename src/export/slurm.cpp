@@ -96,9 +96,6 @@ std::string heading(const Machine& machine, const CpuLayout& layout) {
 }  // namespace
 
 std::string gres_conf(const Machine& machine, const CpuLayout& layout) {
-  if (machine.hidden_gpus > 0)
-    throw Error("export slurm",
-                "a device cgroup hides some GPUs; run this outside any job or container");
   if (machine.gpus.empty()) throw Error("export slurm", "there is no GPU");
 
   // Discovery has put them in address order.

@@ -7,7 +7,7 @@
 namespace xtopo {
 
 /// Slurm's gres.conf for every GPU or partition of a machine, ranked or not. Throws Error if there
-/// is none, some are hidden, or their device files are not known.
+/// is none, or their device files are not known.
 std::string gres_conf(const Machine& machine, const CpuLayout& layout);
 
 }  // namespace xtopo

@@ -122,6 +122,7 @@ class Scanner {
       if (rest_.empty() || rest_.front() == '/' || rest_.front() == '>') break;
       scan_attribute(element);
     }
+    if (element == "system" && !has_version_) object(kRejects, "a <system> with no version");
     if (!rest_.starts_with('/')) children_.push_back(0);
     take_through(">");
   }
@@ -134,6 +135,7 @@ class Scanner {
     if (std::max(name.size(), value.size()) > kRcclText) {
       object(kOverflows, cat("a name or value of more than ", kRcclText, " characters"));
     }
+    has_version_ = has_version_ || name == "version";
     judge_value(element, name, value);
   }
 
@@ -173,6 +175,7 @@ class Scanner {
   std::ptrdiff_t line_ = 1;
   std::size_t elements_ = 0;
   bool is_topology_ = false;
+  bool has_version_ = false;
   std::vector<std::size_t> children_;  ///< A count for each open element.
   std::map<std::string_view, std::size_t> devices_;
   std::map<std::string, int> reported_;

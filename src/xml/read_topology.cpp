@@ -22,6 +22,13 @@ std::optional<Kind> kind_named(const std::array<const char*, N>& names, std::str
   return static_cast<Kind>(found - names.begin());
 }
 
+std::string letters_of(std::string_view name) {
+  std::string letters = lower(name);
+  std::erase_if(letters, [](char letter) { return letter == '_' || letter == '-'; });
+  std::ranges::sort(letters);
+  return letters;
+}
+
 class Reader {
  public:
   Reader(std::string_view text, const std::string& file) : document_(text, file, "system") {
@@ -73,6 +80,15 @@ class Reader {
     return known;
   }
 
+  /// An unknown attribute is kept in silence, unless it has just the letters of a known one.
+  void report_misspelling(pugi::xml_node node, std::string_view name, auto& element) {
+    fields(element, [&](std::string_view field, auto& /*member*/, auto /*kind*/) {
+      if (letters_of(name) == letters_of(field))
+        warn_once(node, "unknown-attribute",
+                  cat(quote(name), " means nothing, and is probably meant as ", field));
+    });
+  }
+
   template <typename... Elements>
   Markup read_attributes(pugi::xml_node node, Elements&... elements) {
     Markup markup{document_.line_of(node)};
@@ -91,6 +107,7 @@ class Reader {
       if (std::ranges::any_of(name, [](unsigned char letter) { return letter > '~'; })) {
         fail(node, cat("the attribute name ", quote(name), " is not ASCII"));
       }
+      (report_misspelling(node, name, elements), ...);
       markup.unknown.push_back({std::string(name), printable(text)});
     }
     return markup;
@@ -99,14 +116,17 @@ class Reader {
   void skip(pugi::xml_node node) {
     const bool is_text = node.type() != pugi::node_element;
     const std::string what = is_text ? "text" : cat("the element ", quote(node.name()));
-    const std::string message =
-        cat(what, " has no meaning inside <", node.parent().name(), ">, and is skipped");
-    const auto same = [&](const Finding& finding) { return finding.message == message; };
+    warn_once(node, "unknown-element",
+              cat(what, " has no meaning inside <", node.parent().name(), ">, and is skipped"));
+  }
+
+  void warn_once(pugi::xml_node node, std::string id, const std::string& message) {
     constexpr std::size_t kEnough = 100;
-    if (machine_.findings.size() >= kEnough || std::ranges::any_of(machine_.findings, same)) return;
-    machine_.findings.push_back({"unknown-element", Severity::warning,
-                                 printable(document_.where(node)), message,
-                                 "check its spelling and its place"});
+    if (machine_.findings.size() >= kEnough ||
+        std::ranges::count(machine_.findings, message, &Finding::message) > 0)
+      return;
+    machine_.findings.push_back({std::move(id), Severity::warning, printable(document_.where(node)),
+                                 printable(message), "check its spelling and its place"});
   }
 
   void skip_children(pugi::xml_node node) {

@@ -102,7 +102,7 @@ void fields(Is<Nic> auto& nic, auto&& field) {
   field("name", nic.name, values::Text{});
   field("dev", nic.dev, values::Number<Dev, -1, kMaxId>{});
   field("latency", nic.latency_us, values::Real{});
-  field("speed", nic.mb_per_s, values::Signed{});
+  field("speed", nic.mb_per_s, values::Megabits{});
   field("port", nic.port, values::Signed{});
   field("guid", nic.guid, values::Serial{});
   field("rail", nic.rail, values::Signed{});

@@ -30,6 +30,9 @@ struct Number {
 };
 using Count = Number<int>;
 using Signed = Number<int, -1>;
+struct Megabits : Signed {
+  static std::string expected() { return "a number of Mb/s, such as 400000"; }
+};
 using Flag = Number<bool, 0, 1>;
 
 /// Hexadecimal with or without its prefix if `Base` is 16. Written in `Digits` hex digits, or in

@@ -55,7 +55,7 @@ TEST_F(Command, ACaptureCarriesItsSettingsHipAnswersAndOverride) {
       "<pci busid=\"0000:15:00.0\" link_width=\"4\"/><pci busid=\"0000:99:00.0\"/></cpu></system>");
   ASSERT_EQ(run("XTOPO_HIP_LIBRARY=$FAKE_HIP FAKE_HIP_DEVICES='0000:25:00.0 0000:15:00.0' "
                 "NCCL_P2P_DISABLE=1 NCCL_TOPO_FILE=site.xml "
-                "NCCL_TOPO_DUMP_FILE=d.xml xtopo capture -i node -o c.tgz && rm site.xml d.xml")
+                "NCCL_TOPO_DUMP_FILE=d.xml xtopo capture -i node -o c.tgz && rm site.xml")
                 .status,
             0);
   EXPECT_EQ(run("xtopo --json -i c.tgz").json()["gpus"][0]["rank"], 1);

@@ -171,8 +171,25 @@ TEST(Override, ListsMatchedStaleAndUncoveredDevicesAndWhatChanges) {
                                        "GPUDirect from on to off: gpu1-nic1",
                                        "NIC choice from nic1 to nic0: gpu1"}));
   ASSERT_EQ(report.rings.size(), 2U);
-  EXPECT_EQ(report.rings[1].before, Bandwidth{96});
-  EXPECT_EQ(report.rings[1].after, Bandwidth{48});
+  EXPECT_EQ(report.rings[1].before.bandwidth, Bandwidth{96});
+  EXPECT_EQ(report.rings[1].after.bandwidth, Bandwidth{48});
+}
+
+TEST(Override, ThatDeniesWhatTheMachineKnowsIsAWarning) {
+  const Machine machine = machine_of(sim::mi250x_node());
+  const auto report_on = [&](std::string_view from, std::string_view to) {
+    return check_override(machine,
+                          read_topology(replaced(write_topology(machine), from, to), "t.xml"), {});
+  };
+  const auto warning = [&](std::string_view from, std::string_view to) {
+    return said(report_on(from, to).findings, "override-contradicts");
+  };
+  EXPECT_THAT(warning("numaid=\"1\"", "numaid=\"2\""),
+              HasSubstr("is on NUMA node 1, but the file puts it on 2"));
+  EXPECT_THAT(warning("speed=\"200000\"", "speed=\"200\""), HasSubstr("runs at 200000 Mb/s"));
+  EXPECT_THAT(warning("gfx90a", "gfx942"), HasSubstr("is gfx90a"));
+  EXPECT_THAT(report_on("count=\"4\"", "count=\"8\"").changes,
+              Contains(HasSubstr("bandwidth from 144 GB/s to 288 GB/s: gpu0-gpu1")));
 }
 
 TEST(Override, WarnsOfWhatWouldTripRccl) {

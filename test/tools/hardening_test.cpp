@@ -56,6 +56,15 @@ TEST_F(Command, ACaptureThatWouldCrashHwlocStillOpens) {
   EXPECT_THAT(outcome.err, HasSubstr("cores are unknown"));
 }
 
+TEST_F(Command, AMachineWhoseOverrideIsBrokenCanBeCaptured) {
+  lay_out("node", sim::mesh_node(2).files());
+  write("bad.xml", "<system version=\"2\">\n<cpu numaid=\"one\"/></system>");
+  ASSERT_EQ(run("NCCL_TOPO_FILE=bad.xml xtopo capture -i node -o node.tar.gz").status, 0);
+  EXPECT_THAT(run("xtopo check -i node.tar.gz").err,
+              HasSubstr("the captured NCCL_TOPO_FILE:2: numaid=\"one\""));
+  EXPECT_EQ(run("xtopo diff --no-topo-file node node.tar.gz").status, 0);
+}
+
 TEST_F(Command, NamesStayTextInEverythingWritten) {
   const std::string name = "mlx\"'<b>&amp;-->\\N$(touch x)`y`;\x1b[2J\n\xff\xe2\x80\xae#";
   sim::Host host = sim::mesh_node(2, 1, sim::kGfx1250);

@@ -90,8 +90,10 @@ TEST(TopologyXml, ALonePartitionZeroIsAWholeGpuAndIsWrittenBack) {
 }
 
 TEST(TopologyXml, AMisspeltElementOrSpeedIsReported) {
-  EXPECT_THAT(ids(machine_with(R"(<pci busid="1:0.0" link_speed="fast"><gpus/></pci>)").findings),
-              ElementsAre("unknown-link-speed", "unknown-element"));
+  EXPECT_THAT(
+      ids(machine_with(R"(<pci busid="1:0.0" link_widht="8" link_speed="fast"><gpus/></pci>)")
+              .findings),
+      ElementsAre("unknown-attribute", "unknown-link-speed", "unknown-element"));
 }
 
 TEST(RcclObjections, NameWhatItsParserCannotTake) {
@@ -107,6 +109,7 @@ TEST(RcclObjections, NameWhatItsParserCannotTake) {
       {"<a\n x=\"1\"/>", "line break"},
       {"<a x = \"1\"/>", "around ="},
       {"<a x='1'/>", "single quotes"},
+      {"<system/>", "no version"},
       {"<a x=\"&lt;\"/>", "entities"},
       {"<a x=\" 1\"/>", "spaces around a value"},
       {"<a busid=\"0000:0C:00.0\"/>", "lower case"},
