@@ -63,7 +63,7 @@ void put_nic_users_at_ends(const Paths& paths, Channel& ring) {
   const std::vector<Gpu>& gpus = paths.machine().gpus;
   if (!ring.entry || !ring.exit || gpus[ring.gpus.front()].pci == gpus[ring.gpus.back()].pci)
     return;
-  const auto bring_forward = [&](auto first, auto end, std::size_t nic) {
+  const auto bring_forward = [&](const auto& first, const auto& end, std::size_t nic) {
     const auto user = std::find_if(first, end, [&](std::size_t gpu) {
       return gpus[gpu].pci == gpus[*first].pci &&
              dev_for(paths.machine().nics[nic], gpus[gpu].rank);

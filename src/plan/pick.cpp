@@ -6,10 +6,11 @@
 #include <cmath>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "plan/subsets.hpp"
 #include "topo/text.hpp"
-#include "topo/tree.hpp"
+#include "topo/wiring.hpp"
 
 namespace xtopo {
 namespace {
@@ -29,15 +30,35 @@ auto score(const Subset& subset, const Rating& rating) {
                     subset.numa_nodes);
 }
 
-Trial try_subset(const Paths& all, const Subset& subset) {
-  Machine machine = all.machine();
-  for (Gpu& gpu : machine.gpus) gpu.rank.reset();
-  for (int rank = 0; rank < std::ssize(subset.gpus); ++rank)
-    machine.gpus[subset.gpus[rank]].rank = Rank{rank};
-  Paths paths(std::move(machine), all.settings(), all.job());
-  Plan plan = make_plan(paths);
-  return {std::move(paths), std::move(plan)};
-}
+/// Cuts subsets from a machine without copying the links of the GPUs that are left out.
+class Cutter {
+ public:
+  explicit Cutter(const Paths& all) : all_(all), bare_(all.machine()) {
+    spell_out_links(bare_);
+    gpus_ = std::exchange(bare_.gpus, {});
+  }
+
+  [[nodiscard]] Trial try_subset(const Subset& subset) const {
+    Machine machine = bare_;
+    std::set<std::size_t> present;
+    for (const std::size_t gpu : subset.gpus) {
+      machine.gpus.push_back(gpus_[gpu]);
+      present.insert(gpus_[gpu].pci);
+    }
+    // Each of the others stays as a stub with no rank, so that links to it are known to be dropped.
+    for (const Gpu& gpu : gpus_) {
+      if (present.insert(gpu.pci).second) machine.gpus.emplace_back().pci = gpu.pci;
+    }
+    Paths paths(std::move(machine), all_.settings(), all_.job());
+    Plan plan = make_plan(paths);
+    return {std::move(paths), std::move(plan)};
+  }
+
+ private:
+  const Paths& all_;
+  Machine bare_;
+  std::vector<Gpu> gpus_;
+};
 
 Choice choice_from(const Trial& trial) {
   const Machine& machine = trial.paths.machine();
@@ -100,6 +121,7 @@ Pick pick(const Machine& machine, const Settings& settings, int count, int hosts
   }
 
   const Subsets subsets = promising_subsets(all, count);
+  const Cutter cutter(all);
   Leader best;
   Leader direct;
   bool exhaustive = subsets.complete;
@@ -113,7 +135,7 @@ Pick pick(const Machine& machine, const Settings& settings, int count, int hosts
       break;
     }
     budget -= static_cast<std::int64_t>(subset.physical * subset.physical);
-    const Trial trial = try_subset(all, subset);
+    const Trial trial = cutter.try_subset(subset);
     best.offer(subset, trial);
     if (is_direct(trial.plan.ring_rating)) direct.offer(subset, trial);
   }

@@ -119,6 +119,8 @@ TEST(C, AnswersAboutItsOwnHost) {
   EXPECT_EQ(cat(count, ": ", cpus[0], ' ', cpus[1]), "16: 8 9");
 }
 
+TEST(C, GivesItsVersion) { EXPECT_STREQ(xtopo_version(), XTOPO_VERSION); }
+
 TEST(C, PacksAPartitionsId) {
   std::uint64_t id = 0;
   EXPECT_EQ(xtopo_get_node_id(create(kSamples + "mi300x-cpx.xml", 8)[0].comm.get(), 7, &id),

@@ -34,7 +34,7 @@ TEST(Manual, HoldsTheFirstProgramAsItIs) {
 TEST_F(Command, TheManualListsEveryFindingAndSetting) {
   const auto expect_listed = [&](const std::string& search, const std::string& name) {
     const std::string found =
-        run("cd $SAMPLES/..; " + search + " | tr '\\0' '\\n' | cut -d'\"' -f2 | sort -u").out;
+        run("cd $SAMPLES/..; " + search + R"( | tr '\0' '\n' | cut -d'"' -f2 | sort -u)").out;
     EXPECT_GT(words(found).size(), 30U);
     const std::string text = page(name);
     for (const std::string_view word : words(found))
