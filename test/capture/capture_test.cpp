@@ -76,6 +76,18 @@ Capture round_trip(Capture capture) {
   return unpack(read_archive(write_archive(pack(std::move(capture))), "c").value(), "c");
 }
 
+TEST(Capture, KeepsOnlyAcsOfAConfigurationSpace) {
+  MemorySource files = sim::mesh_node(1).files();
+  std::string config(4096, 's');  // As a serial number would be.
+  config.replace(0x100, 8, "\x0d\0\0\0\0\0\x0c\0", 8);
+  const std::string path = sim::pci_path(files, "0000:15:1f.0") + "/config";
+  files.add_file(path, config);
+
+  const MemorySource kept = record(files, {}).files;
+  EXPECT_THAT(kept.read(path, 4096).text, Not(HasSubstr("s")));
+  EXPECT_EQ(read_health(kept, discover(kept, {})).pci.back().acs, PciHealth::Acs::redirects);
+}
+
 TEST(Capture, KeepsFailedReads) {
   MemorySource files = sim::mesh_node(4).files();
   sim::deny(files, 3);

@@ -65,6 +65,14 @@ TEST_F(Command, AMachineWhoseOverrideIsBrokenCanBeCaptured) {
   EXPECT_EQ(run("xtopo diff --no-topo-file node node.tar.gz").status, 0);
 }
 
+TEST_F(Command, DiffSaysWhenAnOverrideApplies) {
+  const Outcome plain = run("xtopo diff --json $SAMPLES/mi250x.xml $SAMPLES/pcie-only.xml");
+  EXPECT_EQ(plain.json()["groups"].size(), 2U);
+  EXPECT_EQ(plain.err, "");
+  EXPECT_THAT(run("cd $SAMPLES; NCCL_TOPO_FILE=mi250x.xml xtopo diff mi250x.xml pcie-only.xml").err,
+              HasSubstr("compared with an override"));
+}
+
 TEST_F(Command, NamesStayTextInEverythingWritten) {
   const std::string name = "mlx\"'<b>&amp;-->\\N$(touch x)`y`;\x1b[2J\n\xff\xe2\x80\xae#";
   sim::Host host = sim::mesh_node(2, 1, sim::kGfx1250);
