@@ -23,7 +23,7 @@ class Anonymiser {
     for (auto& [name, value, origin] : context.settings) {
       value = name == "NCCL_HOSTID" ? host(value) : pseudonyms_.names(value);
       if (const std::size_t at = origin.find("/.rccl.conf"); at != std::string::npos)
-        origin.replace(0, at, "~");
+        origin = cat('~', origin.substr(at));
     }
     if (context.hwloc_xml) context.hwloc_xml = scrub_hwloc_xml(*context.hwloc_xml);
     if (context.topo_file) context.topo_file = scrub_rccl_xml(*context.topo_file, pseudonyms_);
@@ -61,7 +61,7 @@ class Anonymiser {
     const std::optional<std::uint64_t> id = parse_integer<std::uint64_t>(trim(text), 16);
     if (!id) return "unreadable\n";
     std::string digits = hex(pseudonyms_.number(*id), 16).substr(2);
-    for (const std::size_t at : {12, 8, 4}) digits.insert(at, ":");
+    for (const std::size_t at : {12, 8, 4}) digits.insert(at, 1, ':');
     return digits + '\n';
   }
 
@@ -74,7 +74,7 @@ class Anonymiser {
       const std::uint64_t replaced = pseudonyms_.number(half);
       for (int byte = 0; byte < 8; ++byte) digits += hex(replaced >> 8 * byte & 0xff, 2).substr(2);
     }
-    for (const std::size_t at : {20, 16, 12, 8}) digits.insert(at, "-");
+    for (const std::size_t at : {20, 16, 12, 8}) digits.insert(at, 1, '-');
     return digits + '\n';
   }
 
