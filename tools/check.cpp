@@ -7,7 +7,7 @@
 
 #include "commands.hpp"
 #include "json.hpp"
-#include "table.hpp"
+#include "topo/text.hpp"
 
 namespace xtopo::cli {
 namespace {
@@ -62,7 +62,7 @@ std::string override_text(const std::string& file, const OverrideReport& report,
   for (const std::string& change : report.changes)
     add(&change == report.changes.data() ? "changes" : "", change);
   for (const auto& [hosts, before, after] : report.rings) {
-    add("rings", fmt::format("on {}: {} before, {} after", counted(hosts, "host"),
+    add("rings", fmt::format("on {}: {} before, {} after", count_of(hosts, "host"),
                              rings_text(before), rings_text(after)));
   }
   return text + '\n';
@@ -77,7 +77,8 @@ std::string findings_text(const Findings& findings, const Style& style) {
     text += wrap("  fix: " + finding.fix, 7) + '\n';
   }
   const auto count = [&](Severity severity) {
-    return counted(std::ranges::count(findings, severity, &Finding::severity), to_string(severity));
+    return count_of(std::ranges::count(findings, severity, &Finding::severity),
+                    to_string(severity));
   };
   return text + fmt::format("{}, {}, {}\n", count(Severity::error), count(Severity::warning),
                             count(Severity::note));

@@ -8,7 +8,7 @@
 
 #include "commands.hpp"
 #include "json.hpp"
-#include "table.hpp"
+#include "topo/text.hpp"
 
 namespace xtopo::cli {
 namespace {
@@ -39,9 +39,7 @@ class ProgressBar {
 
 std::string members_text(const std::vector<std::string>& members) {
   constexpr std::size_t kListed = 8;
-  if (members.size() <= kListed) return fmt::format("{}", fmt::join(members, ", "));
-  return fmt::format("{} and {} more", fmt::join(members.begin(), members.begin() + kListed, ", "),
-                     members.size() - kListed);
+  return join_some(members, kListed);
 }
 
 std::string groups_text(const Groups& groups, const Style& style) {

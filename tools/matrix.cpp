@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "table.hpp"
+#include "topo/text.hpp"
 
 namespace xtopo::cli {
 namespace {
@@ -13,8 +14,8 @@ using Gpus = std::vector<std::size_t>;
 
 std::string with_bandwidth(const Path& path, const Style& style) {
   if (path.path_class == PathClass::loc) return "-";
-  return style.of(path.path_class,
-                  fmt::format("{} {}", to_string(path.path_class), figure(path.bandwidth)));
+  return style.of(path.path_class, fmt::format("{} {}", to_string(path.path_class),
+                                               decimal(path.bandwidth.gb_per_s)));
 }
 
 std::string with_links(const Graph& graph, const Path& path, const Style& style) {

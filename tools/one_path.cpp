@@ -6,6 +6,7 @@
 
 #include "matrix.hpp"
 #include "table.hpp"
+#include "topo/text.hpp"
 
 namespace xtopo::cli {
 namespace {
@@ -97,7 +98,7 @@ std::string one_path_text(const Paths& paths, const OnePath& one, const Style& s
     if (link.assumed) remarks.emplace_back("assumed");
     hops.add({node_name(paths.machine(), paths.graph(), link.from),
               node_name(paths.machine(), paths.graph(), link.to), wire_name(link),
-              figure(link.capacity), fmt::format("{}", fmt::join(remarks, ", "))});
+              decimal(link.capacity.gb_per_s), fmt::format("{}", fmt::join(remarks, ", "))});
   }
   text += path.links.empty() ? "It crosses no wire.\n" : hops.text(style);
   if (!one.rulings.empty()) text += '\n';

@@ -4,6 +4,7 @@
 #include "matrix.hpp"
 #include "plan.hpp"
 #include "table.hpp"
+#include "topo/text.hpp"
 
 namespace xtopo::cli {
 namespace {
@@ -38,7 +39,7 @@ std::string channels_text(const Machine& machine, const std::vector<Channel>& ch
 
 std::string rating_text(const Rating& rating, std::size_t channels) {
   return fmt::format("{} on {}; {} between GPUs{}", to_string(rating.bandwidth),
-                     counted(channels, "channel"), to_string(rating.between_gpus),
+                     count_of(channels, "channel"), to_string(rating.between_gpus),
                      rating.to_nics ? fmt::format(", {} to NICs", to_string(*rating.to_nics)) : "");
 }
 
@@ -114,7 +115,7 @@ std::string plan_text(const PlanReport& report, const Style& style) {
   const double share = 100 * plan.ring_rating.bandwidth.gb_per_s / plan.bound.bandwidth.gb_per_s;
   std::string text =
       fmt::format("Plan for {}. Bandwidths are ceilings in the model, not measurements.\n\n",
-                  counted(plan.hosts, "host"));
+                  count_of(plan.hosts, "host"));
   text += fmt::format("{}  {}; {}\n", style.bold("Rings"),
                       rating_text(plan.ring_rating, plan.rings.size()),
                       plan.optimal ? "optimal" : fmt::format("{:.1f}% of the bound", share));

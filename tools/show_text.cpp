@@ -10,6 +10,7 @@
 #include "matrix.hpp"
 #include "show.hpp"
 #include "table.hpp"
+#include "topo/text.hpp"
 #include "xtopo/hardware.hpp"
 
 namespace xtopo::cli {
@@ -88,7 +89,7 @@ std::string product_table(const Machine& machine, const Style& style) {
     const auto [product, bandwidth, memory] = hardware_of(machine, gpu);
     if (product || memory.physical || memory.allocatable)
       kinds[{product.value_or("unknown"), gib(memory.physical), gib(memory.addressable),
-             gib(memory.allocatable), bandwidth ? figure(*bandwidth) : ""}]
+             gib(memory.allocatable), bandwidth ? decimal(bandwidth->gb_per_s) : ""}]
           .push_back(number(gpu.dev));
   }
   Table table({"dev", "product", "physical", "addressable", "allocatable", "peak GB/s"});
@@ -108,7 +109,7 @@ std::string nic_table(const Machine& machine, const Style& style) {
     table.add(
         {nic_label(nic),
          nic.name.value_or("") + (nic.port > 1 ? fmt::format(":{}", nic.port.value_or(0)) : ""),
-         address ? to_string(*address) : "-", speed ? figure(*speed) : "unknown",
+         address ? to_string(*address) : "-", speed ? decimal(speed->gb_per_s) : "unknown",
          numa_text(cpu_of(machine, nic)), nic.gdr == true ? "yes" : "no"});
   }
   return table.text(style);
@@ -145,8 +146,8 @@ std::string summary(const Machine& machine) {
   std::vector<std::string> parts;
   for (const auto& [kind, tally] : kinds) {
     std::string& part =
-        parts.emplace_back(fmt::format("{} ({})", counted(tally.gpus, "GPU"), kind.first));
-    if (tally.partitions > 0) part += " in " + counted(tally.partitions, "partition");
+        parts.emplace_back(fmt::format("{} ({})", count_of(tally.gpus, "GPU"), kind.first));
+    if (tally.partitions > 0) part += " in " + count_of(tally.partitions, "partition");
     if (kind.second > 0) part += fmt::format(" of {} CUs", kind.second);
   }
   const auto invisible = std::ranges::count(machine.gpus, std::optional<Rank>{}, &Gpu::rank);
@@ -161,7 +162,7 @@ std::string suggestion(const Input& input) {
   if (!input.machine.discovered) {
     return wrap(fmt::format("This is a skeleton: it places {} but describes no GPU. Lay it over a "
                             "machine with --topo-file.",
-                            counted(input.machine.pci.size(), "PCI device")),
+                            count_of(input.machine.pci.size(), "PCI device")),
                 0);
   }
   std::error_code error;
@@ -178,8 +179,8 @@ std::string show_text(const Input& input, const Paths& paths, const Style& style
   const Machine& machine = input.machine;
   std::string text =
       style.bold(input.name) + '\n' +
-      wrap(fmt::format("{}, {}, {}", summary(machine), counted(paths.machine().nics.size(), "NIC"),
-                       counted(machine.cpus.size(), "NUMA node")));
+      wrap(fmt::format("{}, {}, {}", summary(machine), count_of(paths.machine().nics.size(), "NIC"),
+                       count_of(machine.cpus.size(), "NUMA node")));
   if (!machine.gpus.empty())
     text += '\n' + gpu_table(machine, paths, style) + product_table(machine, style);
   if (paths.machine().gpus.size() > 1) {

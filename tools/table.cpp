@@ -65,13 +65,4 @@ std::string ranges(const std::vector<int>& numbers) {
   return out;
 }
 
-std::string figure(Bandwidth bandwidth) {
-  const std::string text = to_string(bandwidth);
-  return text.substr(0, text.find(' '));
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace xtopo::cli

@@ -25,9 +25,5 @@ class Table {
 
 /// "0-3,8", keeping the order given.
 std::string ranges(const std::vector<int>& numbers);
-/// At most three decimals, and no trailing zeros.
-std::string figure(Bandwidth bandwidth);
-/// "1 GPU", "2 GPUs".
-std::string counted(std::size_t count, std::string_view noun);
 
 }  // namespace xtopo::cli
