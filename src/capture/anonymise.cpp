@@ -32,7 +32,7 @@ class Anonymiser {
 
  private:
   std::string host(std::string_view name) {
-    return "host-" + hex(pseudonyms_.number(hash_text(trim(name))), 16).substr(2);
+    return "host-" + bare_hex(pseudonyms_.number(hash_text(trim(name))), 16);
   }
 
   std::string contents(std::string_view file, const std::string& text) {
@@ -60,7 +60,7 @@ class Anonymiser {
     std::erase(text, ':');
     const std::optional<std::uint64_t> id = parse_integer<std::uint64_t>(trim(text), 16);
     if (!id) return "unreadable\n";
-    std::string digits = hex(pseudonyms_.number(*id), 16).substr(2);
+    std::string digits = bare_hex(pseudonyms_.number(*id), 16);
     for (const std::size_t at : {12, 8, 4}) digits.insert(at, 1, ':');
     return digits + '\n';
   }
@@ -72,7 +72,7 @@ class Anonymiser {
     std::string digits;
     for (const std::uint64_t half : *id) {
       const std::uint64_t replaced = pseudonyms_.number(half);
-      for (int byte = 0; byte < 8; ++byte) digits += hex(replaced >> 8 * byte & 0xff, 2).substr(2);
+      for (int byte = 0; byte < 8; ++byte) digits += bare_hex(replaced >> 8 * byte & 0xff, 2);
     }
     for (const std::size_t at : {20, 16, 12, 8}) digits.insert(at, 1, '-');
     return digits + '\n';

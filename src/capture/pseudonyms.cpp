@@ -25,7 +25,7 @@ std::string Pseudonyms::digits(std::string_view hex_digits) {
 }
 
 std::uint64_t Pseudonyms::number(std::uint64_t id) {
-  return id == 0 ? 0 : parse_integer<std::uint64_t>(digits(hex(id, 16).substr(2)), 16).value_or(0);
+  return id == 0 ? 0 : parse_integer<std::uint64_t>(digits(bare_hex(id, 16)), 16).value_or(0);
 }
 
 std::string Pseudonyms::names(std::string_view text) {

@@ -41,8 +41,7 @@ class Properties {
 
 /// 90010 is gfx90a.
 std::string arch_name(int version) {
-  return cat("gfx", version / 10000, hex(version / 100 % 100).substr(2),
-             hex(version % 100).substr(2));
+  return cat("gfx", version / 10000, bare_hex(version / 100 % 100), bare_hex(version % 100));
 }
 
 KfdNode make_gpu(int id, const Properties& properties) {

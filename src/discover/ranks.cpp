@@ -13,7 +13,7 @@ using Order = std::vector<const KfdNode*>;
 Order with_uuid(const Order& nodes, std::string_view prefix) {
   Order found;
   for (const KfdNode* node : nodes) {
-    if (node->unique_id && hex(*node->unique_id, 16).substr(2).starts_with(prefix))
+    if (node->unique_id && bare_hex(*node->unique_id, 16).starts_with(prefix))
       found.push_back(node);
   }
   return found;

@@ -60,7 +60,7 @@ Labels values_of(const Machine& machine, const Gpu& gpu) {
       {"vram-allocatable", size_text(memory.allocatable)},
       {"cu-count", count_text(gpu.sm)},
       {"simd-count", count_text(driver.simds)},
-      {"device-id", device ? hex(*device, 4).substr(2) : ""},
+      {"device-id", device ? bare_hex(*device, 4) : ""},
       {"product-name", driver.board_name.value_or("")},
       {"compute-memory-partition",
        has_modes ? lower(cat(*driver.compute_partition, '_', *driver.memory_partition)) : ""},

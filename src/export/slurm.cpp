@@ -107,7 +107,7 @@ std::string gres_conf(const Machine& machine, const CpuLayout& layout) {
     // Slurm counts cores from 0, socket by socket, whatever Linux calls their CPUs.
     const std::string cores = to_list(cores_within(layout, cpus_of(cpu_of(machine, gpu))));
     text +=
-        cat("# ", name_of(machine, gpu), id ? ", GPU-" + hex(*id, 16).substr(2) : "",
+        cat("# ", name_of(machine, gpu), id ? ", GPU-" + bare_hex(*id, 16) : "",
             "\nName=gpu Type=", type_of(machine, gpu), ' ', files_of(machine, gpu),
             cores.empty() ? "" : " Cores=" + cores, " Links=", links[i], " Flags=amd_gpu_env\n");
   }

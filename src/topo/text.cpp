@@ -59,12 +59,14 @@ std::string join_some(std::vector<std::string> parts, std::size_t most) {
   return cat(join(parts), " and ", rest, " more");
 }
 
-std::string hex(std::uint64_t value, int digits) {
+std::string bare_hex(std::uint64_t value, int digits) {
   std::array<char, 16> buffer{};
   char* const end = std::to_chars(buffer.begin(), buffer.end(), value, 16).ptr;
   const auto padding = std::max<std::ptrdiff_t>(0, digits - (end - buffer.begin()));
-  return "0x" + std::string(padding, '0').append(buffer.begin(), end);
+  return std::string(padding, '0').append(buffer.begin(), end);
 }
+
+std::string hex(std::uint64_t value, int digits) { return "0x" + bare_hex(value, digits); }
 
 std::string decimal(double value) {
   std::array<char, 320> buffer{};  // Room for the largest double.

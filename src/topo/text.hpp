@@ -26,7 +26,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// Joins the first `most` parts and counts the rest.
 std::string join_some(std::vector<std::string> parts, std::size_t most);
 
-/// "0x" and at least `digits` digits.
+/// At least `digits` digits, with no prefix.
+std::string bare_hex(std::uint64_t value, int digits = 1);
+/// The same after "0x".
 std::string hex(std::uint64_t value, int digits = 1);
 /// At most three decimals, whatever the locale.
 std::string decimal(double value);

@@ -17,7 +17,7 @@ std::string mask(const std::vector<unsigned>& cpus, unsigned total) {
   std::vector<std::uint32_t> groups((total + 31) / 32);
   for (const unsigned cpu : cpus) groups[cpu / 32] |= 1U << cpu % 32;
   std::vector<std::string> text;
-  for (const std::uint32_t group : groups) text.insert(text.begin(), hex(group, 8).substr(2));
+  for (const std::uint32_t group : groups) text.insert(text.begin(), bare_hex(group, 8));
   return join(text, ",");
 }
 
@@ -145,7 +145,7 @@ class Writer {
     std::string hops;
     for (std::size_t peer = 0; peer < host_.gpus.size(); ++peer) {
       link(cat(paths_[index], "/xgmi_hive_info/node", peer + 1), paths_[peer]);
-      counts += hex(links_between(index, peer), 2).substr(2) + ' ';
+      counts += bare_hex(links_between(index, peer), 2) + ' ';
       hops += peer == index ? "00 " : links_between(index, peer) > 0 ? "41 " : "42 ";
     }
     put(paths_[index] + "/xgmi_num_links", counts);
@@ -223,8 +223,8 @@ class Writer {
     link(cat("/sys/class", kind, nic.name), path);
     link(path + "/device", device);
     if (rdma) {
-      put(path + "/node_guid", "feed:beef:", hex(hash_text(host_.name) & 0xffff, 4).substr(2), ':',
-          hex(parse(nic.address).bus, 4).substr(2));
+      put(path + "/node_guid", "feed:beef:", bare_hex(hash_text(host_.name) & 0xffff, 4), ':',
+          bare_hex(parse(nic.address).bus, 4));
       put(path + "/ports/1/state", "4: ACTIVE");
       put(path + "/ports/1/rate", nic.gigabits, " Gb/sec (4X NDR)");
     } else {
