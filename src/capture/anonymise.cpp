@@ -1,6 +1,7 @@
 // The only identifying files that discovery reads are those handled here; a test holds it to that.
 #include "capture/capture.hpp"
 #include "capture/scrub_xml.hpp"
+#include "discover/nics.hpp"
 #include "discover/sysfs.hpp"
 #include "discover/ualink.hpp"
 
@@ -56,9 +57,8 @@ class Anonymiser {
     return join(lines, "\n");
   }
 
-  std::string guid(std::string text) {
-    std::erase(text, ':');
-    const std::optional<std::uint64_t> id = parse_integer<std::uint64_t>(trim(text), 16);
+  std::string guid(std::string_view text) {
+    const std::optional<std::uint64_t> id = parse_guid(trim(text));
     if (!id) return "unreadable\n";
     std::string digits = bare_hex(pseudonyms_.number(*id), 16);
     for (const std::size_t at : {12, 8, 4}) digits.insert(at, 1, ':');

@@ -50,12 +50,6 @@ std::optional<int> parse_rate(std::string_view text) {
   return static_cast<int>(*rate * 1000);
 }
 
-std::optional<std::uint64_t> parse_guid(std::string_view text) {
-  std::string digits(text);
-  std::erase(digits, ':');
-  return parse_integer<std::uint64_t>(digits, 16);
-}
-
 Nic make_nic(const std::string& name, int port, bool rdma) {
   Nic nic;
   nic.name = printable(name);
@@ -130,6 +124,12 @@ void report_filter(Sysfs& sysfs, const Settings& settings, std::string_view name
 }
 
 }  // namespace
+
+std::optional<std::uint64_t> parse_guid(std::string_view text) {
+  std::string digits(text);
+  std::erase(digits, ':');
+  return parse_integer<std::uint64_t>(digits, 16);
+}
 
 void add_nics(Sysfs& sysfs, const Settings& settings, PciTree& tree, Machine& machine) {
   std::vector<Found> found;
