@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "plan/channels.hpp"
+#include "plan/rails.hpp"
 #include "plan/trees.hpp"
 #include "topo/text.hpp"
 #include "xtopo/graph_file.hpp"
@@ -25,14 +26,11 @@ Plan follow(const Paths& paths, const GraphFile& graphs, Plan plan) {
     plan.findings = shortfall_of(graphs, theirs.rating->bandwidth, plan.ring_rating.bandwidth);
     plan.ring_rating = *theirs.rating;
     plan.optimal = is_near(plan.ring_rating.bandwidth, plan.bound.bandwidth);
-    plan.rings = plan.odd_rings = std::move(theirs.rings);
-    const bool crosses = std::ranges::any_of(
-        plan.rings, [](const Channel& ring) { return ring.entry != ring.exit; });
-    plan.crossing = theirs.swaps_on_odd_hosts ? Crossing::mirrored
-                    : crosses                 ? Crossing::unpaired
-                                              : Crossing::none;
-    for (std::size_t i = 0; theirs.swaps_on_odd_hosts && i < plan.rings.size(); ++i)
-      plan.odd_rings[i] = plan.rings[i ^ 1];
+    plan.rings = std::move(theirs.rings);
+    plan.crossing = theirs.swaps_on_odd_hosts  ? Crossing::mirrored
+                    : crosses_nics(plan.rings) ? Crossing::unpaired
+                                               : Crossing::none;
+    plan.odd_rings = theirs.swaps_on_odd_hosts ? with_pairs_swapped(plan.rings) : plan.rings;
     plan.trees = make_trees(paths, plan.rings);
   }
   for (std::size_t i = 0; !theirs.trees.empty() && i < plan.trees.size(); ++i) {

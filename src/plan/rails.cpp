@@ -30,15 +30,22 @@ bool pair_up(std::vector<Channel>& rings) {
   return true;
 }
 
+bool crosses_nics(const std::vector<Channel>& rings) {
+  return std::ranges::any_of(rings, [](const Channel& ring) { return ring.entry != ring.exit; });
+}
+
+std::vector<Channel> with_pairs_swapped(std::vector<Channel> rings) {
+  for (std::size_t i = 0; i < rings.size(); i += 2) std::swap(rings[i], rings[i + 1]);
+  return rings;
+}
+
 void lay_rails(const Paths& paths, Plan& plan) {
-  const bool crosses =
-      std::ranges::any_of(plan.rings, [](const Channel& ring) { return ring.entry != ring.exit; });
-  plan.crossing = !crosses              ? Crossing::none
-                  : pair_up(plan.rings) ? Crossing::mirrored
-                                        : Crossing::unpaired;
+  plan.crossing = !crosses_nics(plan.rings) ? Crossing::none
+                  : pair_up(plan.rings)     ? Crossing::mirrored
+                                            : Crossing::unpaired;
   plan.odd_rings = plan.rings;
   if (plan.crossing == Crossing::mirrored) {
-    for (std::size_t i = 0; i < plan.rings.size(); ++i) plan.odd_rings[i] = plan.rings[i ^ 1];
+    plan.odd_rings = with_pairs_swapped(std::move(plan.odd_rings));
   } else if (plan.crossing == Crossing::unpaired) {
     for (Channel& ring : plan.odd_rings) ring = reversed(paths, ring);
     // Backwards is as good as forwards, unless a link is one-way. Then the bandwidth matters more.

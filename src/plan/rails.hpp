@@ -12,6 +12,12 @@ Channel reversed(const Paths& paths, const Channel& ring);
 /// done.
 bool pair_up(std::vector<Channel>& rings);
 
+/// Whether any ring leaves by another NIC than it entered.
+bool crosses_nics(const std::vector<Channel>& rings);
+
+/// What odd hosts run under Crossing::mirrored. There must be an even number of rings.
+std::vector<Channel> with_pairs_swapped(std::vector<Channel> rings);
+
 /// Sets `crossing` and `odd_rings` from `rings` and their rating.
 void lay_rails(const Paths& paths, Plan& plan);
 
