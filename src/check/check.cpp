@@ -1,5 +1,6 @@
 #include "check/rules.hpp"
 #include "topo/text.hpp"
+#include "topo/tree.hpp"
 #include "xtopo/xml.hpp"
 
 namespace xtopo {
@@ -30,6 +31,12 @@ Findings check_graph_file(const Paths& paths, const GraphFile& graphs) {
   }
   const std::optional<Rating> ours = verdict.rating ? ring_rating(paths) : std::nullopt;
   return ours ? shortfall_of(graphs, verdict.rating->bandwidth, ours->bandwidth) : verdict.findings;
+}
+
+Finding warning_at(const Machine& file, const Markup& markup, std::string id, std::string message,
+                   std::string fix) {
+  return {std::move(id), Severity::warning, locate(file, markup, file.file), std::move(message),
+          std::move(fix)};
 }
 
 std::optional<Rating> ring_rating(const Paths& paths) {

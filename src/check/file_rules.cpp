@@ -1,25 +1,19 @@
 // What RCCL would make of a file that its parser gets through. Each rule reports its first case.
 #include <algorithm>
 
+#include "check/rules.hpp"
 #include "topo/pci.hpp"
 #include "topo/text.hpp"
-#include "topo/tree.hpp"
-#include "xtopo/check.hpp"
 #include "xtopo/xml.hpp"
 
 namespace xtopo {
 namespace {
 
-void warn(Findings& findings, const Machine& file, const Markup& markup, std::string id,
-          std::string message, std::string fix) {
-  findings.push_back({std::move(id), Severity::warning, locate(file, markup, file.file),
-                      std::move(message), std::move(fix)});
-}
-
 void version(const Machine& file, bool for_amd, Findings& findings) {
   if (file.version == 2) return;
-  warn(findings, file, file.markup, "rccl-version", "this is NCCL's version 1, which RCCL rejects",
-       "for RCCL, set version=\"2\"");
+  findings.push_back(warning_at(file, file.markup, "rccl-version",
+                                "this is NCCL's version 1, which RCCL rejects",
+                                "for RCCL, set version=\"2\""));
   if (!for_amd) findings.back().severity = Severity::note;
 }
 
@@ -27,9 +21,10 @@ void nvidia_links(const Machine& file, Findings& findings) {
   for (const Gpu& gpu : file.gpus) {
     const auto nvlink = std::ranges::find(gpu.links, PeerLink::Kind::nvlink, &PeerLink::kind);
     if (!gpu.arch || (nvlink == gpu.links.end() && !gpu.c2c)) continue;
-    warn(findings, file, gpu.c2c ? gpu.c2c->markup : nvlink->markup, "rccl-misreads",
-         "RCCL ignores <nvlink> and <c2c> on an AMD GPU, and its 2024 release reads out of bounds",
-         "write the link as <xgmi>");
+    findings.push_back(warning_at(
+        file, gpu.c2c ? gpu.c2c->markup : nvlink->markup, "rccl-misreads",
+        "RCCL ignores <nvlink> and <c2c> on an AMD GPU, and its 2024 release reads out of bounds",
+        "write the link as <xgmi>"));
     return;
   }
 }
@@ -39,10 +34,11 @@ void classes(const Machine& file, Findings& findings) {
                             Severity severity) {
     const PciDevice& pci = file.pci[index];
     if (!pci.pci_class || fits(*pci.pci_class)) return false;
-    warn(findings, file, pci.markup, "wrong-class",
-         cat(pci.address, " holds ", what, ", but RCCL goes by its class, ", hex(*pci.pci_class, 6),
-             ", unless sysfs corrects that"),
-         "give the class that `lspci -n` shows; a switch's is 0x060400");
+    findings.push_back(
+        warning_at(file, pci.markup, "wrong-class",
+                   cat(pci.address, " holds ", what, ", but RCCL goes by its class, ",
+                       hex(*pci.pci_class, 6), ", unless sysfs corrects that"),
+                   "give the class that `lspci -n` shows; a switch's is 0x060400"));
     findings.back().severity = severity;
     return true;
   };

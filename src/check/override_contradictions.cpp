@@ -12,8 +12,7 @@ namespace {
 
 Finding contradiction(const Machine& overlaid, const Markup& markup, std::string message,
                       std::string fix) {
-  return {"override-contradicts", Severity::warning, locate(overlaid, markup, overlaid.file),
-          std::move(message), std::move(fix)};
+  return warning_at(overlaid, markup, "override-contradicts", std::move(message), std::move(fix));
 }
 
 /// A guest that has all its GPUs on one node, or on none, does not know where they are.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "check/rules.hpp"
 #include "topo/overlay.hpp"
 #include "topo/text.hpp"
 #include "topo/tree.hpp"
@@ -34,8 +35,7 @@ class Coverage {
   void warn_once(const std::string& id, const Markup& markup, std::string message,
                  std::string fix) {
     if (std::ranges::count(report_.findings, id, &Finding::id) > 0) return;
-    report_.findings.push_back({id, Severity::warning, locate(file_, markup, file_.file),
-                                std::move(message), std::move(fix)});
+    report_.findings.push_back(warning_at(file_, markup, id, std::move(message), std::move(fix)));
   }
 
   void sort_device(const std::string& name, std::optional<PciAddress> address, bool found_by_name,

@@ -26,6 +26,10 @@ void missing_nics(const Patient& patient, Findings& findings);
 void no_gpudirect(const Patient& patient, Findings& findings);
 void cpu_masks(const Patient& patient, Findings& findings);
 
+/// A warning about an element of a file.
+Finding warning_at(const Machine& file, const Markup& markup, std::string id, std::string message,
+                   std::string fix);
+
 /// What the planner gets out of a machine. Empty if it has no ring.
 std::optional<Rating> ring_rating(const Paths& paths);
 
