@@ -17,6 +17,14 @@ class Changes {
     if (before != after)
       cases_[cat(what, " from ", before, " to ", after)].push_back(std::move(where));
   }
+  void compare_paths(std::string_view ends, const Path& before, const Path& after,
+                     const std::string& where) {
+    compare(cat(ends, " path class"), to_string(before.path_class), to_string(after.path_class),
+            where);
+    compare(cat(ends, " bandwidth"), to_string(before.bandwidth), to_string(after.bandwidth),
+            where);
+  }
+
   [[nodiscard]] std::vector<std::string> sentences() const {
     std::vector<std::string> all;
     all.reserve(cases_.size());
@@ -52,14 +60,9 @@ std::vector<std::string> list_changes(const Paths& before, const Paths& after) {
   for (const std::vector<std::size_t>& partitions : gpus) {
     const std::size_t gpu = partitions.front();
     for (const std::vector<std::size_t>& peer : gpus) {
-      changes.compare("GPU-GPU path class",
-                      to_string(before.gpu_to_gpu(gpu, peer.front()).path_class),
-                      to_string(after.gpu_to_gpu(gpu, peer.front()).path_class),
-                      cat(label(gpu), '-', label(peer.front())));
-      changes.compare("GPU-GPU bandwidth",
-                      to_string(before.gpu_to_gpu(gpu, peer.front()).bandwidth),
-                      to_string(after.gpu_to_gpu(gpu, peer.front()).bandwidth),
-                      cat(label(gpu), '-', label(peer.front())));
+      changes.compare_paths("GPU-GPU", before.gpu_to_gpu(gpu, peer.front()),
+                            after.gpu_to_gpu(gpu, peer.front()),
+                            cat(label(gpu), '-', label(peer.front())));
     }
     for (std::size_t now = 0; now < after.machine().nics.size(); ++now) {
       const std::size_t was =
@@ -67,10 +70,8 @@ std::vector<std::string> list_changes(const Paths& before, const Paths& after) {
           machine.nics.begin();
       if (was == machine.nics.size()) continue;
       const std::string pair = cat(label(gpu), '-', nic_label(after, now));
-      changes.compare("GPU-NIC path class", to_string(before.gpu_to_nic(gpu, was).path_class),
-                      to_string(after.gpu_to_nic(gpu, now).path_class), pair);
-      changes.compare("GPU-NIC bandwidth", to_string(before.gpu_to_nic(gpu, was).bandwidth),
-                      to_string(after.gpu_to_nic(gpu, now).bandwidth), pair);
+      changes.compare_paths("GPU-NIC", before.gpu_to_nic(gpu, was), after.gpu_to_nic(gpu, now),
+                            pair);
       changes.compare("GPUDirect", gdr(before, gpu, was), gdr(after, gpu, now), pair);
     }
     changes.compare("NUMA node", cat(cpu_of(machine, machine.gpus[gpu]).numa),

@@ -60,10 +60,11 @@ DriverFacts read_driver_facts(Sysfs& sysfs, const std::string& path) {
   facts.memory_partition = read_mode(sysfs, path + "/current_memory_partition");
   facts.compute_partitioning = offers_partitions(sysfs, path, "compute", "SPX");
   facts.memory_partitioning = offers_partitions(sysfs, path, "memory", "NPS1");
-  // Many boards leave it empty.
-  if (const FileContents name = sysfs.read(path + "/product_name");
-      name.error != std::errc{} || !trim(name.text).empty())
-    facts.board_name = sysfs.text(path + "/product_name");
+  // Many boards leave it empty, which Sysfs::text would report.
+  facts.board_name = sysfs.parsed(path + "/product_name", [](std::string_view text) {
+    return printable(text) == text ? std::optional<std::string>(text) : std::nullopt;
+  });
+  if (facts.board_name && facts.board_name->empty()) facts.board_name.reset();
   facts.version = sysfs.text(path + "/driver/module/version");
   if (const auto bytes = sysfs.number<std::uint64_t>(path + "/mem_info_vram_total"); bytes > 0U)
     facts.vram_bytes = bytes;
