@@ -26,8 +26,18 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 
-# Parsing these is half of the build. The lint preset does without, and so finds a missing include.
-set(common_headers <algorithm> <array> <functional> <map> <memory> <optional> <set> <span> <string> <vector>)
+# Most of the time to compile a file goes on its headers, so the files of a folder are compiled as
+# one. Names in anonymous namespaces must therefore differ within a folder.
+option(XTOPO_UNITY_BUILD "Compile each folder as one translation unit" ON)
+function(xtopo_add_folders target pattern)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${XTOPO_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  foreach(folder ${ARGN})
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/${pattern})
+    target_sources(${target} PRIVATE ${sources})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
 
 add_subdirectory(src)
 if(XTOPO_BUILD_COMMAND)

@@ -1,10 +1,11 @@
 add_executable(one_pass one_pass.cpp)
 target_link_libraries(one_pass PRIVATE xtopo_static)
+target_include_directories(one_pass PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
 find_package(benchmark)
 if(benchmark_FOUND)
-  file(GLOB benchmarks CONFIGURE_DEPENDS *_bench.cpp)
-  add_executable(xtopo_bench ${benchmarks})
+  add_executable(xtopo_bench)
+  xtopo_add_folders(xtopo_bench *_bench.cpp .)
   target_link_libraries(xtopo_bench PRIVATE xtopo_sim benchmark::benchmark_main)
   target_compile_definitions(xtopo_bench PRIVATE XTOPO_SAMPLES="${PROJECT_SOURCE_DIR}/topo_files/")
 endif()

@@ -1,9 +1,9 @@
 #include <benchmark/benchmark.h>
 
+#include "check/diff.hpp"
+#include "discover/discover.hpp"
 #include "support/sim_host.hpp"
-#include "xtopo/diff.hpp"
-#include "xtopo/discover.hpp"
-#include "xtopo/xml.hpp"
+#include "xml/topology_file.hpp"
 
 namespace xtopo {
 namespace {

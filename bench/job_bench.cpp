@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "api/roster.hpp"
+#include "job/rank_table.hpp"
 #include "support/sim_job.hpp"
 
 namespace xtopo {
@@ -26,17 +26,17 @@ void replay(std::span<const std::byte> real, bool is_first, std::span<const Rank
     std::byte* const row = &receive[rank * width];
     std::memcpy(row, &real[rank * width % real.size()], width);
     if (rank < kPerHost) continue;
-    std::memcpy(row + offsetof(Envelope, sender), &ranks[rank], sizeof(Rank));
+    std::memcpy(row + offsetof(RecordHeader, sender), &ranks[rank], sizeof(Rank));
     const std::uint64_t host = rank / kPerHost;
     if (is_first)
-      std::memcpy(row + sizeof(Envelope) + offsetof(Introduction, host), &host, sizeof host);
+      std::memcpy(row + sizeof(RecordHeader) + offsetof(RankInfo, host), &host, sizeof host);
   }
 }
 
 void one_rank(benchmark::State& state) {
   sim::Processes pair;
   for (int host = 0; host < 2; ++host) add_host(pair, sim::mesh_node(kPerHost));
-  sim::Switchboard board(2 * kPerHost);
+  sim::ThreadAllGather board(2 * kPerHost);
   launch(pair, board);
 
   const double before = heap_mb();

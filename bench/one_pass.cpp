@@ -1,9 +1,9 @@
 // One pass from a file to rings and trees, for callgrind to count: one_pass FILE HOSTS
 #include <iostream>
 
-#include "xtopo/file_source.hpp"
+#include "base/files.hpp"
+#include "xml/topology_file.hpp"
 #include "xtopo/plan.hpp"
-#include "xtopo/xml.hpp"
 
 // Not static and not inlined, so that callgrind can find it by name.
 [[gnu::noinline]] xtopo::Plan counted_pass(const std::string& file, int hosts) {

@@ -2,8 +2,8 @@
 
 #include <chrono>
 
+#include "discover/discover.hpp"
 #include "support/sim_host.hpp"
-#include "xtopo/discover.hpp"
 #include "xtopo/pick.hpp"
 
 namespace xtopo {

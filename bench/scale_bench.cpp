@@ -2,10 +2,10 @@
 // partitions, so ten times the GPUs is a hundred times the input.
 #include <benchmark/benchmark.h>
 
+#include "discover/discover.hpp"
 #include "support/sim_host.hpp"
-#include "xtopo/discover.hpp"
+#include "xml/topology_file.hpp"
 #include "xtopo/plan.hpp"
-#include "xtopo/xml.hpp"
 
 namespace xtopo {
 namespace {

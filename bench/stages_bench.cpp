@@ -1,10 +1,12 @@
 // Each stage alone, and the whole way from a file to a plan.
 #include <benchmark/benchmark.h>
 
+#include "base/files.hpp"
+#include "discover/discover.hpp"
+#include "graph/build.hpp"
 #include "support/sim_host.hpp"
-#include "xtopo/discover.hpp"
+#include "xml/topology_file.hpp"
 #include "xtopo/plan.hpp"
-#include "xtopo/xml.hpp"
 
 namespace xtopo {
 namespace {
@@ -17,10 +19,10 @@ void add(const std::string& name, const auto& action) {
 
 double all_paths(const Paths& paths) {
   double total = 0;
-  for (std::size_t from = 0; from < paths.machine().gpus.size(); ++from) {
-    for (std::size_t to = 0; to < paths.machine().gpus.size(); ++to)
+  for (const GpuIndex from : paths.machine().gpus.indices()) {
+    for (const GpuIndex to : paths.machine().gpus.indices())
       total += paths.gpu_to_gpu(from, to).bandwidth.gb_per_s;
-    for (std::size_t to = 0; to < paths.machine().nics.size(); ++to)
+    for (const NicIndex to : paths.machine().nics.indices())
       total += paths.gpu_to_nic(from, to).bandwidth.gb_per_s;
   }
   return total;

@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(pugixml REQUIRED)
 pkg_check_modules(XTOPO_HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
+pkg_check_modules(XTOPO_ICU REQUIRED IMPORTED_TARGET icu-uc)
 # Only the headers: the runtime is loaded at run time, and find_package(hip) would need hipcc.
 find_path(XTOPO_HIP_INCLUDE_DIR hip/hip_runtime_api.h REQUIRED
           HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include)
@@ -9,18 +10,16 @@ add_library(xtopo_hip_headers INTERFACE)
 target_include_directories(xtopo_hip_headers SYSTEM INTERFACE ${XTOPO_HIP_INCLUDE_DIR})
 target_compile_definitions(xtopo_hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
-file(GLOB library_sources CONFIGURE_DEPENDS
-     topo/*.cpp xml/*.cpp discover/*.cpp graph/*.cpp plan/*.cpp check/*.cpp api/*.cpp)
-set(dependencies pugixml::pugixml PkgConfig::XTOPO_HWLOC ${CMAKE_DL_LIBS})
+set(dependencies pugixml::pugixml PkgConfig::XTOPO_HWLOC PkgConfig::XTOPO_ICU ${CMAKE_DL_LIBS})
 
 # Compiled once, for both libraries. Only what a public header declares is visible.
-add_library(xtopo_objects OBJECT ${library_sources})
+add_library(xtopo_objects OBJECT)
+xtopo_add_folders(xtopo_objects *.cpp base topo xml discover graph solve network plan check job api)
 set_target_properties(xtopo_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(xtopo_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .)
 target_compile_definitions(xtopo_objects PRIVATE XTOPO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(xtopo_objects PRIVATE ${dependencies} xtopo_hip_headers)
-target_precompile_headers(xtopo_objects PRIVATE ${common_headers})
 # Every host must find the same plan, so arithmetic may not depend on the instruction set.
 target_compile_options(xtopo_objects PRIVATE -ffp-contract=off -fno-semantic-interposition)
 
@@ -47,11 +46,11 @@ if(XTOPO_BUILD_COMMAND)
   # The stages that only the command uses.
   find_package(LibArchive REQUIRED)
   find_package(nlohmann_json REQUIRED)
-  file(GLOB command_sources CONFIGURE_DEPENDS capture/*.cpp export/*.cpp)
-  add_library(xtopo_extras STATIC ${command_sources})
+  find_package(fmt REQUIRED)
+  add_library(xtopo_extras STATIC)
+  xtopo_add_folders(xtopo_extras *.cpp capture report)
   target_include_directories(xtopo_extras PUBLIC .)
-  target_precompile_headers(xtopo_extras PRIVATE ${common_headers})
   target_compile_definitions(xtopo_extras PUBLIC XTOPO_VERSION="${PROJECT_VERSION}")
   target_link_libraries(xtopo_extras PUBLIC xtopo_static
-                        PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json pugixml::pugixml)
+                        PRIVATE LibArchive::LibArchive fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml)
 endif()

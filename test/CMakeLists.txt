@@ -5,19 +5,20 @@ find_package(nlohmann_json REQUIRED)
 set(XTOPO_CORPUS ${PROJECT_SOURCE_DIR}/../shared/corpus CACHE PATH
     "Real machines' files. Tests that need them are skipped if they are absent")
 
-add_library(xtopo_sim STATIC support/sim_host.cpp support/sim_machines.cpp support/sim_job.cpp
-            fuzz/exercise.cpp)
+add_library(xtopo_sim STATIC fuzz/exercise.cpp)
+xtopo_add_folders(xtopo_sim sim_*.cpp support)
 target_include_directories(xtopo_sim PUBLIC .)
 target_link_libraries(xtopo_sim PUBLIC xtopo_extras Threads::Threads)
 
-add_executable(write_samples support/write_samples.cpp)
-target_link_libraries(write_samples PRIVATE xtopo_sim)
+add_executable(simulate support/simulate.cpp)
+target_link_libraries(simulate PRIVATE xtopo_sim)
 
 add_library(fake_hip MODULE support/fake_hip.cpp)
 target_link_libraries(fake_hip PRIVATE xtopo_hip_headers)
 
-file(GLOB tests CONFIGURE_DEPENDS */*_test.cpp)
-add_executable(xtopo_tests ${tests} support/testing.cpp support/command.cpp support/seats.cpp)
+add_executable(xtopo_tests support/testing.cpp support/command.cpp support/seats.cpp job/jobs.cpp)
+xtopo_add_folders(xtopo_tests *_test.cpp
+                  api base capture check command corpus discover graph job plan report solve topo xml)
 target_link_libraries(xtopo_tests PRIVATE xtopo_sim GTest::gmock_main nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_definitions(xtopo_tests PRIVATE
   XTOPO_BIN="$<TARGET_FILE_DIR:xtopo_command>" XTOPO_SOURCE="${PROJECT_SOURCE_DIR}"
@@ -25,7 +26,7 @@ target_compile_definitions(xtopo_tests PRIVATE
 # Optimising the tests themselves would triple their build time and gain nothing.
 target_compile_options(xtopo_tests PRIVATE -O0)
 target_precompile_headers(xtopo_tests PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
-add_dependencies(xtopo_tests xtopo_command fake_hip)
+add_dependencies(xtopo_tests xtopo_command fake_hip simulate)
 
 add_executable(xtopo_thread_tests api/threads.cpp)
 target_link_libraries(xtopo_thread_tests PRIVATE xtopo_sim GTest::gtest_main)
@@ -39,4 +40,4 @@ target_link_libraries(consumer PRIVATE xtopo::xtopo)
 add_subdirectory(fuzz)
 
 include(GoogleTest)
-gtest_discover_tests(xtopo_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+gtest_discover_tests(xtopo_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

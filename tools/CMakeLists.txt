@@ -1,17 +1,16 @@
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 set(samples ${CMAKE_INSTALL_DATADIR}/xtopo/topo_files)
 file(RELATIVE_PATH samples_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/xtopo/topo_files)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(xtopo_command ${sources})
+add_executable(xtopo_command)
+xtopo_add_folders(xtopo_command *.cpp .)
 set_target_properties(xtopo_command PROPERTIES OUTPUT_NAME xtopo)
 target_compile_definitions(xtopo_command PRIVATE XTOPO_SAMPLES_FROM_BIN="${samples_from_bin}")
-target_link_libraries(xtopo_command PRIVATE xtopo_extras CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(xtopo_command PRIVATE xtopo_extras CLI11::CLI11)
 
-target_precompile_headers(xtopo_command PRIVATE ${common_headers} <fmt/format.h> <nlohmann/json.hpp>)
+# Optimising the parser of arguments takes long, and gains nothing.
+target_compile_options(xtopo_command PRIVATE -O0)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/xtopo)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/topo_files ${PROJECT_BINARY_DIR}/share/xtopo/topo_files SYMBOLIC)

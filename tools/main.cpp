@@ -1,15 +1,17 @@
 // The command line: which subcommand to run, and with what.
 #include <CLI/CLI.hpp>
 #include <csignal>
-#include <functional>
 #include <iostream>
 #include <sstream>
 
+#include "capture/capture.hpp"
 #include "commands.hpp"
 #include "output.hpp"
 
 namespace xtopo::cli {
 namespace {
+
+using Action = int (*)(const Options&);
 
 constexpr int kMostHosts = 1'000'000;
 
@@ -21,35 +23,33 @@ constexpr int kMostHosts = 1'000'000;
 class CommandLine {
  public:
   CommandLine() {
+    options_.source.captures = &kCaptureReader;
     app_.set_version_flag("--version", "xtopo " XTOPO_VERSION);
     app_.require_subcommand(0, 1);
     add_common_options(app_);
 
     add(app_, "show", "List the GPUs, partitions and NICs, and how they are linked (the default)",
-        [this] { return show(options_); });
-    add(app_, "dump", "Write the machine as RCCL topology XML", [this] { return dump(options_); });
+        show);
+    add(app_, "dump", "Write the machine as RCCL topology XML", dump);
 
-    CLI::App& path = add(app_, "paths", "Show every path, or explain one",
-                         [this] { return paths(options_, words_, plan_.hosts.value_or(1)); });
-    path.add_option("ends", words_, "FROM and TO, such as: gpu0 nic3")->expected(2);
+    CLI::App& path = add(app_, "paths", "Show every path, or explain one", paths);
+    path.add_option("ends", options_.words, "FROM and TO, such as: gpu0 nic3")->expected(2);
     add_hosts(path);
 
     CLI::App& rings =
-        add(app_, "plan", "Plan rings and trees, and bound what any rings could deliver",
-            [this] { return plan(options_, plan_); });
+        add(app_, "plan", "Plan rings and trees, and bound what any rings could deliver", plan);
     add_hosts(rings);
     rings
-        .add_option("--format", plan_.format,
+        .add_option("--format", options_.format,
                     "graph-xml is for NCCL_GRAPH_FILE, and rings for NCCL_RINGS")
         ->check(CLI::IsMember({"text", "json", "graph-xml", "rings"}));
     add_graph_file(rings);
-    rings.add_flag("--ranks", plan_.list_ranks,
+    rings.add_flag("--ranks", options_.list_ranks,
                    "List every rank's neighbours and NICs on every channel");
 
     CLI::App& subset =
-        add(app_, "pick", "Choose the K GPUs or partitions whose rings deliver the most",
-            [this] { return pick(options_, count_, plan_.hosts.value_or(1)); });
-    subset.add_option("K", count_, "How many")->required();
+        add(app_, "pick", "Choose the K GPUs or partitions whose rings deliver the most", pick);
+    subset.add_option("K", options_.count, "How many")->required();
     add_hosts(subset);
 
     add_report_commands();
@@ -65,28 +65,24 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       std::ostringstream help;
       if (app_.exit(error, help) != 0) return kUnusable;
-      write_result({}, help.str());
+      write_result({}, {}, FileKind::report, help.str());
       return kFine;
     }
-    return action_ ? action_() : show(options_);
+    return action_(options_);
   }
 
  private:
   void add_report_commands() {
     add_graph_file(add(app_, "check",
                        "Find faults in a machine or a file, and show what an override changes",
-                       [this] { return check(options_, plan_.graph_file); }));
-    add(app_, "capture", "Record the machine for a bug report",
-        [this] { return capture(options_, keep_identifiers_); })
-        .add_flag("--keep-identifiers", keep_identifiers_,
+                       check));
+    add(app_, "capture", "Record the machine for a bug report", capture)
+        .add_flag("--keep-identifiers", options_.keep_identifiers,
                   "Do not replace host names, serial ids, GUIDs and MACs");
-    add(app_, "diff", "Compare the structure of machines, and explain the odd ones", [this] {
-      return diff(options_, words_);
-    }).add_option("inputs", words_, "Topology files, directories or captures");
-    CLI::App& picture = add(app_, "draw", "Draw the machine: -o node.svg, .png or .dot", [this] {
-      return draw(options_, with_rings_, plan_.hosts.value_or(1));
-    });
-    picture.add_flag("--rings", with_rings_, "Draw the planned rings too");
+    add(app_, "diff", "Compare the structure of machines, and explain the odd ones", diff)
+        .add_option("inputs", options_.words, "Topology files, directories or captures");
+    CLI::App& picture = add(app_, "draw", "Draw the machine: -o node.svg, .png or .dot", draw);
+    picture.add_flag("--rings", options_.with_rings, "Draw the planned rings too");
     add_hosts(picture);
   }
 
@@ -94,62 +90,58 @@ class CommandLine {
     CLI::App& exports =
         *app_.add_subcommand("export", "Write a file for another tool")->require_subcommand(1);
     add_common_options(exports);
-    add(exports, "slurm", "Slurm's gres.conf", [this] { return export_slurm(options_); });
-    add(exports, "labels", "Kubernetes node labels", [this] { return export_labels(options_); });
+    add(exports, "slurm", "Slurm's gres.conf", export_slurm);
+    add(exports, "labels", "Kubernetes node labels", export_labels);
     add(exports, "skeleton", "The NCCL_TOPO_FILE that gives a guest this host's layout",
-        [this] { return export_skeleton(options_, map_file_); })
-        .add_option("--map", map_file_, "Lines of: HOST-ADDRESS GUEST-ADDRESS")
+        export_skeleton)
+        .add_option("--map", options_.map_file, "Lines of: HOST-ADDRESS GUEST-ADDRESS")
         ->type_name("FILE");
   }
 
   void add_graph_file(CLI::App& command) {
     command
-        .add_option("--graph-file", plan_.graph_file,
+        .add_option("--graph-file", options_.graph_file,
                     "Validate and rate this graph too (default: NCCL_GRAPH_FILE)")
         ->type_name("FILE");
   }
 
   void add_common_options(CLI::App& app) {
     app.add_option(
-           "-i,--input", options_.input,
+           "-i,--input", options_.source.input,
            "A topology file, a directory laid out like /, or a capture; - is standard input")
         ->type_name("PATH");
-    app.add_option("--topo-file", options_.topo_file,
+    app.add_option("--topo-file", options_.source.topo_file,
                    "Lay this file over the input (default: NCCL_TOPO_FILE)")
         ->type_name("FILE");
-    app.add_flag("--no-topo-file", options_.no_topo_file,
+    app.add_flag("--no-topo-file", options_.source.no_topo_file,
                  "Lay no override, not even a capture's own")
         ->excludes("--topo-file");
-    app.add_option("--gpus", options_.gpus, "Only these dev numbers, in this rank order: 0,2,4-7")
+    app.add_option("--gpus", options_.source.gpus,
+                   "Only these dev numbers, in this rank order: 0,2,4-7")
         ->type_name("LIST");
-    app.add_flag("--no-hip", options_.no_hip, "Read sysfs only; do not load the HIP runtime");
+    app.add_flag("--no-hip", options_.source.no_hip,
+                 "Read sysfs only; do not load the HIP runtime");
     app.add_flag("--json", options_.json, "Write JSON");
     app.add_option("-o,--output", options_.output, "Write to this file")->type_name("FILE");
   }
 
   void add_hosts(CLI::App& command) {
-    command.add_option("--hosts", plan_.hosts, "The number of hosts like this one in the job")
+    command.add_option("--hosts", options_.hosts, "The number of hosts like this one in the job")
         ->check(CLI::Range(1, kMostHosts));
   }
 
   CLI::App& add(CLI::App& parent, const std::string& name, const std::string& description,
-                std::function<int()> action) {
+                Action action) {
     CLI::App& command = *parent.add_subcommand(name, description);
     add_common_options(command);
-    command.callback([this, action = std::move(action)] { action_ = action; });
+    command.callback([this, action] { action_ = action; });
     return command;
   }
 
   CLI::App app_{"How a machine's AMD GPUs and NICs are wired, and which rings to run over them.",
                 "xtopo"};
-  std::function<int()> action_;
+  Action action_ = show;
   Options options_;
-  std::vector<std::string> words_;
-  PlanOptions plan_;
-  std::optional<std::string> map_file_;
-  int count_ = 0;
-  bool keep_identifiers_ = false;
-  bool with_rings_ = false;
 };
 
 }  // namespace
@@ -166,7 +158,7 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     xtopo::cli::out_of_memory();
   } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
+    xtopo::cli::print_error(error.what());
   }
   return xtopo::cli::kUnusable;
 }

@@ -1,11 +1,13 @@
 #include "output.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace xtopo::cli {
 namespace {
@@ -19,36 +21,25 @@ bool wants_colour(int descriptor) {
          (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
+void print(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), stderr)); }
+
 }  // namespace
 
-Style Style::for_results(const Options& options) {
+Style result_style(const Options& options) {
   return Style(!options.output && wants_colour(STDOUT_FILENO));
 }
-Style Style::for_diagnostics() { return Style(wants_colour(STDERR_FILENO)); }
 
-std::string Style::paint(std::string_view code, std::string_view text) const {
-  return coloured_ ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
-}
-
-std::string Style::of(PathClass path_class, std::string_view text) const {
-  if (path_class <= PathClass::xgmi) return paint("32", text);
-  if (path_class < PathClass::phb) return paint("36", text);
-  return paint(path_class <= PathClass::sys ? "33" : "31", text);
-}
-
-std::string Style::of(Severity severity) const {
-  return paint(severity == Severity::note      ? "36"
-               : severity == Severity::warning ? "1;33"
-                                               : "1;31",
-               to_string(severity));
-}
-
-void write_result(const Options& options, std::string_view text) {
+void write_result(const Options& options, const InputFiles& inputs, FileKind kind,
+                  std::string_view text) {
   if (options.output && *options.output != "-") {
+    if (const std::optional<FileKind> input = inputs.replaced_by(*options.output, kind))
+      throw Error(*options.output,
+                  cat("this command read it as ", *input, ", and will not replace it with ", kind,
+                      "; name another output"));
     write_file(*options.output, text);
   } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
              std::fflush(stdout) != 0) {
-    throw Error("standard output", std::generic_category().message(errno));
+    throw Error("standard output", describe(std::errc{errno}));
   }
 }
 
@@ -57,13 +48,7 @@ void refuse_json(const Options& options, std::string_view why) {
 }
 
 void print_diagnostics(const Findings& findings) {
-  const Style style = Style::for_diagnostics();
-  for (const Finding& finding : findings) {
-    std::string line =
-        fmt::format("{}: {}: {}\n", style.of(finding.severity), finding.where, finding.message);
-    if (finding.severity != Severity::note) line += fmt::format("  fix: {}\n", finding.fix);
-    static_cast<void>(std::fputs(line.c_str(), stderr));
-  }
+  print(diagnostics_text(findings, Style(wants_colour(STDERR_FILENO))));
 }
 
 void print_diagnostics(const Input& input) {
@@ -71,25 +56,20 @@ void print_diagnostics(const Input& input) {
   print_diagnostics(input.machine.findings);
 }
 
-std::string settings_text(const Settings& settings) {
-  if (settings.in_effect.empty()) return "";
-  std::string text = "\nSettings\n";
-  for (const Assignment& given : settings.in_effect)
-    text += fmt::format("  {}\n", cite(settings, given.name));
-  return text;
+void print_error(std::string_view message) { print(cat("error: ", message, '\n')); }
+
+ProgressBar::ProgressBar(std::size_t total)
+    : total_(total), shown_(total > 2 && isatty(STDERR_FILENO) != 0) {}
+
+void ProgressBar::show(std::size_t done) const {
+  constexpr std::size_t kWidth = 40;
+  std::string bar(kWidth * done / total_, '#');
+  bar.resize(kWidth, ' ');
+  draw(cat('[', bar, "] ", done, '/', total_));
 }
 
-std::string wrap(std::string_view text, std::size_t indent) {
-  std::string out;
-  for (std::size_t room = kPageWidth; text.size() > room; room = kPageWidth - indent) {
-    std::size_t space = text.rfind(' ', room);
-    if (space == std::string_view::npos || space < text.find_first_not_of(' '))
-      space = text.find(' ', room);
-    if (space == std::string_view::npos) break;
-    out += fmt::format("{}\n{:{}}", text.substr(0, space), "", indent);
-    text.remove_prefix(space + 1);
-  }
-  return fmt::format("{}{}\n", out, text);
+void ProgressBar::draw(std::string_view text) const {
+  if (shown_) print(cat('\r', text, "\x1b[K"));
 }
 
 }  // namespace xtopo::cli

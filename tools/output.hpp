@@ -1,46 +1,46 @@
-// Where results and diagnostics go, and how they look.
+// Where results and diagnostics go.
 #pragma once
 
-#include <string>
-#include <string_view>
-
-#include "input.hpp"
+#include "options.hpp"
+#include "report/style.hpp"
 
 namespace xtopo::cli {
 
-/// Colours text, if it is going to a terminal that wants colour.
-class Style {
- public:
-  static Style for_results(const Options& options);
-  static Style for_diagnostics();
+/// To the `-o` file, or standard output. Throws Error if not all of it could be written, or if it
+/// would replace one of `inputs` that is not of the same `kind`.
+void write_result(const Options& options, const InputFiles& inputs, FileKind kind,
+                  std::string_view text);
 
-  [[nodiscard]] std::string bold(std::string_view text) const { return paint("1", text); }
-  [[nodiscard]] std::string of(PathClass path_class, std::string_view text) const;
-  [[nodiscard]] std::string of(Severity severity) const;
+Style result_style(const Options& options);
 
- private:
-  explicit Style(bool coloured) : coloured_(coloured) {}
-  [[nodiscard]] std::string paint(std::string_view code, std::string_view text) const;
-
-  bool coloured_;
-};
-
-/// To the `-o` file, or standard output. Throws Error if not all of it could be written.
-void write_result(const Options& options, std::string_view text);
+/// As JSON or as text, whichever was asked for.
+void write_report(const Options& options, const InputFiles& inputs, const auto& report) {
+  const bool as_json = options.json || options.format == "json";
+  write_result(options, inputs, FileKind::report,
+               as_json ? to_json(report) : to_text(report, result_style(options)));
+}
 
 /// Throws Error if --json was given.
 void refuse_json(const Options& options, std::string_view why);
 
-/// On standard error. A warning comes with its fix.
+/// On standard error.
 void print_diagnostics(const Findings& findings);
 void print_diagnostics(const Input& input);
+void print_error(std::string_view message);
 
-/// The settings in effect and their origins, for the end of a text result. Empty if there are none.
-std::string settings_text(const Settings& settings);
+/// Drawn on standard error if that is a terminal.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::size_t total);
 
-/// Breaks a paragraph at spaces to fit the page. Lines after the first are indented.
-std::string wrap(std::string_view text, std::size_t indent = 2);
+  void show(std::size_t done) const;
+  void wipe() const { draw(""); }
 
-inline constexpr std::size_t kPageWidth = 100;
+ private:
+  void draw(std::string_view text) const;
+
+  std::size_t total_;
+  bool shown_;
+};
 
 }  // namespace xtopo::cli

@@ -1,14 +1,10 @@
-// The one door through which discovery reads a system.
+// The interface through which discovery reads every file of a system.
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <system_error>
 #include <vector>
-
-#include "xtopo/finding.hpp"
 
 #pragma GCC visibility push(default)
 namespace xtopo {
@@ -37,31 +33,6 @@ class FileSource {
   /// The names in a directory, in any order.
   [[nodiscard]] virtual std::vector<std::string> list(const std::string& path) const = 0;
 };
-
-/// A directory on disk. With no argument, this machine.
-class DirectorySource final : public FileSource {
- public:
-  explicit DirectorySource(std::string root = "");
-
-  [[nodiscard]] FileEntry entry(const std::string& path) const override;
-  [[nodiscard]] FileContents read(const std::string& path, std::size_t limit) const override;
-  [[nodiscard]] std::vector<std::string> list(const std::string& path) const override;
-
- private:
-  std::string root_;
-};
-
-/// The whole of a file or pipe that the user named. Throws Error if it cannot be read, or is longer
-/// than kMaxFileBytes.
-std::string read_file(const std::string& path);
-
-/// Replaces a file whole or not at all. Throws Error if it cannot.
-void write_file(const std::string& path, std::string_view text);
-
-/// The same for a file that a setting names, except that it is never written over one of `inputs`.
-/// Returns a note if it would have been.
-Findings write_dump(const std::string& path, std::string_view text,
-                    std::initializer_list<std::optional<std::string>> inputs);
 
 }  // namespace xtopo
 #pragma GCC visibility pop

@@ -7,13 +7,19 @@
 #include <string>
 #include <vector>
 
+#include "xtopo/endpoint.hpp"
 #include "xtopo/machine.hpp"
 
 #pragma GCC visibility push(default)
 namespace xtopo {
 
-using NodeId = std::uint32_t;  ///< An index in Graph::nodes.
-using LinkId = std::uint32_t;  ///< An index in Graph::links.
+enum class NodeId : std::uint32_t {};
+enum class LinkId : std::uint32_t {};
+
+template <typename T>
+using ByNode = IndexedVector<NodeId, T>;
+template <typename T>
+using ByLink = IndexedVector<LinkId, T>;
 
 struct Node {
   enum class Kind : std::uint8_t {
@@ -27,7 +33,7 @@ struct Node {
   Kind kind = Kind::cpu;
   /// The device it stands for. A port is `Machine::nics[*nic]`; a fabric is at its first member.
   Place place;
-  std::optional<std::size_t> nic = {};
+  std::optional<NicIndex> nic = {};
   std::optional<LinkId> up = {};    ///< To its parent in the tree.
   std::optional<LinkId> down = {};  ///< From its parent.
   std::vector<LinkId> across = {};  ///< Links that leave it outside the tree, by target.
@@ -44,25 +50,22 @@ struct Link {
     internal,
   };
   Kind kind = Kind::pcie;
-  NodeId from = 0;
-  NodeId to = 0;
+  NodeId from{};
+  NodeId to{};
   Bandwidth capacity = {};
   int width = 1;         ///< PCIe lanes, or XGMI links.
   bool assumed = false;  ///< The capacity rests on a default.
 };
 
 struct Graph {
-  std::vector<Node> nodes;  ///< Node i is `Machine::cpus[i]`, for every CPU.
-  std::vector<Link> links;
-  std::vector<NodeId> gpu_nodes;  ///< For each of `Machine::gpus`.
-  std::vector<NodeId> nic_nodes;  ///< The port of each of `Machine::nics`.
-  Findings findings;              ///< Link entries that make no sense.
+  ByNode<Node> nodes;
+  ByLink<Link> links;
+  ByCpu<NodeId> cpu_nodes;
+  ByGpu<NodeId> gpu_nodes;  ///< The partitions of a GPU share one.
+  ByNic<NodeId> nic_nodes;
+  ByNic<Endpoint> endpoints;
+  Findings findings;  ///< Link entries that make no sense.
 };
-
-Graph build_graph(const Machine& machine);
-
-/// The link outside the tree from one node to another.
-std::optional<LinkId> link_across(const Graph& graph, NodeId from, NodeId to);
 
 /// "GPU 0000:0c:00.0", "NUMA node 1".
 std::string node_name(const Machine& machine, const Graph& graph, NodeId node);

@@ -25,6 +25,13 @@ struct PciAddress {
   auto operator<=>(const PciAddress&) const = default;
 };
 
+/// Addresses repeat between the hosts of a pod, so it takes both to name a PCI device.
+struct PciLocation {
+  PciAddress address;
+  int host = 0;
+  auto operator<=>(const PciLocation&) const = default;
+};
+
 /// A GPU's, partition's or NIC's number on its host: the `dev` of RCCL's files.
 enum class Dev : int {};
 /// A participant in a job.
@@ -40,6 +47,8 @@ struct Bandwidth {
 };
 
 std::string to_string(PciAddress address);
+inline std::string to_string(Dev dev) { return std::to_string(number(dev)); }
+inline std::string to_string(Rank rank) { return std::to_string(number(rank)); }
 /// "48 GB/s", with at most three decimals.
 std::string to_string(Bandwidth bandwidth);
 

@@ -1,7 +1,7 @@
 // The system tree: what a topology file says, and what discovery finds.
 //
 // The tree is stored as four flat lists that point at their parents by index. An empty optional is
-// a value that nobody gave. Text in a Machine is always printable().
+// a value that nobody gave. Text in a Machine has no control characters.
 #pragma once
 
 #include <cstddef>
@@ -16,9 +16,25 @@
 #include "xtopo/cpus.hpp"
 #include "xtopo/finding.hpp"
 #include "xtopo/ids.hpp"
+#include "xtopo/index.hpp"
 
 #pragma GCC visibility push(default)
 namespace xtopo {
+
+// Positions in a Machine's lists. They are not what users call a device: that is its Dev.
+enum class CpuIndex : std::uint32_t {};
+enum class PciIndex : std::uint32_t {};
+enum class GpuIndex : std::uint32_t {};
+enum class NicIndex : std::uint32_t {};
+
+template <typename T>
+using ByCpu = IndexedVector<CpuIndex, T>;
+template <typename T>
+using ByPci = IndexedVector<PciIndex, T>;
+template <typename T>
+using ByGpu = IndexedVector<GpuIndex, T>;
+template <typename T>
+using ByNic = IndexedVector<NicIndex, T>;
 
 struct Attribute {
   std::string name;
@@ -47,8 +63,8 @@ struct Cpu {
 
 /// Where something hangs: under a PCI device, or else directly under the CPU.
 struct Place {
-  std::size_t cpu = 0;
-  std::optional<std::size_t> pci = {};
+  CpuIndex cpu{};
+  std::optional<PciIndex> pci = {};
   auto operator<=>(const Place&) const = default;
 };
 
@@ -77,14 +93,14 @@ struct PciDevice {
 /// A GPU's place in a UALoE pod.
 struct Fabric {
   std::optional<int> accelerator_id;
-  std::optional<std::uint64_t> mb_per_s;  ///< Megabits.
+  std::optional<std::uint64_t> mbit_per_s;
   std::optional<std::uint64_t> latency_ns;
   std::optional<std::uint64_t> uuid_high;
   std::optional<std::uint64_t> uuid_low;
   std::optional<int> ppod_size;
   std::optional<int> vpod_id;
   std::optional<int> vpod_size;
-  std::optional<double> gb_per_s;  ///< A file's own figure, which wins over `mb_per_s`.
+  std::optional<double> gb_per_s;  ///< A file's own figure, which wins over `mbit_per_s`.
 };
 
 /// One `<xgmi>` or `<nvlink>` entry. Partitions repeat their GPU's entries; see Graph for wires.
@@ -102,7 +118,7 @@ struct PeerLink {
 
 /// NVIDIA's coherent link to the CPU.
 struct C2cLink {
-  int mb_per_s = 0;  ///< Megabytes.
+  int mbyte_per_s = 0;
   int count = 0;
   Markup markup;
 };
@@ -137,7 +153,7 @@ struct DriverFacts {
 
 /// A whole GPU, or one partition. Partitions of one GPU share a PciDevice.
 struct Gpu {
-  std::size_t pci = 0;
+  PciIndex pci{};
   Dev dev{};
   std::optional<Rank> rank;  ///< Empty if it is not visible.
   /// What HIP_VISIBLE_DEVICES would call it. In a file, its place in the order of ranks.
@@ -163,7 +179,7 @@ struct Nic {
   std::optional<std::string> name;
   std::optional<Dev> dev;
   std::optional<double> latency_us;
-  std::optional<int> mb_per_s;  ///< Megabits.
+  std::optional<int> mbit_per_s;
   std::optional<int> port;
   std::optional<std::uint64_t> guid;
   std::optional<int> rail;
@@ -184,16 +200,16 @@ struct PluginNic {
 };
 using PluginNics = std::vector<PluginNic>;
 
-/// Stands where RCCL insists on a value and the system gives none.
+/// The text for a value that RCCL requires and the system does not give.
 inline constexpr std::string_view kUnknown = "unknown";
 
 struct Machine {
   int version = 2;  ///< 2 is RCCL's format, 1 is NCCL's.
   std::optional<std::string> name;
-  std::vector<Cpu> cpus;
-  std::vector<PciDevice> pci;  ///< Parents come before their children.
-  std::vector<Gpu> gpus;       ///< By host, then dev.
-  std::vector<Nic> nics;       ///< Likewise.
+  ByCpu<Cpu> cpus;
+  ByPci<PciDevice> pci;  ///< Parents come before their children.
+  ByGpu<Gpu> gpus;       ///< By host, then dev.
+  ByNic<Nic> nics;       ///< Likewise.
   Markup markup;
 
   std::string file;         ///< The file that line numbers refer to.
@@ -219,24 +235,14 @@ bool usable(const Nic& nic);
 /// The number by which a rank knows a port. Empty if it does not have that port.
 std::optional<Dev> dev_for(const Nic& nic, std::optional<Rank> rank);
 
-/// The indices in `machine.gpus` of each physical GPU's partitions, in order of their first.
-std::vector<std::vector<std::size_t>> physical_gpus(const Machine& machine);
+/// The partitions of one physical GPU, or the GPU alone if it is whole.
+using Partitions = std::vector<GpuIndex>;
+/// In the order of their first partitions.
+std::vector<Partitions> physical_gpus(const Machine& machine);
 
-/// Lays a topology file over a machine, as NCCL_TOPO_FILE does. The file's placement and values
-/// win, gaps are filled from the machine, and devices that the machine lacks are dropped. Which
-/// GPUs there are, and their dev and rank, is always the machine's. Throws Error if either has
-/// several hosts.
-Machine overlay(const Machine& machine, const Machine& file);
-
-/// Puts a plugin's ports in place of the machine's, numbered in the order given. Each is placed by
-/// its address, or else where the machine has a port of its name.
-Machine with_nics(Machine machine, const PluginNics& nics);
-
-/// The machine as a job sees it: only GPUs that have a rank, and usable NICs.
-Machine visible(Machine machine);
-/// Gives ranks 0, 1, ... to these GPUs, and none to the others. Throws Error if one is unknown,
-/// not visible, or repeated.
-Machine select_gpus(Machine machine, std::span<const Dev> devs);
+/// Gives ranks 0, 1, ... to these GPUs, and none to the others. Throws Error if one is not
+/// visible, or is repeated.
+Machine select_gpus(Machine machine, std::span<const GpuIndex> gpus);
 
 }  // namespace xtopo
 #pragma GCC visibility pop

@@ -1,7 +1,6 @@
 // The way from one device to another, and what RCCL's rules allow over it.
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,7 +11,7 @@
 #include "xtopo/settings.hpp"
 
 namespace xtopo {
-class Policy;  // Declared out here, so that it stays hidden.
+class Policy;  // Declared outside the visibility pragma, so that it is not exported.
 }  // namespace xtopo
 
 #pragma GCC visibility push(default)
@@ -30,12 +29,12 @@ struct Decision {
 };
 
 struct PxnDecision {
-  std::optional<std::size_t> relay;  ///< The GPU that sends on this one's behalf.
+  std::optional<GpuIndex> relay;  ///< The GPU that sends on this one's behalf.
   std::string reason;
 };
 
 struct NicChoice {
-  std::vector<std::size_t> nics;  ///< Channel c uses `nics[c % size]`. Empty if there is no NIC.
+  std::vector<NicIndex> nics;  ///< Channel c uses `nics[c % size]`. Empty if there is no NIC.
   std::string reason;
 };
 
@@ -48,27 +47,28 @@ struct Job {
 };
 
 /// Answers questions about a machine. It is immutable, so any number of threads may share one.
-/// GPUs, NICs and CPUs are named by their index in `machine()`.
+/// Indices are those of `machine()`, and one that it does not have gives std::out_of_range.
 class Paths {
  public:
-  /// Keeps the visible() part of `machine`.
+  /// Keeps only the GPUs that have a rank, and the usable NICs. Throws Error if `machine` is not a
+  /// tree, or `job` has no host.
   explicit Paths(Machine machine, Settings settings = {}, Job job = {});
 
   [[nodiscard]] const Machine& machine() const { return machine_; }
   [[nodiscard]] const Graph& graph() const { return graph_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const Job& job() const { return job_; }
-  [[nodiscard]] std::optional<std::size_t> gpu_of(Rank rank) const;
+  [[nodiscard]] std::optional<GpuIndex> gpu_of(Rank rank) const;
 
-  [[nodiscard]] Path gpu_to_gpu(std::size_t from, std::size_t to) const;
-  [[nodiscard]] Path gpu_to_nic(std::size_t gpu, std::size_t nic) const;
-  [[nodiscard]] Path nic_to_gpu(std::size_t nic, std::size_t gpu) const;
-  [[nodiscard]] Path gpu_to_cpu(std::size_t gpu, std::size_t cpu) const;
+  [[nodiscard]] Path gpu_to_gpu(GpuIndex from, GpuIndex to) const;
+  [[nodiscard]] Path gpu_to_nic(GpuIndex gpu, NicIndex nic) const;
+  [[nodiscard]] Path nic_to_gpu(NicIndex nic, GpuIndex gpu) const;
+  [[nodiscard]] Path gpu_to_cpu(GpuIndex gpu, CpuIndex cpu) const;
 
-  [[nodiscard]] Decision p2p(std::size_t from, std::size_t to) const;
-  [[nodiscard]] Decision gdr(std::size_t gpu, std::size_t nic, Direction direction) const;
-  [[nodiscard]] PxnDecision pxn(std::size_t gpu, std::size_t nic) const;
-  [[nodiscard]] NicChoice local_nics(std::size_t gpu) const;
+  [[nodiscard]] Decision p2p(GpuIndex from, GpuIndex to) const;
+  [[nodiscard]] Decision gdr(GpuIndex gpu, NicIndex nic, Direction direction) const;
+  [[nodiscard]] PxnDecision pxn(GpuIndex gpu, NicIndex nic) const;
+  [[nodiscard]] NicChoice local_nics(GpuIndex gpu) const;
 
  private:
   friend class Policy;

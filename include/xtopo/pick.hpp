@@ -20,8 +20,8 @@ struct Choice {
 
 struct Pick : Choice {
   bool exhaustive = true;  ///< No other choice delivers more.
-  /// If these rings need more than direct XGMI, the best choice whose rings do not. The model is
-  /// surest of those.
+  /// If these rings need more than direct XGMI, the best choice whose rings do not. The model's
+  /// figures are most certain for direct links.
   std::optional<Choice> direct = {};
 };
 

@@ -15,9 +15,9 @@ namespace xtopo {
 
 /// One ring's or tree's way through a host. GPUs and NICs are indices in `Paths::machine()`.
 struct Channel {
-  std::vector<std::size_t> gpus;          ///< Every GPU, in order. A tree's root comes first.
-  std::optional<std::size_t> entry = {};  ///< The NICs, if the job has several hosts.
-  std::optional<std::size_t> exit = {};
+  std::vector<GpuIndex> gpus;          ///< Every GPU, in order. A tree's root comes first.
+  std::optional<NicIndex> entry = {};  ///< The NICs, if the job has several hosts.
+  std::optional<NicIndex> exit = {};
   bool operator==(const Channel&) const = default;
 };
 
@@ -43,7 +43,7 @@ constexpr bool is_near(Bandwidth delivered, Bandwidth possible) {
 
 /// How rings pass from one host to the next. The values are those of a graph file's `crossnic`.
 enum class Crossing {
-  none,      ///< Every ring leaves by the NIC it entered.
+  none,      ///< Every ring leaves on the rail it entered by.
   unpaired,  ///< Some do not.
   mirrored,  ///< Channel 2k + 1 enters where channel 2k leaves, and the other way round.
 };
@@ -69,8 +69,7 @@ struct Plan {
 /// settings alone: not on time, nor on how devices are numbered. Throws Error if there is no ring.
 Plan make_plan(const Paths& paths);
 
-/// What is wrong with a channel, or nothing.
-std::optional<std::string> fault_in(const Paths& paths, const Channel& channel);
+/// Throws Error if there is no ring, or one does not visit every GPU once.
 Rating rate_rings(const Paths& paths, std::span<const Channel> rings);
 
 /// A rank's place in one of a channel's two trees, each of which carries half of its data.
@@ -87,12 +86,9 @@ struct Seat {
   std::optional<Dev> receive_nic;  ///< Only if `previous` is on another host.
   std::optional<Dev> send_nic;     ///< Only if `next` is.
   std::array<TreeSeat, 2> trees;
-  std::optional<Dev> tree_nic;  ///< Only for the rank that speaks for its host.
+  std::optional<Dev> tree_nic;  ///< Only for the rank that connects its host to the others.
   bool operator==(const Seat&) const = default;
 };
-
-/// A rank's seat in a job of like hosts, whose ranks run host by host, in each host's rank order.
-Seat join_like_hosts(const Paths& paths, const Plan& plan, std::size_t channel, Rank rank);
 
 }  // namespace xtopo
 #pragma GCC visibility pop

@@ -1,4 +1,4 @@
-// RCCL's settings, read once at the edge and then passed as a value.
+// RCCL's settings, which are read once and then passed as a value.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,7 @@
 #pragma GCC visibility push(default)
 namespace xtopo {
 
-/// One setting as somebody wrote it.
+/// One setting, as the user wrote it.
 struct Assignment {
   std::string name;
   std::string value;
@@ -64,21 +64,6 @@ struct Settings {
 
 /// The first assignment to a name wins. Names that xtopo does not honour are dropped.
 Settings make_settings(std::span<const Assignment> assignments);
-
-/// The honoured variables of this process.
-Assignments environment_assignments();
-/// The lines of an rccl.conf. `file` names it in origins.
-Assignments parse_configuration(std::string_view text, std::string_view file);
-/// The environment, then ~/.rccl.conf, then /etc/rccl.conf, then RCCL's default override file.
-Assignments local_assignments();
-
-/// The value of each setting that bears on paths or plans, and so must be the same on a host's
-/// ranks.
-Assignments rules_in(const Settings& settings);
-
-/// The text of the file that a setting such as NCCL_TOPO_FILE names. Empty if it is not set. Throws
-/// Error, citing the setting, if the file cannot be read.
-std::optional<std::string> read_named_file(const Settings& settings, std::string_view name);
 
 /// "NCCL_P2P_LEVEL=PXB (/etc/rccl.conf:3)", or the bare name if it is not set.
 std::string cite(const Settings& settings, std::string_view name);

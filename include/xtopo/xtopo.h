@@ -2,6 +2,7 @@
  *
  * Structs may grow at the end. Each starts with its size, and 0 is the default of every other
  * member, so make one like this:  xtopo_seat seat = {.size = sizeof seat};
+ * A program that was built with an earlier header keeps working.
  *
  * An xtopo_comm never changes, so any number of threads may ask it questions. Bandwidths are GB/s
  * per direction, in RCCL's model: they are not measured. */

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <stdexcept>
 
-#include "topo/text.hpp"
+#include "base/text.hpp"
 #include "xtopo/communicator.hpp"
 #include "xtopo/xtopo.h"
 
@@ -36,31 +37,61 @@ inline void copy_text(std::span<char> into, std::string_view text) {
   into[text.copy(into.data(), into.size() - 1)] = '\0';
 }
 
-/// No struct has grown yet, so none may be smaller than ours.
+/// The size that a struct had when it was first released. A program built then passes that size for
+/// ever, so these never change.
+template <typename T>
+inline constexpr std::size_t kFirstSize = T::give_this_struct_its_first_size;
+
+// A struct ended with this member, and the padding after it.
+#define XTOPO_FIRST_ENDED_WITH(T, member)      \
+  template <>                                  \
+  inline constexpr std::size_t kFirstSize<T> = \
+      (offsetof(T, member) + sizeof(T::member) + alignof(T) - 1) / alignof(T) * alignof(T)
+
+XTOPO_FIRST_ENDED_WITH(xtopo_group, context);
+XTOPO_FIRST_ENDED_WITH(xtopo_plugin_nic, plane);
+XTOPO_FIRST_ENDED_WITH(xtopo_options, no_hip);
+XTOPO_FIRST_ENDED_WITH(xtopo_summary, to_nics);
+XTOPO_FIRST_ENDED_WITH(xtopo_whereabouts, local_ranks);
+XTOPO_FIRST_ENDED_WITH(xtopo_seat, children);
+XTOPO_FIRST_ENDED_WITH(xtopo_gpu, nics);
+XTOPO_FIRST_ENDED_WITH(xtopo_nic, gb_per_s);
+XTOPO_FIRST_ENDED_WITH(xtopo_path, reason);
+XTOPO_FIRST_ENDED_WITH(xtopo_pxn, reason);
+XTOPO_FIRST_ENDED_WITH(xtopo_choice, cpus);
+
+/// The size that the caller gives its struct, which may be less or more than ours.
 template <typename T>
 std::size_t size_of(const T* given, std::string_view name) {
-  if (required(given, name).size < sizeof(T))
+  if (given == nullptr) throw std::invalid_argument(cat(name, " is NULL"));
+  std::size_t size = 0;
+  std::memcpy(&size, given, sizeof size);
+  if (size < kFirstSize<T>)
     throw std::invalid_argument(cat("set the size of ", name, " to its sizeof"));
-  return given->size;
+  return size;
 }
 
-/// A newer caller's struct will do if it leaves at 0 all that we do not know.
+/// Copies a caller's struct. Members that an older caller lacks become 0. A newer caller must leave
+/// at 0 all those that we do not know.
 template <typename T>
 T take(const T* given, std::string_view name) {
   const std::span bytes(reinterpret_cast<const std::byte*>(given), size_of(given, name));
-  if (std::ranges::any_of(bytes.subspan(sizeof(T)),
+  const std::size_t known = std::min(bytes.size(), sizeof(T));
+  if (std::ranges::any_of(bytes.subspan(known),
                           [](std::byte byte) { return byte != std::byte{0}; }))
     throw std::invalid_argument(
         cat(name, " sets a member that xtopo " XTOPO_VERSION " does not have"));
-  return *given;
+  T value{};
+  std::memcpy(&value, given, known);
+  return value;
 }
 
-/// Members that we do not know become 0.
+/// Fills a caller's struct, and writes nothing past its size. Members that we do not know become 0.
 template <typename T>
 void give(T* into, T value) {
   value.size = size_of(into, "the result");
   std::memset(into, 0, value.size);
-  *into = value;
+  std::memcpy(into, &value, std::min(value.size, sizeof(T)));
 }
 
 SurveyOptions options_from(const xtopo_options* pointer);

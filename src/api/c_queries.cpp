@@ -41,8 +41,8 @@ xtopo_result nic_path(const xtopo_comm* comm, int rank, int nic, Direction direc
                       xtopo_path* path) {
   return ask(comm, path, [&](const Communicator& job, xtopo_path& out) {
     const Paths& paths = job.paths();
-    const std::size_t gpu = job.gpu_of(Rank{rank});
-    const std::size_t port = job.nic_of(Rank{rank}, Dev{nic});
+    const GpuIndex gpu = job.gpu_of(Rank{rank});
+    const NicIndex port = job.nic_of(Rank{rank}, Dev{nic});
     fill(out,
          direction == Direction::send ? paths.gpu_to_nic(gpu, port) : paths.nic_to_gpu(port, gpu),
          paths.gdr(gpu, port, direction));
@@ -146,14 +146,14 @@ xtopo_result xtopo_path_to_rank(const xtopo_comm* comm, int from, int to, xtopo_
       return;
     }
     const Paths& paths = job.paths();
-    const std::size_t source = job.gpu_of(Rank{from});
-    const std::size_t target = job.gpu_of(Rank{to});
+    const GpuIndex source = job.gpu_of(Rank{from});
+    const GpuIndex target = job.gpu_of(Rank{to});
     const Path way = paths.gpu_to_gpu(source, target);
     fill(out, way, paths.p2p(source, target));
     if (way.path_class != PathClass::nvb) return;
     const Graph& graph = paths.graph();
     const auto middle = std::ranges::find(graph.gpu_nodes, graph.links[way.links.front()].to);
-    out.relay = or_none(paths.machine().gpus[middle - graph.gpu_nodes.begin()].rank);
+    out.relay = or_none(paths.machine().gpus[graph.gpu_nodes.index_of(*middle)].rank);
   });
 }
 
@@ -168,7 +168,7 @@ xtopo_result xtopo_path_from_nic(const xtopo_comm* comm, int rank, int nic, xtop
 xtopo_result xtopo_get_local_nic(const xtopo_comm* comm, int rank, int channel, int* nic) {
   return ask(comm, [&](const Communicator& job) {
     if (channel < 0) throw std::invalid_argument("channels count from 0");
-    const std::vector<std::size_t> nics = job.paths().local_nics(job.gpu_of(Rank{rank})).nics;
+    const std::vector<NicIndex> nics = job.paths().local_nics(job.gpu_of(Rank{rank})).nics;
     required(nic, "nic") =
         nics.empty()
             ? XTOPO_NONE
@@ -179,7 +179,7 @@ xtopo_result xtopo_get_local_nic(const xtopo_comm* comm, int rank, int channel, 
 xtopo_result xtopo_get_pxn(const xtopo_comm* comm, int rank, int nic, xtopo_pxn* pxn) {
   return ask(comm, pxn, [&](const Communicator& job, xtopo_pxn& out) {
     const Machine& machine = job.paths().machine();
-    const std::size_t port = job.nic_of(Rank{rank}, Dev{nic});
+    const NicIndex port = job.nic_of(Rank{rank}, Dev{nic});
     const PxnDecision decision = job.paths().pxn(job.gpu_of(Rank{rank}), port);
     const std::optional<Rank> relay =
         decision.relay ? machine.gpus[*decision.relay].rank : std::nullopt;
@@ -200,8 +200,7 @@ xtopo_result xtopo_get_cpus(const xtopo_comm* comm, int rank, int* cpus, int cap
 
 xtopo_result xtopo_bind_thread(const xtopo_comm* comm, int* count) {
   return ask(comm, [&](const Communicator& job) {
-    const CpuSet bound =
-        bind_thread(job.cpus_near(job.rank()), job.paths().settings().ignore_cpu_affinity);
+    const CpuSet bound = job.bind_thread();
     if (count != nullptr) *count = static_cast<int>(bound.size());
   });
 }

@@ -21,7 +21,7 @@ PluginNic nic_from(const xtopo_plugin_nic& given) {
   nic.name = &required(given.name, "a NIC's name");
   if (given.guid != 0) nic.guid = given.guid;
   nic.port = given.port;
-  if (given.mbit_per_s > 0) nic.mb_per_s = given.mbit_per_s;
+  if (given.mbit_per_s > 0) nic.mbit_per_s = given.mbit_per_s;
   nic.gdr = given.gpudirect != 0;
   if (given.has_rail != 0) std::tie(nic.rail, nic.plane) = std::tie(given.rail, given.plane);
   if (given.pci != nullptr && *given.pci != '\0') port.address = address_from(given.pci);
@@ -54,7 +54,7 @@ Group group_from(const xtopo_group* pointer) {
   return group;
 }
 
-/// The other ranks must hear of a bad argument too, or they would wait for this one.
+/// The other ranks must be told of a bad argument too, or they would wait for this one.
 void check_together(const Group& group, xtopo_comm** comm, const auto& check) {
   try {
     required(comm, "comm");
@@ -84,7 +84,7 @@ SurveyOptions options_from(const xtopo_options* pointer) {
   if (given.nic_count < 0 || (given.nic_count > 0 && given.nics == nullptr))
     throw std::invalid_argument("nic_count does not fit nics");
   if (given.nics != nullptr) options.nics.emplace();
-  // The caller's structs may be larger than ours.
+  // The caller's structs may be smaller or larger than ours.
   const auto* bytes = reinterpret_cast<const std::byte*>(given.nics);
   for (int i = 0; i < given.nic_count; ++i, bytes += given.nics->size)
     options.nics->push_back(

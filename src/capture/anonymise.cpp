@@ -20,15 +20,17 @@ class Anonymiser {
     }
     capture.files = MemorySource(std::move(items));
 
-    Context& context = capture.context;
-    for (auto& [name, value, origin] : context.settings) {
+    Recording& recording = capture.recording;
+    for (auto& [name, value, origin] : recording.settings) {
       value = name == "NCCL_HOSTID" ? host(value) : pseudonyms_.names(value);
       if (const std::size_t at = origin.find("/.rccl.conf"); at != std::string::npos)
         origin = cat('~', origin.substr(at));
     }
-    if (context.hwloc_xml) context.hwloc_xml = scrub_hwloc_xml(*context.hwloc_xml);
-    if (context.topo_file) context.topo_file = scrub_rccl_xml(*context.topo_file, pseudonyms_);
-    if (context.graph_file) context.graph_file = scrub_rccl_xml(*context.graph_file, pseudonyms_);
+    if (recording.hwloc_xml) recording.hwloc_xml = scrub_hwloc_xml(*recording.hwloc_xml);
+    if (recording.topo_file)
+      recording.topo_file = scrub_rccl_xml(*recording.topo_file, pseudonyms_);
+    if (recording.graph_file)
+      recording.graph_file = scrub_rccl_xml(*recording.graph_file, pseudonyms_);
   }
 
  private:

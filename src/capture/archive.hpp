@@ -16,10 +16,6 @@ inline constexpr std::size_t kMaxUnpackedBytes = std::size_t{128} << 20;  ///< N
 /// root. Empty if `bytes` is no archive; throws Error if it is a damaged one.
 std::optional<MemorySource> read_archive(std::string_view bytes, const std::string& name);
 
-/// The tree of a capture that somebody has unpacked. Empty if `directory` is not one.
-std::optional<MemorySource> read_unpacked_capture(const FileSource& directory,
-                                                  const std::string& name);
-
 /// A gzipped tar archive with no owners or dates. Failed reads are stored as empty files.
 std::string write_archive(const MemorySource& tree);
 

@@ -5,35 +5,28 @@
 #include <string>
 
 #include "capture/memory_source.hpp"
-#include "xtopo/discover.hpp"
+#include "discover/recording.hpp"
 
 namespace xtopo {
 
 inline constexpr int kCaptureFormat = 1;
 
-/// What a capture holds besides the files that were read.
-struct Context {
-  std::optional<HipReport> hip;
-  Assignments settings;  ///< None of them names a path.
-  std::optional<std::string> hwloc_xml;
-  std::optional<std::string> topo_file;  ///< The text of NCCL_TOPO_FILE.
-  std::optional<std::string> graph_file;
-};
-
 struct Capture {
   MemorySource files;
-  Context context;
+  Recording recording;
 };
 
+extern const CaptureReader kCaptureReader;
+
 /// Records what discovery and the checks read, under these settings or any others.
-Capture record(const FileSource& files, Context context);
+Capture record(const FileSource& files, Recording recording);
 
 /// Replaces host names, serial ids, GUIDs and MACs with random ones. Equal ids stay equal.
 void anonymise(Capture& capture);
 
-/// One tree, with the context in /xtopo.
+/// One tree, with the recording in /xtopo.
 MemorySource pack(Capture capture);
-/// A tree with no /xtopo has an empty context. Throws Error if it has a damaged or newer one.
+/// A tree with no /xtopo has an empty recording. Throws Error if it has a damaged or newer one.
 Capture unpack(MemorySource tree, const std::string& name);
 
 /// Settings that a capture neither records nor replays, since they name files of one machine.

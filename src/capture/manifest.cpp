@@ -1,10 +1,10 @@
-// A capture's context, to and from the files in /xtopo.
+// A capture's recording, to and from the files in /xtopo.
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "capture/capture.hpp"
-#include "topo/text.hpp"
-#include "xtopo/limits.hpp"
 
 namespace xtopo {
 namespace {
@@ -12,19 +12,19 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr const char* kManifest = "/xtopo/capture.json";
-constexpr std::array kAttachments = {std::pair("/xtopo/hwloc.xml", &Context::hwloc_xml),
-                                     std::pair("/xtopo/override.xml", &Context::topo_file),
-                                     std::pair("/xtopo/graph.xml", &Context::graph_file)};
+constexpr std::array kAttachments = {std::pair("/xtopo/hwloc.xml", &Recording::hwloc_xml),
+                                     std::pair("/xtopo/override.xml", &Recording::topo_file),
+                                     std::pair("/xtopo/graph.xml", &Recording::graph_file)};
 
 void read_manifest(const nlohmann::json& manifest, Capture& capture) {
   for (const nlohmann::json& given : manifest.at("settings")) {
     Assignment assignment{given.at("name"), given.at("value"),
                           "captured from " + printable(given.at("origin").get<std::string>())};
-    if (!names_a_path(assignment)) capture.context.settings.push_back(std::move(assignment));
+    if (!names_a_path(assignment)) capture.recording.settings.push_back(std::move(assignment));
   }
   if (const nlohmann::json& hip = manifest.at("hip"); !hip.is_null()) {
-    capture.context.hip = {hip.at("status"), hip.at("bus_ids")};
-    if (capture.context.hip->bus_ids.size() > kMaxGpus)
+    capture.recording.hip = {hip.at("status"), hip.at("bus_ids")};
+    if (capture.recording.hip->bus_ids.size() > kMaxGpus)
       throw std::length_error("too many HIP devices");
   }
   for (const auto& [path, error] : manifest.at("failed_reads").items()) {
@@ -36,15 +36,15 @@ void read_manifest(const nlohmann::json& manifest, Capture& capture) {
 }  // namespace
 
 MemorySource pack(Capture capture) {
-  const Context& context = capture.context;
+  const Recording& recording = capture.recording;
   Json manifest = {{"format", kCaptureFormat},
                    {"written_by", "xtopo " XTOPO_VERSION},
                    {"hip", nullptr},
                    {"settings", Json::array()},
                    {"failed_reads", Json::object()}};
-  if (context.hip)
-    manifest["hip"] = {{"status", context.hip->status}, {"bus_ids", context.hip->bus_ids}};
-  for (const auto& [name, value, origin] : context.settings)
+  if (recording.hip)
+    manifest["hip"] = {{"status", recording.hip->status}, {"bus_ids", recording.hip->bus_ids}};
+  for (const auto& [name, value, origin] : recording.settings)
     manifest["settings"].push_back({{"name", name}, {"value", value}, {"origin", origin}});
   for (const auto& [path, item] : capture.files.items()) {
     if (item.error != std::errc{}) manifest["failed_reads"][path] = static_cast<int>(item.error);
@@ -53,7 +53,7 @@ MemorySource pack(Capture capture) {
   capture.files.add_file(kManifest,
                          manifest.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
   for (const auto& [path, member] : kAttachments) {
-    if (context.*member) capture.files.add_file(path, *(context.*member));
+    if (recording.*member) capture.files.add_file(path, *(recording.*member));
   }
   return std::move(capture.files);
 }
@@ -62,7 +62,7 @@ Capture unpack(MemorySource tree, const std::string& name) {
   Capture capture{std::move(tree), {}};
   for (const auto& [path, member] : kAttachments) {
     FileContents contents = capture.files.read(path, kMaxFileBytes + 1);
-    if (contents.error == std::errc{}) capture.context.*member = std::move(contents.text);
+    if (contents.error == std::errc{}) capture.recording.*member = std::move(contents.text);
   }
   if (capture.files.entry(kManifest).kind == FileEntry::Kind::missing) return capture;
 

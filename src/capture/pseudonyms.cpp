@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "topo/text.hpp"
+#include "base/text.hpp"
 
 namespace xtopo {
 namespace {

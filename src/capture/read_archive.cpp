@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "topo/text.hpp"
+#include "base/text.hpp"
 #include "xtopo/finding.hpp"
 
 namespace xtopo {

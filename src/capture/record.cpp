@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "capture/capture.hpp"
 #include "discover/pci_config.hpp"
-#include "topo/text.hpp"
 
 namespace xtopo {
 namespace {
@@ -19,7 +19,7 @@ std::string lines_with(std::string_view text, std::initializer_list<std::string_
 }
 
 /// A few files hold far more than discovery looks at, some of it private.
-std::string essentials(const std::string& path, const std::string& text) {
+std::string relevant_part(const std::string& path, const std::string& text) {
   if (path == "/proc/cpuinfo") {
     const std::string kept =
         lines_with(text.substr(0, text.find("\n\n")),
@@ -52,7 +52,7 @@ class Recorder final : public FileSource {
   [[nodiscard]] FileContents read(const std::string& path, std::size_t limit) const override {
     FileContents contents = source_.read(path, limit);
     if (contents.error != std::errc::is_a_directory)
-      items_[path] = {FileEntry::Kind::file, essentials(path, contents.text), contents.error};
+      items_[path] = {FileEntry::Kind::file, relevant_part(path, contents.text), contents.error};
     return contents;
   }
 
@@ -72,9 +72,9 @@ bool names_a_path(const Assignment& assignment) {
          assignment.name == "XTOPO_HIP_LIBRARY";
 }
 
-Capture record(const FileSource& files, Context context) {
-  std::erase_if(context.settings, names_a_path);
-  Capture capture{{}, std::move(context)};
+Capture record(const FileSource& files, Recording recording) {
+  std::erase_if(recording.settings, names_a_path);
+  Capture capture{{}, std::move(recording)};
   capture.files.items()["/sys"] = {};
   const Recorder recorder(files, capture.files.items());
 

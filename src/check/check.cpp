@@ -1,7 +1,9 @@
+#include "base/finding_ids.hpp"
+#include "base/text.hpp"
+#include "check/graph_review.hpp"
 #include "check/rules.hpp"
-#include "topo/text.hpp"
 #include "topo/tree.hpp"
-#include "xtopo/xml.hpp"
+#include "xml/topology_file.hpp"
 
 namespace xtopo {
 
@@ -16,27 +18,28 @@ Findings check_machine(const Paths& paths, const Machine& system, const Health& 
     rule({paths, system, health}, findings);
   }
   if (paths.machine().discovered) {
-    const Findings objections =
-        rccl_objections(write_topology(paths.machine()), "this machine's dump");
-    findings.insert(findings.end(), objections.begin(), objections.end());
+    const Findings faults =
+        rccl_parser_faults(write_topology(paths.machine()), "this machine's dump");
+    findings.insert(findings.end(), faults.begin(), faults.end());
   }
   return findings;
 }
 
 Findings check_graph_file(const Paths& paths, const GraphFile& graphs) {
-  GraphReview verdict = review(paths, graphs);
-  for (Finding& finding : verdict.findings) {
+  GraphReview result = review(paths, graphs);
+  for (Finding& finding : result.findings) {
     if (paths.settings().graph_file == graphs.file)
       finding.message += cat("; the file comes from ", cite(paths.settings(), "NCCL_GRAPH_FILE"));
   }
-  const std::optional<Rating> ours = verdict.rating ? ring_rating(paths) : std::nullopt;
-  return ours ? shortfall_of(graphs, verdict.rating->bandwidth, ours->bandwidth) : verdict.findings;
+  const std::vector<Channel>& rings = result.channels.rings;
+  const std::optional<Rating> ours = rings.empty() ? std::nullopt : ring_rating(paths);
+  if (!ours) return result.findings;
+  return shortfall_of(graphs.file, rate_rings(paths, rings).bandwidth, ours->bandwidth);
 }
 
-Finding warning_at(const Machine& file, const Markup& markup, std::string id, std::string message,
-                   std::string fix) {
-  return {std::move(id), Severity::warning, locate(file, markup, file.file), std::move(message),
-          std::move(fix)};
+Finding warning_at(const Machine& file, const Markup& markup, FindingId id,
+                   std::string_view message, std::string_view fix) {
+  return {id, Severity::warning, locate(file, markup, file.file), message, fix};
 }
 
 std::optional<Rating> ring_rating(const Paths& paths) {

@@ -1,9 +1,10 @@
-// Two structures to sentences. A change that both ends of a link see is told once.
+// Comparing two structures.
 #include <algorithm>
+#include <array>
 #include <set>
 
-#include "topo/text.hpp"
-#include "xtopo/diff.hpp"
+#include "base/text.hpp"
+#include "check/diff.hpp"
 
 namespace xtopo {
 namespace {
@@ -26,19 +27,21 @@ class Comparison {
   Comparison(const Structure& before, const Structure& after)
       : before_(before.parts), after_(after.parts) {}
 
-  std::vector<std::string> tell() && {
+  std::vector<Difference> list() && {
     for (const std::string& name : keys_of(before_, after_)) {
       if (!in_both(name)) {
-        sentences_.push_back(name + (before_.contains(name) ? " is missing" : " is new"));
+        found_.push_back({before_.contains(name) ? Kind::missing : Kind::added, name});
       } else {
         compare_properties(name);
         compare_links(name);
       }
     }
-    return std::move(sentences_);
+    return std::move(found_);
   }
 
  private:
+  using Kind = Difference::Kind;
+
   [[nodiscard]] bool in_both(const std::string& name) const {
     return before_.contains(name) && after_.contains(name);
   }
@@ -65,12 +68,12 @@ class Comparison {
                    property(other.first, key) == std::pair(values.second, values.first);
           });
       if (partner == before_.end()) {
-        sentences_.push_back(cat(name, ": ", key, " changed from ", was.empty() ? "none" : was,
-                                 " to ", is.empty() ? "none" : is));
+        const auto known = [](const std::string& value) {
+          return value.empty() ? std::nullopt : std::optional(value);
+        };
+        found_.push_back({Kind::changed, name, key, {}, known(was), known(is)});
       } else if (name < partner->first) {
-        sentences_.push_back(cat(name, " and ", partner->first,
-                                 " swapped their CPU masks (affinity): the first had CPUs ", was,
-                                 " and now has ", is));
+        found_.push_back({Kind::swapped, name, key, partner->first, was, is});
       }
     }
   }
@@ -79,28 +82,47 @@ class Comparison {
     for (const std::string& far : keys_of(before_.at(name).links, after_.at(name).links)) {
       const auto [was, is] = links(name, far);
       const bool came_or_went = before_.contains(far) != after_.contains(far);
-      const bool told = in_both(far) && far < name && links(far, name) == links(name, far);
-      if (was == is || came_or_went || told) continue;
-      if (is == 0) {
-        sentences_.push_back(cat(name, " lost its link to ", far));
-      } else if (was == 0) {
-        sentences_.push_back(cat(name, " gained a link to ", far));
-      } else {
-        sentences_.push_back(
-            cat(name, " went from ", was, " to ", count_of(is, "link"), " to ", far));
-      }
+      const bool listed = in_both(far) && far < name && links(far, name) == links(name, far);
+      if (was == is || came_or_went || listed) continue;
+      found_.push_back({Kind::links, name, {}, far, cat(was), cat(is)});
     }
   }
 
   const std::map<std::string, Structure::Part>& before_;
   const std::map<std::string, Structure::Part>& after_;
-  std::vector<std::string> sentences_;
+  std::vector<Difference> found_;
 };
 
 }  // namespace
 
-std::vector<std::string> differences(const Structure& before, const Structure& after) {
-  return Comparison(before, after).tell();
+std::string_view to_string(Difference::Kind kind) {
+  constexpr std::array kNames = {"missing", "added", "changed", "swapped", "links"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+std::string to_string(const Difference& difference) {
+  const auto& [kind, device, property, peer, before, after] = difference;
+  switch (kind) {
+    case Difference::Kind::missing: return device + " is missing";
+    case Difference::Kind::added: return device + " is new";
+    case Difference::Kind::changed:
+      return cat(device, ": ", property.value(), " changed from ", before.value_or("none"), " to ",
+                 after.value_or("none"));
+    case Difference::Kind::swapped:
+      return cat(device, " and ", peer.value(),
+                 " swapped their CPU masks (affinity): the first had ", "CPUs ", before.value(),
+                 " and now has ", after.value());
+    case Difference::Kind::links:
+      if (after == "0") return cat(device, " lost its link to ", peer.value());
+      if (before == "0") return cat(device, " gained a link to ", peer.value());
+      return cat(device, " went from ", before.value(), " to ", after.value(),
+                 after == "1" ? " link" : " links", " to ", peer.value());
+  }
+  return {};
+}
+
+std::vector<Difference> differences(const Structure& before, const Structure& after) {
+  return Comparison(before, after).list();
 }
 
 }  // namespace xtopo

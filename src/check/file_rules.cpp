@@ -1,10 +1,10 @@
 // What RCCL would make of a file that its parser gets through. Each rule reports its first case.
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "check/rules.hpp"
 #include "topo/pci.hpp"
-#include "topo/text.hpp"
-#include "xtopo/xml.hpp"
+#include "xml/topology_file.hpp"
 
 namespace xtopo {
 namespace {
@@ -30,7 +30,7 @@ void nvidia_links(const Machine& file, Findings& findings) {
 }
 
 void classes(const Machine& file, Findings& findings) {
-  const auto is_wrong = [&](std::size_t index, bool (*fits)(std::uint32_t), std::string_view what,
+  const auto is_wrong = [&](PciIndex index, bool (*fits)(std::uint32_t), std::string_view what,
                             Severity severity) {
     const PciDevice& pci = file.pci[index];
     if (!pci.pci_class || fits(*pci.pci_class)) return false;
@@ -61,7 +61,7 @@ void classes(const Machine& file, Findings& findings) {
 }  // namespace
 
 Findings check_file(const Machine& file, std::string_view text, bool for_amd) {
-  Findings findings = rccl_objections(text, file.file);
+  Findings findings = rccl_parser_faults(text, file.file);
   version(file, for_amd, findings);
   nvidia_links(file, findings);
   classes(file, findings);

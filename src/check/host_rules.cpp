@@ -3,20 +3,22 @@
 #include <map>
 #include <set>
 
+#include "base/finding_ids.hpp"
+#include "base/text.hpp"
 #include "check/rules.hpp"
 #include "graph/route.hpp"
-#include "topo/text.hpp"
+#include "topo/device_name.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
 
-void missing_nics(const Patient& patient, Findings& findings) {
-  const Machine& machine = patient.paths.machine();
-  const Graph& graph = patient.paths.graph();
-  const std::vector<std::vector<std::size_t>> gpus = physical_gpus(machine);
+void missing_nics(const CheckInput& input, Findings& findings) {
+  const Machine& machine = input.paths.machine();
+  const Graph& graph = input.paths.graph();
+  const std::vector<Partitions> gpus = physical_gpus(machine);
   std::vector<const Gpu*> without;
   std::set<NodeId> taken;
-  for (const std::vector<std::size_t>& partitions : gpus) {
+  for (const Partitions& partitions : gpus) {
     const auto is_near = [&](NodeId nic) {
       return route_through_host(graph, graph.gpu_nodes[partitions.front()], nic).path_class <=
              PathClass::pxb;
@@ -29,22 +31,22 @@ void missing_nics(const Patient& patient, Findings& findings) {
     }
   }
   if (4 * without.size() > gpus.size()) return;
-  const bool chosen = patient.paths.settings().ib_hca && machine.discovered;
+  const bool chosen = input.paths.settings().ib_hca && machine.discovered;
   for (const Gpu* gpu : without) {
-    const PciAddress address = address_of(machine, *gpu);
+    const std::string name = physical_name_of(machine, *gpu);
     findings.push_back(
         {"missing-nic",
          chosen ? Severity::note : Severity::warning,
-         locate(machine, gpu->markup, cat("GPU ", address)),
-         cat("GPU ", address, " has no NIC on its own switch, as the other ", taken.size(), " do"),
+         locate(machine, gpu->markup, name),
+         cat(name, " has no NIC on its switch. The other ", taken.size(), " GPUs each have one"),
          "see whether that NIC's port is down, or NCCL_IB_HCA leaves it out",
          {},
-         {address}});
+         {location_of(machine, gpu->pci)}});
   }
 }
 
-void no_gpudirect(const Patient& patient, Findings& findings) {
-  const Machine& machine = patient.paths.machine();
+void no_gpudirect(const CheckInput& input, Findings& findings) {
+  const Machine& machine = input.paths.machine();
   const bool has_rdma =
       std::ranges::any_of(machine.nics, [](const Nic& nic) { return nic.port > 0; });
   if (!machine.discovered || !has_rdma || machine.gpus.empty() || machine.gpus.front().gdr == true)
@@ -56,8 +58,8 @@ void no_gpudirect(const Patient& patient, Findings& findings) {
                       "container, mount /boot"});
 }
 
-void cpu_masks(const Patient& patient, Findings& findings) {
-  const Machine& machine = patient.paths.machine();
+void cpu_masks(const CheckInput& input, Findings& findings) {
+  const Machine& machine = input.paths.machine();
   std::map<std::pair<HostId, unsigned>, const Cpu*> owners;
   for (const Cpu& cpu : machine.cpus) {
     const CpuSet cpus = cpus_of(cpu);
@@ -68,9 +70,9 @@ void cpu_masks(const Patient& patient, Findings& findings) {
     }
     const std::string where = locate(machine, cpu.markup, cat("NUMA node ", cpu.numa));
     // A guest with one NUMA node is what overrides are for: its sysfs is the one that is wrong.
-    const auto real = std::ranges::find(patient.system.cpus, cpu.numa, &Cpu::numa);
-    const bool comparable = machine.discovered && patient.system.cpus.size() > 1 &&
-                            real != patient.system.cpus.end() && real->affinity;
+    const auto real = std::ranges::find(input.system.cpus, cpu.numa, &Cpu::numa);
+    const bool comparable = machine.discovered && input.system.cpus.size() > 1 &&
+                            real != input.system.cpus.end() && real->affinity;
     const char* const fix = "copy each mask from /sys/devices/system/node/nodeN/cpumap";
 
     if (comparable && cpus != cpus_of(*real)) {

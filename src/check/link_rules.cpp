@@ -2,40 +2,43 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/finding_ids.hpp"
+#include "base/text.hpp"
 #include "check/rules.hpp"
 #include "graph/figures.hpp"
 #include "graph/route.hpp"
+#include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
-#include "topo/text.hpp"
+#include "topo/device_name.hpp"
 #include "topo/wiring.hpp"
 
 namespace xtopo {
 namespace {
 
-using Pair = std::pair<std::size_t, std::size_t>;
+using Pair = std::pair<GpuIndex, GpuIndex>;
 
 /// Which pairs of physical GPUs, each named by its first partition, should be linked and are not.
-class LinkSurvey {
+class ExpectedLinks {
  public:
-  explicit LinkSurvey(const Paths& paths) : machine_(paths.machine()), graph_(paths.graph()) {
-    for (const std::vector<std::size_t>& partitions : physical_gpus(machine_))
+  explicit ExpectedLinks(const Paths& paths) : machine_(paths.machine()), graph_(paths.graph()) {
+    for (const Partitions& partitions : physical_gpus(machine_))
       gpus_.push_back(partitions.front());
   }
 
   [[nodiscard]] std::vector<Pair> missing() const {
     std::vector<Pair> pairs;
-    for (const std::size_t gpu : gpus_) {
+    for (const GpuIndex gpu : gpus_) {
       const Board board = board_of(gpu);
-      const std::vector<std::size_t> mates = board_mates(gpu, board);
+      const std::vector<GpuIndex> mates = board_mates(gpu, board);
       // In a full mesh every pair is linked. Otherwise only a whole board shows what is missing.
       const bool is_mesh = board.peers + 1 == board.gpus && !board.optional;
       if (mates.size() > board.gpus || (!is_mesh && mates.size() < board.gpus)) continue;
-      const auto is_short = [&](std::size_t member) {
+      const auto is_short = [&](GpuIndex member) {
         return std::cmp_less(
-            std::ranges::count_if(mates, [&](std::size_t mate) { return linked(member, mate); }),
+            std::ranges::count_if(mates, [&](GpuIndex mate) { return linked(member, mate); }),
             board.peers);
       };
-      for (const std::size_t mate : mates) {
+      for (const GpuIndex mate : mates) {
         if (gpu < mate && !linked(gpu, mate) && is_short(gpu) && is_short(mate))
           pairs.emplace_back(gpu, mate);
       }
@@ -44,26 +47,25 @@ class LinkSurvey {
   }
 
  private:
-  /// A link in one direction only is another rule's business.
-  [[nodiscard]] bool linked(std::size_t a, std::size_t b, bool may_relay = false) const {
-    const auto reaches = [&](std::size_t from, std::size_t to) {
+  /// A link in one direction only is reported as one-way-link, not here.
+  [[nodiscard]] bool linked(GpuIndex a, GpuIndex b, bool may_relay = false) const {
+    const auto reaches = [&](GpuIndex from, GpuIndex to) {
       return route_between_gpus(graph_, graph_.gpu_nodes[from], graph_.gpu_nodes[to], may_relay)
                  .path_class != PathClass::dis;
     };
     return a != b && (reaches(a, b) || reaches(b, a));
   }
 
-  [[nodiscard]] Board board_of(std::size_t index) const {
+  [[nodiscard]] Board board_of(GpuIndex index) const {
     const Gpu& gpu = machine_.gpus[index];
     if (const Product* const product = product_of(machine_, gpu)) return product->board;
-    // Every known product of these generations that has XGMI at all is a full mesh.
     const bool has_xgmi = !graph_.nodes[graph_.gpu_nodes[index]].across.empty();
-    return has_xgmi && (has_arch(gpu, "gfx94") || has_arch(gpu, "gfx95")) ? Board{8, 7} : Board{};
+    return has_xgmi && architecture_of(gpu).full_mesh ? Board{8, 7} : Board{};
   }
 
-  [[nodiscard]] std::vector<std::size_t> board_mates(std::size_t index, const Board& board) const {
+  [[nodiscard]] std::vector<GpuIndex> board_mates(GpuIndex index, const Board& board) const {
     const Gpu& gpu = machine_.gpus[index];
-    std::vector<std::size_t> mates;
+    std::vector<GpuIndex> mates;
     for (std::size_t i = 0; i < gpus_.size() && mates.size() <= board.gpus; ++i) {
       const Gpu& other = machine_.gpus[gpus_[i]];
       const bool alike = host_of(machine_, other) == host_of(machine_, gpu) &&
@@ -77,7 +79,7 @@ class LinkSurvey {
 
   const Machine& machine_;
   const Graph& graph_;
-  std::vector<std::size_t> gpus_;
+  std::vector<GpuIndex> gpus_;
 };
 
 /// What the rings would gain if the missing links were there.
@@ -95,9 +97,9 @@ std::optional<Bandwidth> bandwidth_lost(const Paths& paths, const std::vector<Pa
 
 }  // namespace
 
-void missing_links(const Patient& patient, Findings& findings) {
-  const Machine& machine = patient.paths.machine();
-  const std::vector<Pair> missing = LinkSurvey(patient.paths).missing();
+void missing_links(const CheckInput& input, Findings& findings) {
+  const Machine& machine = input.paths.machine();
+  const std::vector<Pair> missing = ExpectedLinks(input.paths).missing();
   if (missing.empty()) return;
 
   Finding finding{"missing-link",
@@ -106,36 +108,37 @@ void missing_links(const Patient& patient, Findings& findings) {
                   "",
                   "look for XGMI errors in the kernel log, then reset the GPUs; if this is a file, "
                   "add the links",
-                  bandwidth_lost(patient.paths, missing)};
+                  bandwidth_lost(input.paths, missing)};
   std::vector<std::string> names;
   for (const auto& [a, b] : missing) {
-    const PciAddress from = address_of(machine, machine.gpus[a]);
-    const PciAddress to = address_of(machine, machine.gpus[b]);
-    finding.devices.insert(finding.devices.end(), {from, to});
-    names.push_back(cat("GPU ", from, " has none to ", to));
+    const Gpu& from = machine.gpus[a];
+    const Gpu& to = machine.gpus[b];
+    finding.devices.insert(finding.devices.end(),
+                           {location_of(machine, from.pci), location_of(machine, to.pci)});
+    names.push_back(cat(physical_name_of(machine, from), " has none to ", address_of(machine, to)));
   }
   const Gpu& first = machine.gpus[missing.front().first];
-  finding.where = locate(machine, first.markup, cat("GPU ", address_of(machine, first)));
+  finding.where = locate(machine, first.markup, physical_name_of(machine, first));
   finding.message =
       cat("these GPUs ship with XGMI links that are not there: ", join_some(std::move(names), 4));
   findings.push_back(std::move(finding));
 }
 
-void assumed_values(const Patient& patient, Findings& findings) {
-  const Graph& graph = patient.paths.graph();
+void assumed_values(const CheckInput& input, Findings& findings) {
+  const Graph& graph = input.paths.graph();
   for (const Link::Kind kind :
        {Link::Kind::pcie, Link::Kind::xgmi, Link::Kind::socket, Link::Kind::network}) {
     std::vector<std::string> places;
-    std::vector<bool> listed(graph.nodes.size());
+    ByNode<bool> listed(graph.nodes.size());
     const Link* example = nullptr;
     for (const Link& link : graph.links) {
       const NodeId far = std::max(link.from, link.to);  // In the tree, the child.
       if (link.kind != kind || !link.assumed || listed[far]) continue;
       listed[far] = true;
-      places.push_back(node_name(patient.paths.machine(), graph, far));
+      places.push_back(node_name(input.paths.machine(), graph, far));
       if (example == nullptr) example = &link;
     }
-    if (example == nullptr || patient.paths.machine().gpus.empty()) continue;
+    if (example == nullptr || input.paths.machine().gpus.empty()) continue;
     findings.push_back({"assumed-value", Severity::note, places.front(),
                         cat("nothing gives a figure, so ", wire_name(*example), " at ",
                             example->capacity, " is assumed for ", join_some(places, 3)),

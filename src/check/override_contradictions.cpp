@@ -1,18 +1,19 @@
-// An override is there to correct the machine. But where the machine is sure of itself, a
-// difference is more likely a slip. Each rule reports its first case.
+// An override exists to correct the machine. But where the machine reports a value reliably, an
+// override that differs is more likely a mistake. Each rule reports its first case.
 #include <algorithm>
 #include <set>
 
+#include "base/text.hpp"
 #include "check/rules.hpp"
-#include "topo/text.hpp"
+#include "topo/device_name.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
 
-Finding contradiction(const Machine& overlaid, const Markup& markup, std::string message,
-                      std::string fix) {
-  return warning_at(overlaid, markup, "override-contradicts", std::move(message), std::move(fix));
+Finding contradiction(const Machine& overlaid, const Markup& markup, std::string_view message,
+                      std::string_view fix) {
+  return warning_at(overlaid, markup, "override-contradicts", message, fix);
 }
 
 /// A guest that has all its GPUs on one node, or on none, does not know where they are.
@@ -21,7 +22,7 @@ void numa_nodes(const Machine& system, const Machine& overlaid, Findings& findin
   for (const Gpu& gpu : system.gpus) used.insert(cpu_of(system, gpu).numa);
   if (used.size() < 2 || std::ranges::count(system.findings, "numa-unknown", &Finding::id) > 0)
     return;
-  for (std::size_t i = 0; i < system.gpus.size(); ++i) {
+  for (const GpuIndex i : system.gpus.indices()) {
     const int real = cpu_of(system, system.gpus[i]).numa;
     const Cpu& given = cpu_of(overlaid, overlaid.gpus[i]);
     if (given.numa == real) continue;
@@ -46,14 +47,15 @@ void architectures(const Machine& system, const Machine& overlaid, Findings& fin
 
 void nic_speeds(const Machine& system, const Machine& overlaid, Findings& findings) {
   const auto fits = [](const Nic& real, const Nic& given) {
-    return !speed_of(real) || real.mb_per_s == given.mb_per_s;
+    return !speed_of(real) || real.mbit_per_s == given.mbit_per_s;
   };
   const auto [real, given] = std::ranges::mismatch(system.nics, overlaid.nics, fits);
   if (real == system.nics.end()) return;
-  findings.push_back(contradiction(overlaid, given->markup,
-                                   cat(name_of(*real), " runs at ", real->mb_per_s.value_or(0),
-                                       " Mb/s, but the file says ", given->mb_per_s.value_or(0)),
-                                   "give speed in Mb/s, or remove it"));
+  findings.push_back(
+      contradiction(overlaid, given->markup,
+                    cat(name_of(system, *real), " runs at ", real->mbit_per_s.value_or(0),
+                        " Mb/s, but the file says ", given->mbit_per_s.value_or(0)),
+                    "give speed in Mb/s, or remove it"));
 }
 
 }  // namespace

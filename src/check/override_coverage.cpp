@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/finding_ids.hpp"
+#include "base/text.hpp"
 #include "check/rules.hpp"
+#include "topo/device_name.hpp"
 #include "topo/overlay.hpp"
-#include "topo/text.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
@@ -24,23 +26,22 @@ class Coverage {
     for (const PciDevice& pci : file_.pci) {
       if (pci.parent.pci) accounted_for_[*pci.parent.pci] = true;  // A switch may be made up.
     }
-    for (const std::vector<std::size_t>& partitions : physical_gpus(system_))
-      compare_gpu(partitions);
+    for (const Partitions& partitions : physical_gpus(system_)) compare_gpu(partitions);
     for (const Nic& nic : system_.nics) compare_nic(nic);
     list_stale();
   }
 
  private:
   /// For faults that a file repeats on every device.
-  void warn_once(const std::string& id, const Markup& markup, std::string message,
-                 std::string fix) {
-    if (std::ranges::count(report_.findings, id, &Finding::id) > 0) return;
-    report_.findings.push_back(warning_at(file_, markup, id, std::move(message), std::move(fix)));
+  void warn_once(FindingId id, const Markup& markup, std::string_view message,
+                 std::string_view fix) {
+    if (std::ranges::count(report_.findings, id.name(), &Finding::id) > 0) return;
+    report_.findings.push_back(warning_at(file_, markup, id, message, fix));
   }
 
-  void sort_device(const std::string& name, std::optional<PciAddress> address, bool found_by_name,
-                   bool in_use) {
-    const std::optional<std::size_t> listed = address ? index_.pci(*address) : std::nullopt;
+  void classify_device(const std::string& name, std::optional<PciAddress> address,
+                       bool found_by_name, bool in_use) {
+    const std::optional<PciIndex> listed = address ? index_.pci(*address) : std::nullopt;
     if (listed) accounted_for_[*listed] = true;
     (listed || found_by_name ? report_.matched : report_.uncovered).push_back(name);
     if (listed || found_by_name) return;
@@ -48,13 +49,13 @@ class Coverage {
         {"override-uncovered", in_use ? Severity::warning : Severity::note, name,
          cat(file_.file, " does not place this device, so it stays where the machine has it"),
          "add a <pci> with its bus id under the right switch"});
-    if (address) report_.findings.back().devices = {*address};
+    if (address) report_.findings.back().devices = {{*address}};
   }
 
-  void compare_gpu(const std::vector<std::size_t>& partitions) {
+  void compare_gpu(const Partitions& partitions) {
     const PciAddress address = address_of(system_, system_.gpus[partitions.front()]);
     bool in_use = false;
-    for (const std::size_t index : partitions) {
+    for (const GpuIndex index : partitions) {
       const Gpu& gpu = system_.gpus[index];
       in_use = in_use || gpu.rank;
       const Gpu* const listed = index_.gpu(system_, gpu);
@@ -66,20 +67,20 @@ class Coverage {
                     "; RCCL would take this for a second GPU"),
                 "remove the <gpu> elements, which RCCL fills in itself");
     }
-    sort_device(cat("GPU ", address), address, false, in_use);
+    classify_device(cat("GPU ", address), address, false, in_use);
   }
 
   void compare_nic(const Nic& nic) {
     const std::optional<PciAddress> address = address_of(system_, nic);
     const Nic* const listed = index_.nic(nic);
-    sort_device(cat(name_of(nic), address ? cat(" at ", *address) : ""), address, listed != nullptr,
-                true);
+    classify_device(cat(name_of(system_, nic), address ? cat(" at ", *address) : ""), address,
+                    listed != nullptr, true);
     if (listed == nullptr) return;
     matched_nics_.insert(listed);
     if (listed->parent.pci) accounted_for_[*listed->parent.pci] = true;
     if (const auto claimed = address_of(file_, *listed); claimed && address && claimed != address) {
       warn_once("override-moves-nic", listed->markup,
-                cat(name_of(nic), " is at ", *address,
+                cat(name_of(system_, nic), " is at ", *address,
                     ", but NICs are matched by name, so it is taken to be at ", *claimed),
                 "correct the name, or remove the <nic> elements and leave their <pci>");
     }
@@ -105,7 +106,7 @@ class Coverage {
   }
 
   void list_stale() {
-    for (std::size_t pci = 0; pci < file_.pci.size(); ++pci) {
+    for (const PciIndex pci : file_.pci.indices()) {
       if (!accounted_for_[pci]) add_stale(file_.pci[pci].markup, to_string(file_.pci[pci].address));
     }
     for (const Gpu& gpu : file_.gpus) {
@@ -115,7 +116,7 @@ class Coverage {
     for (const Nic& nic : file_.nics) {
       const bool place_is_real = !nic.parent.pci || accounted_for_[*nic.parent.pci];
       if (nic.kind == Nic::Kind::net && place_is_real && !matched_nics_.contains(&nic))
-        add_stale(nic.markup, name_of(nic));
+        add_stale(nic.markup, name_of(file_, nic));
     }
   }
 
@@ -123,7 +124,7 @@ class Coverage {
   const Machine& file_;
   FileIndex index_;
   OverrideReport& report_;
-  std::vector<bool> accounted_for_;  ///< By `<pci>` of the file.
+  ByPci<bool> accounted_for_;  ///< By `<pci>` of the file.
   std::set<const Gpu*> matched_gpus_;
   std::set<const Nic*> matched_nics_;
 };

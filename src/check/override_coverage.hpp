@@ -1,6 +1,6 @@
 #pragma once
 
-#include "xtopo/check.hpp"
+#include "check/check.hpp"
 
 namespace xtopo {
 

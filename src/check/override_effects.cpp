@@ -2,86 +2,91 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
 #include "check/override_coverage.hpp"
 #include "check/rules.hpp"
-#include "topo/text.hpp"
+#include "topo/device_name.hpp"
 
 namespace xtopo {
 namespace {
 
-/// Gathers the cases of each kind of change into one sentence.
-class Changes {
+/// Groups the devices to which the same change happens.
+class ChangeList {
  public:
-  void compare(std::string_view what, std::string_view before, std::string_view after,
-               std::string where) {
-    if (before != after)
-      cases_[cat(what, " from ", before, " to ", after)].push_back(std::move(where));
+  void compare(std::string_view property, std::string_view before, std::string_view after,
+               const std::vector<DeviceName>& devices) {
+    if (before == after) return;
+    const OverrideChange change{std::string(property), std::string(before), std::string(after), {}};
+    changes_.try_emplace(to_string(change), change).first->second.devices.push_back(devices);
   }
   void compare_paths(std::string_view ends, const Path& before, const Path& after,
-                     const std::string& where) {
+                     const std::vector<DeviceName>& devices) {
     compare(cat(ends, " path class"), to_string(before.path_class), to_string(after.path_class),
-            where);
+            devices);
     compare(cat(ends, " bandwidth"), to_string(before.bandwidth), to_string(after.bandwidth),
-            where);
+            devices);
   }
 
-  [[nodiscard]] std::vector<std::string> sentences() const {
-    std::vector<std::string> all;
-    all.reserve(cases_.size());
-    for (const auto& [change, where] : cases_)
-      all.push_back(cat(change, ": ", join_some(where, 4)));
+  std::vector<OverrideChange> take() && {
+    std::vector<OverrideChange> all;
+    all.reserve(changes_.size());
+    for (auto& [sentence, change] : changes_) all.push_back(std::move(change));
     return all;
   }
 
  private:
-  std::map<std::string, std::vector<std::string>> cases_;
+  std::map<std::string, OverrideChange> changes_;
 };
 
-std::string nic_label(const Paths& paths, std::size_t nic) {
-  return cat("nic", paths.machine().nics[nic].dev.value_or(Dev{}));
-}
-
-std::string chosen_nics(const Paths& paths, std::size_t gpu) {
-  std::vector<std::string> labels;
-  for (const std::size_t nic : paths.local_nics(gpu).nics) labels.push_back(nic_label(paths, nic));
-  return labels.empty() ? "none" : join(labels, "+");
+std::string chosen_nics(const Paths& paths, GpuIndex gpu) {
+  std::vector<std::string> names;
+  for (const NicIndex nic : paths.local_nics(gpu).nics)
+    names.push_back(to_string(device_name(paths.machine(), nic)));
+  return names.empty() ? "none" : join(names, "+");
 }
 
 /// Both have the same GPUs, but the file may have taken NICs out of use.
-std::vector<std::string> list_changes(const Paths& before, const Paths& after) {
+std::vector<OverrideChange> list_changes(const Paths& before, const Paths& after) {
   const Machine& machine = before.machine();
-  const std::vector<std::vector<std::size_t>> gpus = physical_gpus(machine);
-  const auto label = [&](std::size_t gpu) { return cat("gpu", machine.gpus[gpu].dev); };
-  const auto gdr = [](const Paths& paths, std::size_t gpu, std::size_t nic) {
+  const std::vector<Partitions> gpus = physical_gpus(machine);
+  const auto gdr = [](const Paths& paths, GpuIndex gpu, NicIndex nic) {
     return paths.gdr(gpu, nic, Direction::receive).allowed ? "on" : "off";
   };
 
-  Changes changes;
-  for (const std::vector<std::size_t>& partitions : gpus) {
-    const std::size_t gpu = partitions.front();
-    for (const std::vector<std::size_t>& peer : gpus) {
+  ChangeList changes;
+  for (const Partitions& partitions : gpus) {
+    const GpuIndex gpu = partitions.front();
+    const DeviceName name = device_name(machine, gpu);
+    for (const Partitions& peer : gpus) {
       changes.compare_paths("GPU-GPU", before.gpu_to_gpu(gpu, peer.front()),
                             after.gpu_to_gpu(gpu, peer.front()),
-                            cat(label(gpu), '-', label(peer.front())));
+                            {name, device_name(machine, peer.front())});
     }
-    for (std::size_t now = 0; now < after.machine().nics.size(); ++now) {
-      const std::size_t was =
-          std::ranges::find(machine.nics, after.machine().nics[now].dev, &Nic::dev) -
-          machine.nics.begin();
-      if (was == machine.nics.size()) continue;
-      const std::string pair = cat(label(gpu), '-', nic_label(after, now));
-      changes.compare_paths("GPU-NIC", before.gpu_to_nic(gpu, was), after.gpu_to_nic(gpu, now),
-                            pair);
-      changes.compare("GPUDirect", gdr(before, gpu, was), gdr(after, gpu, now), pair);
+    for (const NicIndex now : after.machine().nics.indices()) {
+      const DeviceName nic = device_name(after.machine(), now);
+      const std::optional<NicIndex> was = find_device(machine, machine.nics, nic);
+      if (!was) continue;
+      changes.compare_paths("GPU-NIC", before.gpu_to_nic(gpu, *was), after.gpu_to_nic(gpu, now),
+                            {name, nic});
+      changes.compare("GPUDirect", gdr(before, gpu, *was), gdr(after, gpu, now), {name, nic});
     }
     changes.compare("NUMA node", cat(cpu_of(machine, machine.gpus[gpu]).numa),
-                    cat(cpu_of(after.machine(), after.machine().gpus[gpu]).numa), label(gpu));
-    changes.compare("NIC choice", chosen_nics(before, gpu), chosen_nics(after, gpu), label(gpu));
+                    cat(cpu_of(after.machine(), after.machine().gpus[gpu]).numa), {name});
+    changes.compare("NIC choice", chosen_nics(before, gpu), chosen_nics(after, gpu), {name});
   }
-  return changes.sentences();
+  return std::move(changes).take();
 }
 
 }  // namespace
+
+std::string to_string(const OverrideChange& change, std::size_t most) {
+  std::vector<std::string> places;
+  places.reserve(change.devices.size());
+  for (const std::vector<DeviceName>& ends : change.devices)
+    places.push_back(cat(ends.front(), ends.size() > 1 ? cat('-', ends.back()) : ""));
+  return cat(change.property, " from ", change.before, " to ", change.after, ": ",
+             join_some(std::move(places), most));
+}
 
 OverrideReport check_override(const Machine& system, const Machine& file,
                               const Settings& settings) {

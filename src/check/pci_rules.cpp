@@ -2,26 +2,28 @@
 #include <algorithm>
 #include <map>
 
+#include "base/finding_ids.hpp"
+#include "base/text.hpp"
 #include "check/rules.hpp"
 #include "graph/figures.hpp"
-#include "topo/text.hpp"
+#include "topo/device_name.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
 
-const PciHealth* health_of(const Patient& patient, PciAddress address) {
-  const auto found = std::ranges::find(patient.health.pci, address, &PciHealth::address);
-  return found == patient.health.pci.end() ? nullptr : &*found;
+const PciHealth* health_of(const CheckInput& input, PciAddress address) {
+  const auto found = std::ranges::find(input.health.pci, address, &PciHealth::address);
+  return found == input.health.pci.end() ? nullptr : &*found;
 }
 
 /// For each PCI device, whether it is a switch where traffic to or from a GPU could turn around.
-std::vector<bool> turning_points(const Machine& machine) {
-  std::vector<int> children(machine.pci.size());
+ByPci<bool> turning_points(const Machine& machine) {
+  ByPci<int> children(machine.pci.size());
   for (const PciDevice& pci : machine.pci) {
     if (pci.parent.pci) ++children[*pci.parent.pci];
   }
-  std::vector<bool> turns(machine.pci.size());
+  ByPci<bool> turns(machine.pci.size());
   for (const Gpu& gpu : machine.gpus) {
     for (auto above = machine.pci[gpu.pci].parent.pci; above;
          above = machine.pci[*above].parent.pci)
@@ -32,10 +34,10 @@ std::vector<bool> turning_points(const Machine& machine) {
 
 }  // namespace
 
-void degraded_links(const Patient& patient, Findings& findings) {
+void degraded_links(const CheckInput& input, Findings& findings) {
   std::vector<std::string> slow;
-  for (const PciDevice& pci : patient.system.pci) {
-    const PciHealth* const now = health_of(patient, pci.address);
+  for (const PciDevice& pci : input.system.pci) {
+    const PciHealth* const now = health_of(input, pci.address);
     if (now == nullptr) continue;
     if (now->gt_per_s && now->gt_per_s < pci.gt_per_s)
       slow.push_back(cat(pci.address, " (", *now->gt_per_s, " of ", *pci.gt_per_s, " GT/s)"));
@@ -49,7 +51,7 @@ void degraded_links(const Patient& patient, Findings& findings) {
              *pci.width),
          "reseat the card, riser or cable, and check the slot's bifurcation in the firmware",
          pcie_bandwidth(speed, *pci.width - *now->width),
-         {pci.address}});
+         {{pci.address}}});
   }
   if (slow.empty()) return;
   findings.push_back({"pcie-slow", Severity::note, slow.front().substr(0, slow.front().find(' ')),
@@ -57,12 +59,12 @@ void degraded_links(const Patient& patient, Findings& findings) {
                       "check again under load"});
 }
 
-void acs_redirects(const Patient& patient, Findings& findings) {
-  const std::vector<bool> turns = turning_points(patient.system);
+void acs_redirects(const CheckInput& input, Findings& findings) {
+  const ByPci<bool> turns = turning_points(input.system);
   std::map<PciAddress, const PciHealth*> ports;
-  for (const PciDevice& pci : patient.system.pci) {
+  for (const PciDevice& pci : input.system.pci) {
     const PciHealth* const state =
-        pci.parent.pci && turns[*pci.parent.pci] ? health_of(patient, pci.address) : nullptr;
+        pci.parent.pci && turns[*pci.parent.pci] ? health_of(input, pci.address) : nullptr;
     if (state != nullptr) ports.emplace(state->port, state);
   }
 
@@ -78,7 +80,7 @@ void acs_redirects(const Patient& patient, Findings& findings) {
              " up to the CPU, which slows a collective or hangs it"),
          cat("unless virtual machines need the isolation, boot with pci=disable_acs_redir=", port),
          {},
-         {state->address}});
+         {{state->address}}});
   }
   if (unknown.empty()) return;
   findings.push_back(
@@ -87,17 +89,17 @@ void acs_redirects(const Patient& patient, Findings& findings) {
        "run the check or the capture as root"});
 }
 
-void flat_tree(const Patient& patient, Findings& findings) {
-  const Machine& machine = patient.paths.machine();
-  const auto is_adrift = [&](const Gpu& gpu) {
+void flat_tree(const CheckInput& input, Findings& findings) {
+  const Machine& machine = input.paths.machine();
+  const auto is_unplaced = [&](const Gpu& gpu) {
     const PciDevice& pci = machine.pci[gpu.pci];
-    const PciHealth* const state = health_of(patient, pci.address);
+    const PciHealth* const state = health_of(input, pci.address);
     const bool placed = pci.markup.line != 0 || state == nullptr ? cpu_of(machine, gpu).numa >= 0
                                                                  : state->has_numa_node;
     return !pci.parent.pci && !placed;
   };
   const bool has_choices = physical_gpus(machine).size() > 1;
-  if (!has_choices || !std::ranges::all_of(machine.gpus, is_adrift)) return;
+  if (!has_choices || !std::ranges::all_of(machine.gpus, is_unplaced)) return;
   findings.push_back({"flat-tree", Severity::warning, name_of(machine, machine.gpus.front()),
                       "the PCI tree is flat and the GPUs have no NUMA node, as in a virtual "
                       "machine; every NIC looks equally far, and GPUDirect is refused",

@@ -2,33 +2,34 @@
 // it in check.cpp, and give it a row in docs/checks.md.
 #pragma once
 
-#include "xtopo/check.hpp"
+#include "base/finding_ids.hpp"
+#include "check/check.hpp"
 
 namespace xtopo {
 
-struct Patient {
+struct CheckInput {
   const Paths& paths;
   const Machine& system;  ///< Before any override.
   const Health& health;
 };
 
 // link_rules.cpp
-void missing_links(const Patient& patient, Findings& findings);
-void assumed_values(const Patient& patient, Findings& findings);
+void missing_links(const CheckInput& input, Findings& findings);
+void assumed_values(const CheckInput& input, Findings& findings);
 
 // pci_rules.cpp
-void degraded_links(const Patient& patient, Findings& findings);
-void acs_redirects(const Patient& patient, Findings& findings);
-void flat_tree(const Patient& patient, Findings& findings);
+void degraded_links(const CheckInput& input, Findings& findings);
+void acs_redirects(const CheckInput& input, Findings& findings);
+void flat_tree(const CheckInput& input, Findings& findings);
 
 // host_rules.cpp
-void missing_nics(const Patient& patient, Findings& findings);
-void no_gpudirect(const Patient& patient, Findings& findings);
-void cpu_masks(const Patient& patient, Findings& findings);
+void missing_nics(const CheckInput& input, Findings& findings);
+void no_gpudirect(const CheckInput& input, Findings& findings);
+void cpu_masks(const CheckInput& input, Findings& findings);
 
 /// A warning about an element of a file.
-Finding warning_at(const Machine& file, const Markup& markup, std::string id, std::string message,
-                   std::string fix);
+Finding warning_at(const Machine& file, const Markup& markup, FindingId id,
+                   std::string_view message, std::string_view fix);
 
 /// What the planner gets out of a machine. Empty if it has no ring.
 std::optional<Rating> ring_rating(const Paths& paths);

@@ -1,10 +1,10 @@
 // A machine reduced to what diff compares.
 #include <algorithm>
 
+#include "base/text.hpp"
+#include "check/diff.hpp"
 #include "topo/pci.hpp"
-#include "topo/text.hpp"
 #include "topo/wiring.hpp"
-#include "xtopo/diff.hpp"
 
 namespace xtopo {
 namespace {
@@ -23,13 +23,12 @@ class Describer {
   }
 
   Structure describe() && {
-    for (std::size_t pci = 0; pci < machine_.pci.size(); ++pci) add_pci(pci);
+    for (const PciIndex pci : machine_.pci.indices()) add_pci(pci);
     for (const Nic& nic : machine_.nics) {
       if (usable(nic)) add_nic(nic);
     }
     const GpuDirectory directory(machine_);
-    for (const std::vector<std::size_t>& partitions : physical_gpus(machine_))
-      add_gpu(directory, partitions);
+    for (const Partitions& partitions : physical_gpus(machine_)) add_gpu(directory, partitions);
     return std::move(structure_);
   }
 
@@ -54,7 +53,7 @@ class Describer {
     return name(place);
   }
 
-  void add_pci(std::size_t index) {
+  void add_pci(PciIndex index) {
     const PciDevice& pci = machine_.pci[index];
     const std::string above = parent(pci.parent);
     Structure::Part& part = structure_.parts[name(below(machine_, index))];
@@ -76,7 +75,7 @@ class Describer {
     while (!properties.emplace(key, value).second) key += '\'';
   }
 
-  void add_gpu(const GpuDirectory& directory, const std::vector<std::size_t>& partitions) {
+  void add_gpu(const GpuDirectory& directory, const Partitions& partitions) {
     const Gpu& gpu = machine_.gpus[partitions.front()];
     Structure::Part& part = structure_.parts[name(below(machine_, gpu.pci))];
     part.properties["architecture"] = gpu.arch.value_or("NVIDIA");
@@ -100,8 +99,8 @@ class Describer {
   }
 
   const Machine& machine_;
-  std::vector<std::size_t> hosts_;
-  std::vector<std::string_view> kinds_;
+  ByCpu<int> hosts_;
+  ByPci<std::string_view> kinds_;
   Structure structure_;
 };
 

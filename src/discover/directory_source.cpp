@@ -1,12 +1,12 @@
+#include "discover/directory_source.hpp"
+
 #include <filesystem>
 
-#include "topo/files.hpp"
+#include "base/files.hpp"
 
 namespace xtopo {
 
 namespace fs = std::filesystem;
-
-DirectorySource::DirectorySource(std::string root) : root_(std::move(root)) {}
 
 FileEntry DirectorySource::entry(const std::string& path) const {
   using enum FileEntry::Kind;
@@ -21,9 +21,10 @@ FileEntry DirectorySource::entry(const std::string& path) const {
 }
 
 FileContents DirectorySource::read(const std::string& path, std::size_t limit) const {
-  // A pipe or a device in somebody's directory could block for ever.
+  // A pipe or a device in a copied tree could block for ever.
   std::error_code error;
   if (fs::is_other(root_ + path, error)) return {{}, std::errc::not_supported};
+  inputs_.add(root_ + path, FileKind::system);
   return read_prefix(root_ + path, limit);
 }
 

@@ -1,7 +1,8 @@
-#include "xtopo/discover.hpp"
+#include "discover/discover.hpp"
 
 #include <algorithm>
 
+#include "base/finding_ids.hpp"
 #include "discover/gpus.hpp"
 #include "discover/host.hpp"
 #include "discover/nics.hpp"
@@ -12,8 +13,8 @@
 namespace xtopo {
 namespace {
 
-/// A plugin has tried GPUDirect for itself, so its word is taken.
-void settle_gdr(Sysfs& sysfs, const Settings& settings, bool from_plugin, Machine& machine) {
+/// A plugin has tried GPUDirect for itself, so its answer is trusted.
+void set_gpudirect(Sysfs& sysfs, const Settings& settings, bool from_plugin, Machine& machine) {
   const bool has_rdma =
       std::ranges::any_of(machine.nics, [](const Nic& nic) { return nic.gdr == true; });
   const bool supported =
@@ -23,7 +24,7 @@ void settle_gdr(Sysfs& sysfs, const Settings& settings, bool from_plugin, Machin
 }
 
 /// Reports what is odd about PCI devices that are no part of the tree.
-void survey_pci(Sysfs& sysfs) {
+void report_wide_domains(Sysfs& sysfs) {
   for (const std::string& name : sysfs.list("/sys/bus/pci/devices")) {
     const std::optional<PciAddress> address = address_in(name);
     if (!address || address->domain <= 0xffff) continue;
@@ -56,8 +57,8 @@ Machine scan(const FileSource& files, const Settings& settings, const std::optio
   } else {
     add_nics(sysfs, settings, tree, machine);
   }
-  settle_gdr(sysfs, settings, nics.has_value(), machine);
-  survey_pci(sysfs);
+  set_gpudirect(sysfs, settings, nics.has_value(), machine);
+  report_wide_domains(sysfs);
 
   if (machine.cpus.empty()) tree.cpu(-1);
   // RCCL needs a class on every device. GPUs and NICs have one by now, so the rest are switches.

@@ -1,5 +1,6 @@
 #include "discover/drm.hpp"
 
+#include "base/text.hpp"
 #include "discover/pci_tree.hpp"
 #include "discover/ualink.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/finding_ids.hpp"
 #include "discover/drm.hpp"
 #include "discover/peer_links.hpp"
 #include "topo/catalogue.hpp"
@@ -52,7 +53,7 @@ void add_package(Sysfs& sysfs, const Kfd& kfd, const Package& package, PciTree& 
   const KfdLink* const to_cpu = link_to_cpu(kfd, package);
   std::optional<int> numa;
   if (to_cpu != nullptr) numa = numa_of_kfd_node(machine, to_cpu->to);
-  const std::size_t index =
+  const PciIndex index =
       package.path ? tree.add(*package.path, numa) : tree.add_unlisted(package.address, numa);
 
   PciDevice& pci = machine.pci[index];
@@ -76,8 +77,8 @@ void add_package(Sysfs& sysfs, const Kfd& kfd, const Package& package, PciTree& 
 }
 
 /// How many partitions a GPU should have. CPX means one for each die, which its size tells.
-std::size_t promised_partitions(const Machine& machine,
-                                const std::vector<std::vector<std::size_t>>& all, const Gpu& gpu) {
+std::size_t promised_partitions(const Machine& machine, const std::vector<Partitions>& all,
+                                const Gpu& gpu) {
   const std::optional<std::string>& mode = gpu.driver.compute_partition;
   if (mode == "DPX") return 2;
   if (mode == "TPX") return 3;
@@ -85,7 +86,7 @@ std::size_t promised_partitions(const Machine& machine,
   if (const Product* const product = product_of(machine, gpu))
     return product->compute_units / gpu.sm.value_or(1);
   std::size_t most = 0;
-  for (const std::vector<std::size_t>& partitions : all) {
+  for (const Partitions& partitions : all) {
     const Gpu& other = machine.gpus[partitions.front()];
     if (other.sm == gpu.sm && machine.pci[other.pci].device == machine.pci[gpu.pci].device)
       most = std::max(most, partitions.size());
@@ -94,10 +95,10 @@ std::size_t promised_partitions(const Machine& machine,
 }
 
 void report_short_gpus(Sysfs& sysfs, const Machine& machine) {
-  const std::vector<std::vector<std::size_t>> all = physical_gpus(machine);
+  const std::vector<Partitions> all = physical_gpus(machine);
   Findings short_gpus;
   std::size_t missing = 0;
-  for (const std::vector<std::size_t>& partitions : all) {
+  for (const Partitions& partitions : all) {
     const Gpu& gpu = machine.gpus[partitions.front()];
     const std::size_t promised = gpu.partition ? promised_partitions(machine, all, gpu) : 1;
     if (partitions.size() >= promised) continue;
@@ -110,7 +111,7 @@ void report_short_gpus(Sysfs& sysfs, const Machine& machine) {
              " partitions"),
          "look for amdgpu errors in the kernel log; older kernels run out of DRM minors at 64",
          {},
-         {address_of(machine, gpu)}});
+         {location_of(machine, gpu.pci)}});
   }
   if (std::cmp_less_equal(missing, machine.hidden_gpus)) return;
   for (Finding& finding : short_gpus) sysfs.report(std::move(finding));
@@ -150,7 +151,7 @@ void add_gpus(Sysfs& sysfs, const Kfd& kfd, PciTree& tree, Machine& machine) {
     add_package(sysfs, kfd, package, tree, machine);
     machine.gpus.back().links = std::move(links.named);
   }
-  spell_out_links(machine);
+  expand_links(machine);
   report_gaps(sysfs, kfd, packages);
   report_short_gpus(sysfs, machine);
 }

@@ -1,7 +1,7 @@
+#include "discover/discover.hpp"
 #include "discover/pci_config.hpp"
 #include "discover/pci_link.hpp"
 #include "discover/pci_tree.hpp"
-#include "xtopo/discover.hpp"
 
 namespace xtopo {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "topo/text.hpp"
-#include "xtopo/discover.hpp"
+#include "base/text.hpp"
+#include "discover/discover.hpp"
 
 namespace xtopo {
 namespace {

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "topo/bitmap.hpp"
-#include "xtopo/limits.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "topo/cpu_set.hpp"
 
 namespace xtopo {
 namespace {
@@ -61,13 +62,13 @@ Cpu read_cpu_model(Sysfs& sysfs, const Settings& settings) {
   return cpu;
 }
 
-std::vector<Cpu> read_numa_nodes(Sysfs& sysfs, const Cpu& model) {
+ByCpu<Cpu> read_numa_nodes(Sysfs& sysfs, const Cpu& model) {
   const std::string root = "/sys/devices/system/node";
   const std::vector<int> numbers = sysfs.list_numbered(root, "node");
   if (numbers.size() > kMaxNumaNodes)
     throw Error(root, cat("more than the limit of ", kMaxNumaNodes, " NUMA nodes"));
 
-  std::vector<Cpu> cpus;
+  ByCpu<Cpu> cpus;
   for (const int numa : numbers) {
     Cpu& cpu = cpus.emplace_back(model);
     cpu.numa = numa;

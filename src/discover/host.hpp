@@ -11,7 +11,7 @@ namespace xtopo {
 Cpu read_cpu_model(Sysfs& sysfs, const Settings& settings);
 
 /// A copy of `model` for each NUMA node. Empty if the source has no NUMA data.
-std::vector<Cpu> read_numa_nodes(Sysfs& sysfs, const Cpu& model);
+ByCpu<Cpu> read_numa_nodes(Sysfs& sysfs, const Cpu& model);
 
 bool is_hyper_v_guest(Sysfs& sysfs);
 

@@ -3,7 +3,8 @@
 #include <map>
 #include <utility>
 
-#include "xtopo/limits.hpp"
+#include "base/finding_ids.hpp"
+#include "base/limits.hpp"
 
 namespace xtopo {
 namespace {

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/finding_ids.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "topo/pci.hpp"
 #include "topo/tree.hpp"
-#include "xtopo/limits.hpp"
 
 namespace xtopo {
 namespace {
@@ -77,7 +79,7 @@ std::vector<Found> find_rdma_ports(Sysfs& sysfs, const Settings& settings) {
         continue;
       }
       Nic nic = make_nic(name, port, true);
-      nic.mb_per_s = sysfs.parsed(at + "/rate", parse_rate);
+      nic.mbit_per_s = sysfs.parsed(at + "/rate", parse_rate);
       nic.guid = sysfs.parsed(link + "/node_guid", parse_guid);
       found.push_back({std::move(nic), pci_above(sysfs.resolve(link + "/device").value_or(*path))});
     }
@@ -104,14 +106,14 @@ std::vector<Found> find_ethernet(Sysfs& sysfs, const Settings& settings) {
     Nic nic = make_nic(name, 0, false);
     nic.max_connections = kSocketConnections;
     if (const std::optional<int> speed = sysfs.number<int>(link + "/speed"); speed > 0)
-      nic.mb_per_s = speed;
+      nic.mbit_per_s = speed;
     found.push_back({std::move(nic), pci_above(*device)});
   }
   return found;
 }
 
 Place add_adapter(const std::string& path, PciTree& tree, Machine& machine) {
-  const std::size_t index = tree.add(path);
+  const PciIndex index = tree.add(path);
   if (!machine.pci[index].pci_class) machine.pci[index].pci_class = kEthernetClass;
   return below(machine, index);
 }
@@ -153,7 +155,7 @@ void add_nics(Sysfs& sysfs, const Settings& settings, PciTree& tree, Machine& ma
     if (pci) {
       nic.parent = add_adapter(*pci, tree, machine);
     } else {
-      nic.parent = {machine.cpus.empty() ? tree.cpu(-1) : 0};
+      nic.parent = {machine.cpus.empty() ? tree.cpu(-1) : CpuIndex{}};
     }
     machine.nics.push_back(std::move(nic));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/finding_ids.hpp"
 #include "discover/drm.hpp"
 #include "discover/pci_tree.hpp"
 #include "topo/pci.hpp"

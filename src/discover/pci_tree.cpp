@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "base/finding_ids.hpp"
+#include "base/limits.hpp"
 #include "discover/pci_link.hpp"
+#include "topo/cpu_set.hpp"
 #include "topo/tree.hpp"
-#include "xtopo/limits.hpp"
 
 namespace xtopo {
 
@@ -18,12 +20,12 @@ std::optional<std::string> pci_path(Sysfs& sysfs, PciAddress address) {
   return path && address_in(*path) == address ? path : std::nullopt;
 }
 
-std::size_t PciTree::add(const std::string& path, std::optional<int> numa_hint) {
+PciIndex PciTree::add(const std::string& path, std::optional<int> numa_hint) {
   return add_below(path, path, numa_hint, 0);
 }
 
-std::size_t PciTree::add_below(const std::string& path, const std::string& leaf,
-                               std::optional<int> numa_hint, std::size_t depth) {
+PciIndex PciTree::add_below(const std::string& path, const std::string& leaf,
+                            std::optional<int> numa_hint, std::size_t depth) {
   if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
   if (depth >= kMaxNesting)
     throw Error(leaf, cat("more than the limit of ", kMaxNesting, " nested PCI switches"));
@@ -35,25 +37,23 @@ std::size_t PciTree::add_below(const std::string& path, const std::string& leaf,
   device.parent = address_in(port) && address_in(bridge)
                       ? below(machine_, add_below(bridge, leaf, numa_hint, depth + 1))
                       : Place{cpu(find_numa(leaf, numa_hint))};
-  machine_.pci.push_back(std::move(device));
-  return by_path_[path] = machine_.pci.size() - 1;
+  return by_path_[path] = machine_.pci.add(std::move(device));
 }
 
-std::size_t PciTree::add_unlisted(PciAddress address, std::optional<int> numa) {
+PciIndex PciTree::add_unlisted(PciAddress address, std::optional<int> numa) {
   PciDevice device;
   device.parent = {cpu(numa.value_or(-1))};
   device.address = address;
   device.gt_per_s = 0;
   device.width = 0;
-  machine_.pci.push_back(std::move(device));
-  return machine_.pci.size() - 1;
+  return machine_.pci.add(std::move(device));
 }
 
-std::size_t PciTree::cpu(int numa) {
+CpuIndex PciTree::cpu(int numa) {
   const auto found = std::ranges::find(machine_.cpus, numa, &Cpu::numa);
-  if (found != machine_.cpus.end()) return found - machine_.cpus.begin();
+  if (found != machine_.cpus.end()) return machine_.cpus.index_of(*found);
   machine_.cpus.emplace_back(model_).numa = numa;
-  return machine_.cpus.size() - 1;
+  return machine_.cpus.index_of(machine_.cpus.back());
 }
 
 PciDevice PciTree::read_device(const std::string& path) {
@@ -113,7 +113,7 @@ int PciTree::find_numa(const std::string& leaf, std::optional<int> hint) {
                  "NCCL_TOPO_FILE"
                : "nothing to do",
        {},
-       {address_in(leaf).value_or(PciAddress{})}});
+       {{address_in(leaf).value()}}});
   return numa;
 }
 

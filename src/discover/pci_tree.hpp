@@ -15,15 +15,15 @@ class PciTree {
       : sysfs_(sysfs), machine_(machine), model_(std::move(model)) {}
 
   /// Adds the device at a link-free sysfs path. `numa_hint` is the last resort for its NUMA node.
-  std::size_t add(const std::string& path, std::optional<int> numa_hint = {});
+  PciIndex add(const std::string& path, std::optional<int> numa_hint = {});
   /// Adds a device of which sysfs has nothing, directly under its NUMA node.
-  std::size_t add_unlisted(PciAddress address, std::optional<int> numa);
-  /// The index in `Machine::cpus` of a NUMA node.
-  std::size_t cpu(int numa);
+  PciIndex add_unlisted(PciAddress address, std::optional<int> numa);
+  /// Finds a NUMA node, or adds it.
+  CpuIndex cpu(int numa);
 
  private:
-  std::size_t add_below(const std::string& path, const std::string& leaf,
-                        std::optional<int> numa_hint, std::size_t depth);
+  PciIndex add_below(const std::string& path, const std::string& leaf, std::optional<int> numa_hint,
+                     std::size_t depth);
   PciDevice read_device(const std::string& path);
   std::optional<int> read_numa(const std::string& path);
   int find_numa(const std::string& leaf, std::optional<int> hint);
@@ -31,7 +31,7 @@ class PciTree {
   Sysfs& sysfs_;
   Machine& machine_;
   Cpu model_;
-  std::map<std::string, std::size_t> by_path_;
+  std::map<std::string, PciIndex> by_path_;
 };
 
 /// The address that ends a path, if one does.

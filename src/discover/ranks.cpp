@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/finding_ids.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {

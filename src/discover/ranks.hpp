@@ -1,7 +1,7 @@
 #pragma once
 
+#include "discover/discover.hpp"
 #include "discover/kfd.hpp"
-#include "xtopo/discover.hpp"
 
 namespace xtopo {
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
-#include "topo/files.hpp"
-#include "xtopo/limits.hpp"
+#include "base/files.hpp"
+#include "base/finding_ids.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 
 namespace xtopo {
 
@@ -83,8 +85,6 @@ std::optional<std::string> Sysfs::text(const std::string& path) {
 }
 
 void Sysfs::report(Finding finding) {
-  finding.where = printable(finding.where);
-  finding.message = printable(finding.message);
   if (reported_.insert(finding.id + finding.where).second) findings_.push_back(std::move(finding));
 }
 

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "topo/text.hpp"
+#include "base/text.hpp"
 #include "xtopo/file_source.hpp"
 #include "xtopo/finding.hpp"
 

@@ -1,5 +1,7 @@
 #include "discover/ualink.hpp"
 
+#include "base/finding_ids.hpp"
+
 namespace xtopo {
 
 std::optional<PodId> parse_pod_id(std::string_view text) {
@@ -38,7 +40,7 @@ std::optional<Fabric> read_fabric(Sysfs& sysfs, const std::string& path) {
   };
   Fabric fabric;
   fabric.accelerator_id = count("accel_id");
-  fabric.mb_per_s = sysfs.number<std::uint64_t>(path + "/bandwidth");
+  fabric.mbit_per_s = sysfs.number<std::uint64_t>(path + "/bandwidth");
   fabric.latency_ns = sysfs.number<std::uint64_t>(path + "/latency");
   if (pod) {
     fabric.uuid_high = (*pod)[0];

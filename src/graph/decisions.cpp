@@ -1,6 +1,6 @@
-// The P2P and GPUDirect verdicts, in words.
+// The P2P and GPUDirect decisions, as sentences.
+#include "base/text.hpp"
 #include "graph/policy.hpp"
-#include "topo/text.hpp"
 
 namespace xtopo {
 namespace {
@@ -12,10 +12,10 @@ std::string against_limit(PathClass distance, PathClass limit, std::string_view 
 
 }  // namespace
 
-Decision Paths::p2p(std::size_t from, std::size_t to) const {
-  using enum P2pVerdict::Cause;
-  const P2pVerdict verdict = Policy(*this).p2p(from, to);
-  switch (verdict.cause) {
+Decision Paths::p2p(GpuIndex from, GpuIndex to) const {
+  using enum P2pDecision::Cause;
+  const P2pDecision decision = Policy(*this).p2p(from, to);
+  switch (decision.cause) {
     case same_gpu: return {true, "it is the same GPU"};
     case unreachable: return {false, "no wire joins the two; they meet only over the network"};
     case disabled: return {false, "disabled by " + cite(settings_, "NCCL_P2P_DISABLE")};
@@ -24,16 +24,16 @@ Decision Paths::p2p(std::size_t from, std::size_t to) const {
   std::string origin;
   if (settings_.p2p_level) {
     origin = ", set by " + cite(settings_, "NCCL_P2P_LEVEL");
-  } else if (verdict.limit != PathClass::sys) {
+  } else if (decision.limit != PathClass::sys) {
     origin = ", the default on Intel, ARM and Zhaoxin CPUs";
   }
-  return {verdict.allowed, against_limit(verdict.wired.path_class, verdict.limit, origin)};
+  return {decision.allowed, against_limit(decision.wired.path_class, decision.limit, origin)};
 }
 
-Decision Paths::gdr(std::size_t gpu, std::size_t nic, Direction direction) const {
-  using enum GdrVerdict::Cause;
-  const GdrVerdict verdict = Policy(*this).gdr(gpu, nic, direction);
-  switch (verdict.cause) {
+Decision Paths::gdr(GpuIndex gpu, NicIndex nic, Direction direction) const {
+  using enum GdrDecision::Cause;
+  const GdrDecision decision = Policy(*this).gdr(gpu, nic, direction);
+  switch (decision.cause) {
     case unreachable: return {false, "the NIC is on another host, or not in this rank's list"};
     case gpu_lacks_it:
       return {false, machine_.discovered ? "the kernel offers the GPU neither peer memory nor "
@@ -44,14 +44,14 @@ Decision Paths::gdr(std::size_t gpu, std::size_t nic, Direction direction) const
       return {false, "disabled for partitions by " + cite(settings_, "NCCL_NET_GDR_MLOPART")};
     case distance: break;
   }
-  if (verdict.allowed && direction == Direction::send && !settings_.net_gdr_read) {
+  if (decision.allowed && direction == Direction::send && !settings_.net_gdr_read) {
     return {false, "disabled for sends by " + cite(settings_, "NCCL_NET_GDR_READ")};
   }
   std::string origin;
   if (settings_.net_gdr_level) origin = ", set by " + cite(settings_, "NCCL_NET_GDR_LEVEL");
-  if (!verdict.limit_rule.empty()) origin = cat(", raised because ", verdict.limit_rule);
-  if (!verdict.relabel_rule.empty()) origin += cat("; ", verdict.relabel_rule);
-  return {verdict.allowed, against_limit(verdict.wired.path_class, verdict.limit, origin)};
+  if (!decision.limit_rule.empty()) origin = cat(", raised because ", decision.limit_rule);
+  if (!decision.relabel_rule.empty()) origin += cat("; ", decision.relabel_rule);
+  return {decision.allowed, against_limit(decision.wired.path_class, decision.limit, origin)};
 }
 
 }  // namespace xtopo

@@ -4,15 +4,10 @@
 #include <algorithm>
 #include <array>
 
+#include "topo/architecture.hpp"
+
 namespace xtopo {
 namespace {
-
-struct ArchRow {
-  std::string_view prefix;
-  double gb_per_s;
-};
-constexpr auto kXgmi = std::to_array<ArchRow>(
-    {{"gfx90a", 36}, {"gfx94", 48}, {"gfx95", 48}, {"gfx1250", 64}, {"", 24}});
 
 /// Applies from `least` up to the row above.
 struct Step {
@@ -39,15 +34,8 @@ Bandwidth pcie_bandwidth(double gt_per_s, int width) {
   return {width * gt_per_s * (gt_per_s < 8 ? 6 : 7.5) / 80};
 }
 
-bool has_arch(const Gpu& gpu, std::string_view prefix) {
-  return gpu.arch && gpu.arch->starts_with(prefix);
-}
-
 Bandwidth peer_link_bandwidth(const Gpu& gpu) {
-  if (!gpu.arch) return look_up(kNvlinkBySm, gpu.sm);
-  return {std::ranges::find_if(kXgmi, [&](ArchRow row) {
-            return has_arch(gpu, row.prefix);
-          })->gb_per_s};
+  return gpu.arch ? architecture_of(gpu).xgmi_link : look_up(kNvlinkBySm, gpu.sm);
 }
 
 Bandwidth socket_bandwidth(const Cpu& cpu) {

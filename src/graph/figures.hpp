@@ -25,6 +25,5 @@ bool is_one_switch(const PciDevice& outer, const PciDevice& inner);
 bool is_slow_for_p2p(const Cpu& cpu);
 /// Zen 2 and Zen 3 or 4, whose I/O die serves two devices of one quadrant at full speed.
 bool is_rome_class(const Cpu& cpu);
-bool has_arch(const Gpu& gpu, std::string_view prefix);
 
 }  // namespace xtopo

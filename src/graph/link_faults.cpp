@@ -2,29 +2,32 @@
 
 #include <set>
 
-#include "topo/text.hpp"
+#include "base/finding_ids.hpp"
+#include "base/text.hpp"
+#include "graph/build.hpp"
+#include "topo/device_name.hpp"
 
 namespace xtopo {
 namespace {
 
 void check_entries(const Machine& machine, const GpuDirectory& directory, Findings& findings) {
   // Every peer of a GPU repeats the same mistake about it, so each target is reported once.
-  std::set<std::pair<std::string_view, PciAddress>> reported;
+  std::set<std::tuple<std::string_view, HostId, PciAddress>> reported;
   for (const Gpu& gpu : machine.gpus) {
     const HostId host = host_of(machine, gpu);
     const PciAddress alias = alias_of(machine, gpu);
     for (const PeerLink& link : gpu.links) {
       if (!link.target) continue;
       const PciAddress target = *link.target;
-      const auto report = [&](std::string_view id, std::string_view fault, std::string_view fix) {
-        if (!reported.emplace(id, target).second) return;
-        findings.push_back({std::string(id),
+      const auto report = [&](FindingId id, std::string_view fault, std::string_view fix) {
+        if (!reported.emplace(id.name(), host, target).second) return;
+        findings.push_back({id,
                             Severity::warning,
                             locate(machine, link.markup, name_of(machine, gpu)),
                             cat(name_of(machine, gpu), ' ', fault),
-                            std::string(fix),
+                            fix,
                             {},
-                            {address_of(machine, gpu)}});
+                            {location_of(machine, gpu.pci)}});
       };
       const bool is_gpu = directory.find(host, target).has_value();
       if (target == alias) {
@@ -76,8 +79,8 @@ void check_reverses(const Machine& machine, const GpuDirectory& directory, const
                             back == 0 ? "none" : cat(back), " back"),
                         "list the link under both GPUs; RCCL stops at a link with no reverse",
                         {},
-                        {machine.pci[from.place.pci.value_or(0)].address,
-                         machine.pci[to.place.pci.value_or(0)].address}});
+                        {location_of(machine, from.place.pci.value()),
+                         location_of(machine, to.place.pci.value())}});
   }
 }
 

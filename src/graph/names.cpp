@@ -1,19 +1,22 @@
-#include "topo/text.hpp"
-#include "topo/tree.hpp"
+#include "base/text.hpp"
+#include "topo/device_name.hpp"
 #include "xtopo/graph.hpp"
 
 namespace xtopo {
 
 std::string node_name(const Machine& machine, const Graph& graph, NodeId node) {
   const Node& at = graph.nodes[node];
-  const std::string address = at.place.pci ? cat(' ', machine.pci[*at.place.pci].address) : "";
+  const std::string host = host_suffix(machine, at.place);
+  const std::string place =
+      (at.place.pci ? cat(' ', machine.pci[*at.place.pci].address) : "") + host;
   const int numa = machine.cpus[at.place.cpu].numa;
   switch (at.kind) {
-    case Node::Kind::cpu: return numa < 0 ? "an unknown NUMA node" : cat("NUMA node ", numa);
-    case Node::Kind::pci_switch: return "switch" + address;
-    case Node::Kind::gpu: return "GPU" + address;
-    case Node::Kind::adapter: return "adapter" + address;
-    case Node::Kind::port: return name_of(machine.nics[at.nic.value_or(0)]);
+    case Node::Kind::cpu:
+      return (numa < 0 ? "an unknown NUMA node" : cat("NUMA node ", numa)) + host;
+    case Node::Kind::pci_switch: return "switch" + place;
+    case Node::Kind::gpu: return "GPU" + place;
+    case Node::Kind::adapter: return "adapter" + place;
+    case Node::Kind::port: return name_of(machine, machine.nics[at.nic.value()]);
     case Node::Kind::fabric: return "the GPU fabric";
   }
   return {};

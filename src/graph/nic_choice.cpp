@@ -2,22 +2,22 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <tuple>
 
-#include "graph/figures.hpp"
+#include "base/text.hpp"
 #include "graph/policy.hpp"
-#include "topo/text.hpp"
-#include "topo/tree.hpp"
+#include "topo/architecture.hpp"
+#include "topo/device_name.hpp"
 
 namespace xtopo {
 namespace {
 
-/// The indices below `count` whose path is best. Here bandwidth comes before class, which is the
-/// opposite of routing.
-std::vector<std::size_t> closest(std::size_t count, auto path_of) {
-  std::vector<std::size_t> best;
+/// Those of `devices` whose path is best. Here bandwidth comes before class, which is the opposite
+/// of routing.
+template <typename Index>
+std::vector<Index> closest(IndexRange<Index> devices, auto path_of) {
+  std::vector<Index> best;
   std::pair best_score(0.0, PathClass::loc);
-  for (std::size_t i = 0; i < count; ++i) {
+  for (const Index i : devices) {
     const Path path = path_of(i);
     const std::pair score(-path.bandwidth.gb_per_s, path.path_class);
     if (score < best_score) best.clear();
@@ -27,29 +27,23 @@ std::vector<std::size_t> closest(std::size_t count, auto path_of) {
   return best;
 }
 
-std::vector<std::size_t> gpus_closest_to(const Paths& paths, std::size_t nic) {
-  return closest(paths.machine().gpus.size(),
-                 [&](std::size_t gpu) { return paths.gpu_to_nic(gpu, nic); });
+std::vector<GpuIndex> gpus_closest_to(const Paths& paths, NicIndex nic) {
+  return closest(paths.machine().gpus.indices(),
+                 [&](GpuIndex gpu) { return paths.gpu_to_nic(gpu, nic); });
 }
 
 /// Groups NICs by rail, in order of first appearance; each rail is ordered by plane.
-std::vector<std::vector<std::size_t>> rails_of(const Machine& machine,
-                                               const std::vector<std::size_t>& nics) {
-  std::vector<std::vector<std::size_t>> rails;
-  std::map<std::pair<int, std::uint64_t>, std::size_t> known;
-  for (const std::size_t index : nics) {
-    const Nic& nic = machine.nics[index];
-    using Key = decltype(known)::key_type;
-    const Key key = nic.rail ? Key(0, *nic.rail) : nic.guid ? Key(1, *nic.guid) : Key(2, index);
-    const auto [rail, is_new] = known.emplace(key, rails.size());
+std::vector<std::vector<NicIndex>> group_by_rail(const ByNic<Endpoint>& endpoints,
+                                                 const std::vector<NicIndex>& nics) {
+  std::vector<std::vector<NicIndex>> rails;
+  std::map<std::uint64_t, std::size_t> known;
+  for (const NicIndex nic : nics) {
+    const auto [rail, is_new] = known.emplace(endpoints[nic].rail, rails.size());
     if (is_new) rails.emplace_back();
-    rails[rail->second].push_back(index);
+    rails[rail->second].push_back(nic);
   }
-  for (std::vector<std::size_t>& rail : rails) {
-    std::ranges::stable_sort(rail, {}, [&](std::size_t nic) {
-      return machine.nics[nic].plane.value_or(machine.nics[nic].port.value_or(0));
-    });
-  }
+  for (std::vector<NicIndex>& rail : rails)
+    std::ranges::stable_sort(rail, {}, [&](NicIndex nic) { return endpoints[nic].plane; });
   return rails;
 }
 
@@ -71,7 +65,7 @@ std::optional<std::string> why_pxn_is_off(const Paths& paths, const Gpu& gpu) {
 
   const std::int64_t ranks =
       paths.job().ranks ? *paths.job().ranks : paths.job().hosts * std::ssize(paths.machine().gpus);
-  const int least = has_arch(gpu, "gfx942") ? 64 : has_arch(gpu, "gfx950") ? 32 : 0;
+  const int least = architecture_of(gpu).pxn_from_ranks;
   if (least == 0) return "off by default on this GPU";
   if (ranks < least) return cat("off by default below ", least, " ranks");
   return {};
@@ -79,21 +73,21 @@ std::optional<std::string> why_pxn_is_off(const Paths& paths, const Gpu& gpu) {
 
 }  // namespace
 
-NicChoice Paths::local_nics(std::size_t gpu) const {
-  const std::vector<std::size_t> candidates =
-      closest(machine_.nics.size(), [&](std::size_t nic) { return gpu_to_nic(gpu, nic); });
+NicChoice Paths::local_nics(GpuIndex gpu) const {
+  const std::vector<NicIndex> candidates =
+      closest(machine_.nics.indices(), [&](NicIndex nic) { return gpu_to_nic(gpu, nic); });
   if (candidates.empty()) return {{}, "this host has no usable NIC"};
 
-  const std::vector<std::vector<std::size_t>> rails = rails_of(machine_, candidates);
+  const std::vector<std::vector<NicIndex>> rails = group_by_rail(graph_.endpoints, candidates);
   const std::size_t sharers = gpus_closest_to(*this, candidates.front()).size();
   const std::size_t per_gpu = std::min<std::size_t>(
-      rails.size(),
-      settings_.rails_per_gpu ? *settings_.rails_per_gpu : (rails.size() + sharers - 1) / sharers);
+      rails.size(), settings_.rails_per_gpu ? std::max(*settings_.rails_per_gpu, 1)
+                                            : (rails.size() + sharers - 1) / sharers);
   const std::size_t first = first_rail(number(machine_.gpus[gpu].dev), rails.size(), per_gpu);
 
   NicChoice choice;
   for (std::size_t i = 0; i < per_gpu; ++i) {
-    const std::vector<std::size_t>& rail = rails[(first + i) % rails.size()];
+    const std::vector<NicIndex>& rail = rails[(first + i) % rails.size()];
     choice.nics.insert(choice.nics.end(), rail.begin(), rail.end());
   }
   const Path path = gpu_to_nic(gpu, choice.nics.front());
@@ -107,7 +101,7 @@ NicChoice Paths::local_nics(std::size_t gpu) const {
   return choice;
 }
 
-PxnDecision Paths::pxn(std::size_t gpu, std::size_t nic) const {
+PxnDecision Paths::pxn(GpuIndex gpu, NicIndex nic) const {
   if (auto reason = why_pxn_is_off(*this, machine_.gpus[gpu])) return {{}, std::move(*reason)};
   const Policy policy(*this);
   if (settings_.p2p_pxn_level == 1 && policy.gdr(gpu, nic, Direction::send).allowed) {
@@ -118,14 +112,14 @@ PxnDecision Paths::pxn(std::size_t gpu, std::size_t nic) const {
   const PathClass reach = settings_.pxn_c2c ? PathClass::p2c : PathClass::pxb;
   std::string obstacle = "this rank cannot reach the NIC";
   if (own.path_class == PathClass::dis) return {{}, obstacle};
-  const std::vector<std::size_t> relays = gpus_closest_to(*this, nic);
-  if (std::ranges::any_of(relays, [&](std::size_t relay) {
+  const std::vector<GpuIndex> relays = gpus_closest_to(*this, nic);
+  if (std::ranges::any_of(relays, [&](GpuIndex relay) {
         return graph_.gpu_nodes[relay] == graph_.gpu_nodes[gpu];
       })) {
     return {{}, "no GPU is closer to the NIC than this one"};
   }
-  for (const std::size_t relay : relays) {
-    const std::string name = cat("gpu", machine_.gpus[relay].dev);
+  for (const GpuIndex relay : relays) {
+    const std::string name = to_string(device_name(machine_, relay));
     const Path onward = gpu_to_nic(relay, nic);
     if (onward.path_class > reach || !policy.gdr(relay, nic, Direction::send).allowed) {
       obstacle =

@@ -3,16 +3,18 @@
 
 #include <algorithm>
 
+#include "graph/build.hpp"
 #include "graph/policy.hpp"
 #include "graph/route.hpp"
+#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
 
-Path with_nic(const Paths& paths, std::size_t gpu, std::size_t nic, Direction direction) {
-  GdrVerdict verdict = Policy(paths).gdr(gpu, nic, direction);
-  if (verdict.allowed || verdict.wired.path_class >= PathClass::phb)
-    return std::move(verdict.wired);
+Path with_nic(const Paths& paths, GpuIndex gpu, NicIndex nic, Direction direction) {
+  GdrDecision decision = Policy(paths).gdr(gpu, nic, direction);
+  if (decision.allowed || decision.wired.path_class >= PathClass::phb)
+    return std::move(decision.wired);
   const Graph& graph = paths.graph();
   Path staged = direction == Direction::send
                     ? route_through_cpu(graph, graph.gpu_nodes[gpu], graph.nic_nodes[nic])
@@ -21,37 +23,42 @@ Path with_nic(const Paths& paths, std::size_t gpu, std::size_t nic, Direction di
   return staged;
 }
 
+Machine checked_visible(Machine machine) {
+  require_valid_tree(machine);
+  return visible(std::move(machine));
+}
+
 }  // namespace
 
 Paths::Paths(Machine machine, Settings settings, Job job)
-    : machine_(visible(std::move(machine))),
+    : machine_(checked_visible(std::move(machine))),
       graph_(build_graph(machine_)),
       settings_(std::move(settings)),
       job_(job),
-      hyper_v_distance_(Policy(*this).hyper_v_distance()) {}
-
-std::optional<std::size_t> Paths::gpu_of(Rank rank) const {
-  const auto found = std::ranges::find(machine_.gpus, rank, &Gpu::rank);
-  if (found == machine_.gpus.end()) return {};
-  return found - machine_.gpus.begin();
+      hyper_v_distance_(Policy(*this).hyper_v_distance()) {
+  if (job.hosts < 1) throw Error("the job", "it needs at least one host");
 }
 
-Path Paths::gpu_to_gpu(std::size_t from, std::size_t to) const {
-  P2pVerdict verdict = Policy(*this).p2p(from, to);
-  if (verdict.allowed) return std::move(verdict.wired);
+std::optional<GpuIndex> Paths::gpu_of(Rank rank) const {
+  return machine_.gpus.find_if([&](const Gpu& gpu) { return gpu.rank == rank; });
+}
+
+Path Paths::gpu_to_gpu(GpuIndex from, GpuIndex to) const {
+  P2pDecision decision = Policy(*this).p2p(from, to);
+  if (decision.allowed) return std::move(decision.wired);
   return route_through_cpu(graph_, graph_.gpu_nodes[from], graph_.gpu_nodes[to]);
 }
 
-Path Paths::gpu_to_nic(std::size_t gpu, std::size_t nic) const {
+Path Paths::gpu_to_nic(GpuIndex gpu, NicIndex nic) const {
   return with_nic(*this, gpu, nic, Direction::send);
 }
 
-Path Paths::nic_to_gpu(std::size_t nic, std::size_t gpu) const {
+Path Paths::nic_to_gpu(NicIndex nic, GpuIndex gpu) const {
   return with_nic(*this, gpu, nic, Direction::receive);
 }
 
-Path Paths::gpu_to_cpu(std::size_t gpu, std::size_t cpu) const {
-  return route_through_cpu(graph_, graph_.gpu_nodes[gpu], cpu);
+Path Paths::gpu_to_cpu(GpuIndex gpu, CpuIndex cpu) const {
+  return route_through_cpu(graph_, graph_.gpu_nodes[gpu], graph_.cpu_nodes[cpu]);
 }
 
 }  // namespace xtopo

@@ -4,6 +4,7 @@
 
 #include "graph/figures.hpp"
 #include "graph/route.hpp"
+#include "topo/architecture.hpp"
 
 namespace xtopo {
 namespace {
@@ -27,91 +28,91 @@ bool share_rome_quadrant(const Machine& machine, const Gpu& gpu, const Nic& nic)
 
 }  // namespace
 
-P2pVerdict Policy::p2p(std::size_t from, std::size_t to) const {
-  using enum P2pVerdict::Cause;
+P2pDecision Policy::p2p(GpuIndex from, GpuIndex to) const {
+  using enum P2pDecision::Cause;
   const Machine& machine = paths_.machine();
   const Settings& settings = paths_.settings();
   const Graph& graph = paths_.graph();
   const NodeId a = graph.gpu_nodes[from];
   const NodeId b = graph.gpu_nodes[to];
 
-  P2pVerdict verdict;
+  P2pDecision decision;
   if (from == to || (a == b && !settings.topo_split_mlopart)) {
     return {.cause = same_gpu, .allowed = true, .wired = {PathClass::loc, kLocalBandwidth}};
   }
-  verdict.wired = a == b ? Path{PathClass::xgmi, kSiblingBandwidth}
-                         : route_between_gpus(graph, a, b, !settings.nvb_disable);
-  if (verdict.wired.path_class == PathClass::dis) verdict.wired = route_through_host(graph, a, b);
+  decision.wired = a == b ? Path{PathClass::xgmi, kSiblingBandwidth}
+                          : route_between_gpus(graph, a, b, !settings.nvb_disable);
+  if (decision.wired.path_class == PathClass::dis) decision.wired = route_through_host(graph, a, b);
 
-  if (verdict.wired.path_class == PathClass::dis) {
-    verdict.cause = unreachable;
+  if (decision.wired.path_class == PathClass::dis) {
+    decision.cause = unreachable;
   } else if (settings.p2p_disable) {
-    verdict.cause = disabled;
+    decision.cause = disabled;
   } else {
     const bool slow = is_slow_for_p2p(cpu_of(machine, machine.gpus[from]));
-    verdict.limit = settings.p2p_level.value_or(slow ? PathClass::pxb : PathClass::sys);
-    verdict.allowed = verdict.wired.path_class <= verdict.limit;
+    decision.limit = settings.p2p_level.value_or(slow ? PathClass::pxb : PathClass::sys);
+    decision.allowed = decision.wired.path_class <= decision.limit;
   }
-  return verdict;
+  return decision;
 }
 
-GdrVerdict Policy::gdr(std::size_t gpu, std::size_t nic, Direction direction) const {
-  using enum GdrVerdict::Cause;
+GdrDecision Policy::gdr(GpuIndex gpu, NicIndex nic, Direction direction) const {
+  using enum GdrDecision::Cause;
   const Graph& graph = paths_.graph();
   const Gpu& device = paths_.machine().gpus[gpu];
   const Nic& port = paths_.machine().nics[nic];
 
   if (!dev_for(port, device.rank)) return {.cause = unreachable};
 
-  GdrVerdict verdict;
-  verdict.wired = direction == Direction::send
-                      ? route_through_host(graph, graph.gpu_nodes[gpu], graph.nic_nodes[nic])
-                      : route_through_host(graph, graph.nic_nodes[nic], graph.gpu_nodes[gpu]);
-  relabel(verdict, device, port);
-  if (verdict.wired.path_class == PathClass::dis) {
-    verdict.cause = unreachable;
+  GdrDecision decision;
+  decision.wired = direction == Direction::send
+                       ? route_through_host(graph, graph.gpu_nodes[gpu], graph.nic_nodes[nic])
+                       : route_through_host(graph, graph.nic_nodes[nic], graph.gpu_nodes[gpu]);
+  relabel(decision, device, port);
+  if (decision.wired.path_class == PathClass::dis) {
+    decision.cause = unreachable;
   } else if (device.gdr != true) {
-    verdict.cause = gpu_lacks_it;
+    decision.cause = gpu_lacks_it;
   } else if (port.gdr != true) {
-    verdict.cause = nic_lacks_it;
+    decision.cause = nic_lacks_it;
   } else if (device.partition > 0 && !paths_.settings().net_gdr_mlopart) {
-    verdict.cause = partition;
+    decision.cause = partition;
   } else {
-    set_limit(verdict, device, port);
-    verdict.allowed = verdict.wired.path_class <= verdict.limit;
+    set_limit(decision, device, port);
+    decision.allowed = decision.wired.path_class <= decision.limit;
   }
-  return verdict;
+  return decision;
 }
 
-void Policy::relabel(GdrVerdict& verdict, const Gpu& gpu, const Nic& nic) const {
+void Policy::relabel(GdrDecision& decision, const Gpu& gpu, const Nic& nic) const {
   const Machine& machine = paths_.machine();
-  PathClass& path_class = verdict.wired.path_class;
+  PathClass& path_class = decision.wired.path_class;
   const std::optional<PciAddress> address = address_of(machine, nic);
-  if (path_class == PathClass::phb && has_arch(gpu, "gfx1250") && address &&
+  if (path_class == PathClass::phb && architecture_of(gpu).own_domain_is_pxb && address &&
       address->domain == address_of(machine, gpu).domain) {
-    verdict.relabel_rule = "gfx1250 counts a NIC in its own PCI domain as PXB";
+    decision.relabel_rule = "gfx1250 counts a NIC in its own PCI domain as PXB";
   } else if (paths_.hyper_v_distance_ && path_class > PathClass::pxb &&
              path_class <= PathClass::sys &&
              id_distance(machine, gpu, nic) == paths_.hyper_v_distance_) {
-    verdict.relabel_rule = "Hyper-V hides the switch, so the NIC paired by address counts as PXB";
+    decision.relabel_rule = "Hyper-V hides the switch, so the NIC paired by address counts as PXB";
   } else {
     return;
   }
   path_class = PathClass::pxb;
 }
 
-void Policy::set_limit(GdrVerdict& verdict, const Gpu& gpu, const Nic& nic) const {
+void Policy::set_limit(GdrDecision& decision, const Gpu& gpu, const Nic& nic) const {
   const Settings& settings = paths_.settings();
   if (settings.net_gdr_level) {
-    verdict.limit = *settings.net_gdr_level;
+    decision.limit = *settings.net_gdr_level;
   } else if (gpu.integrated == true) {
-    verdict.limit = PathClass::phb;
-    verdict.limit_rule = "the GPU is integrated";
+    decision.limit = PathClass::phb;
+    decision.limit_rule = "the GPU is integrated";
   } else if (share_rome_quadrant(paths_.machine(), gpu, nic)) {
-    verdict.limit = PathClass::phb;
-    verdict.limit_rule = "both sit on one quadrant of an EPYC CPU";
+    decision.limit = PathClass::phb;
+    decision.limit_rule = "both sit on one quadrant of an EPYC CPU";
   } else if (gpu.c2c && settings.net_gdr_c2c) {
-    verdict.limit = PathClass::p2c;
+    decision.limit = PathClass::p2c;
   }
 }
 
@@ -119,8 +120,8 @@ std::optional<std::uint64_t> Policy::hyper_v_distance() const {
   const Machine& machine = paths_.machine();
   if (!machine.hyper_v || machine.gpus.empty()) return {};
   const Gpu& first = machine.gpus.front();
-  const bool azure_like = cpu_of(machine, first).vendor == "GenuineIntel" &&
-                          (has_arch(first, "gfx942") || has_arch(first, "gfx950"));
+  const bool azure_like =
+      cpu_of(machine, first).vendor == "GenuineIntel" && architecture_of(first).hyper_v_pairing;
   const bool whole_node = machine.gpus.size() == 8 && machine.nics.size() == 8;
   if (!azure_like || (!whole_node && paths_.job().hosts == 1)) return {};
   for (const std::uint64_t distance : {0x100000, 0x1000, 0xff00000}) {

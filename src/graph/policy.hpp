@@ -1,11 +1,12 @@
-// RCCL's rules, applied to a route. A verdict is cheap; its words are made only when asked for.
+// RCCL's rules, applied to a route. The planner asks about every pair of devices, so these
+// decisions hold only causes. decisions.cpp turns one into a sentence when a user asks.
 #pragma once
 
 #include "xtopo/paths.hpp"
 
 namespace xtopo {
 
-struct P2pVerdict {
+struct P2pDecision {
   enum class Cause { same_gpu, unreachable, disabled, distance };
   Cause cause = Cause::distance;
   bool allowed = false;
@@ -13,7 +14,7 @@ struct P2pVerdict {
   Path wired = {};  ///< The best way, allowed or not.
 };
 
-struct GdrVerdict {
+struct GdrDecision {
   enum class Cause { unreachable, gpu_lacks_it, nic_lacks_it, partition, distance };
   Cause cause = Cause::distance;
   bool allowed = false;
@@ -27,16 +28,16 @@ class Policy {
  public:
   explicit Policy(const Paths& paths) : paths_(paths) {}
 
-  [[nodiscard]] P2pVerdict p2p(std::size_t from, std::size_t to) const;
+  [[nodiscard]] P2pDecision p2p(GpuIndex from, GpuIndex to) const;
   /// NCCL_NET_GDR_READ is not applied here: it changes no path.
-  [[nodiscard]] GdrVerdict gdr(std::size_t gpu, std::size_t nic, Direction direction) const;
+  [[nodiscard]] GdrDecision gdr(GpuIndex gpu, NicIndex nic, Direction direction) const;
 
   /// The Hyper-V rule: how far each GPU's NIC is from it in packed ids, if the rule applies.
   [[nodiscard]] std::optional<std::uint64_t> hyper_v_distance() const;
 
  private:
-  void relabel(GdrVerdict& verdict, const Gpu& gpu, const Nic& nic) const;
-  void set_limit(GdrVerdict& verdict, const Gpu& gpu, const Nic& nic) const;
+  void relabel(GdrDecision& decision, const Gpu& gpu, const Nic& nic) const;
+  void set_limit(GdrDecision& decision, const Gpu& gpu, const Nic& nic) const;
 
   const Paths& paths_;
 };

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "graph/build.hpp"
 #include "graph/figures.hpp"
 
 namespace xtopo {
@@ -132,9 +133,9 @@ class TreeRoutes {
                           std::size_t down) const {
     std::vector<LinkId> links;
     links.reserve(up + between.size() + down);
-    for (std::size_t i = 0; i < up; ++i) links.push_back(graph_.nodes[from_[i]].up.value_or(0));
+    for (std::size_t i = 0; i < up; ++i) links.push_back(graph_.nodes[from_[i]].up.value());
     links.insert(links.end(), between.begin(), between.end());
-    while (down > 0) links.push_back(graph_.nodes[to_[--down]].down.value_or(0));
+    while (down > 0) links.push_back(graph_.nodes[to_[--down]].down.value());
     const PathClass path_class = classify(graph_, links);
     return make_path(graph_, path_class, std::move(links));
   }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "xtopo/limits.hpp"
+#include "base/limits.hpp"
 #include "xtopo/plan.hpp"
 
 namespace xtopo {
@@ -14,7 +14,8 @@ inline constexpr std::size_t kDefaultRings = 32;
 class ChannelLimits {
  public:
   explicit ChannelLimits(const Settings& settings)
-      : most_(std::min<std::size_t>(settings.max_nchannels.value_or(kMaxChannels), kMaxChannels)),
+      : most_(std::clamp<std::size_t>(settings.max_nchannels.value_or(kMaxChannels), 1,
+                                      kMaxChannels)),
         most_distinct_(settings.max_nchannels ? most_ : kDefaultRings),
         least_(std::clamp<std::size_t>(settings.min_nchannels.value_or(1), 1, most_)) {}
 
@@ -47,5 +48,8 @@ inline void repeat_channels(Plan& plan, std::size_t count) {
     for (std::size_t i = distinct; i < count; ++i) (*channels)[i] = (*channels)[i - distinct];
   }
 }
+
+/// `plan` with `count` channels: repeated if they divide it, else planned again.
+Plan with_channel_count(const Paths& paths, Plan plan, std::size_t count);
 
 }  // namespace xtopo

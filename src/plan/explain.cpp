@@ -3,34 +3,39 @@
 #include <algorithm>
 #include <cmath>
 
-#include "topo/text.hpp"
+#include "base/text.hpp"
+#include "topo/device_name.hpp"
+#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
 
-std::string name_stops(const Paths& paths, const Hops& hops, const Problem& problem,
-                       const std::vector<Stop>& stops) {
+std::string name_gpus(const Paths& paths, const HopTable& hops, const RingProblem& problem,
+                      const std::vector<solve::Vertex>& vertices) {
   std::vector<std::string> addresses;
-  addresses.reserve(stops.size());
-  for (const Stop stop : stops) {
-    const Gpu& gpu = paths.machine().gpus[hops.gpus()[stop - problem.first_gpu()].front()];
-    addresses.push_back(to_string(address_of(paths.machine(), gpu)));
+  addresses.reserve(vertices.size());
+  for (const solve::Vertex vertex : vertices) {
+    const Gpu& gpu = paths.machine().gpus[hops.gpus()[vertex - problem.first_inner()].front()];
+    addresses.push_back(cat(address_of(paths.machine(), gpu),
+                            host_suffix(paths.machine(), below(paths.machine(), gpu.pci))));
   }
-  return cat(stops.size() == 1 ? "GPU " : "the group of GPUs ", join_some(std::move(addresses), 4));
+  return cat(vertices.size() == 1 ? "GPU " : "the group of GPUs ",
+             join_some(std::move(addresses), 4));
 }
 
 }  // namespace
 
-Bound explain(const Paths& paths, const Hops& hops, const Problem& problem, const Proof& proof) {
+Bound explain(const Paths& paths, const HopTable& hops, const RingProblem& problem,
+              const solve::Proof& proof) {
   Bound bound;
   bound.bandwidth = {std::round(proof.bound * 1e5) / 1e5};
-  std::vector<std::pair<ResourceId, Cost>> prices = proof.prices;
+  std::vector<std::pair<solve::ResourceId, solve::Cost>> prices = proof.prices;
   std::ranges::sort(prices, {},
                     [](const auto& priced) { return std::pair(-priced.second, priced.first); });
   Bandwidth capacity;
   for (const auto& [resource, price] : prices) {
-    bound.links.push_back(problem.resources[resource].link);
-    capacity.gb_per_s += problem.resources[resource].capacity;
+    bound.links.push_back(problem.resource_links[resource]);
+    capacity.gb_per_s += problem.capacities[resource];
   }
 
   const std::string links =
@@ -38,21 +43,21 @@ Bound explain(const Paths& paths, const Hops& hops, const Problem& problem, cons
                               : cat(bound.links.size(), " links, which together carry ", capacity);
   const std::string by = bound.links.size() == 1 ? " by " : " by one of ";
   switch (proof.kind) {
-    case Proof::Kind::leaving:
-    case Proof::Kind::entering: {
-      const bool is_network = proof.stops.front() < problem.first_gpu();
-      const bool leaves = (proof.kind == Proof::Kind::leaving) != is_network;
+    case solve::Proof::Kind::leaving:
+    case solve::Proof::Kind::entering: {
+      const bool is_network = proof.vertices.front() < problem.first_inner();
+      const bool leaves = (proof.kind == solve::Proof::Kind::leaving) != is_network;
       bound.reason =
           cat("every ring must ", leaves ? "leave " : "enter ",
-              is_network ? "the host" : name_stops(paths, hops, problem, proof.stops), by, links);
+              is_network ? "the host" : name_gpus(paths, hops, problem, proof.vertices), by, links);
       break;
     }
-    case Proof::Kind::all_hops:
+    case solve::Proof::Kind::inner_arcs:
       bound.reason = cat("every ring must make ", count_of(proof.cheapest, "hop"),
                          " between GPUs, over ", links);
       break;
-    case Proof::Kind::prices:
-      // Prices that are all equal only count links.
+    case solve::Proof::Kind::prices:
+      // If all prices are equal, the cheapest tour's cost is simply a number of hops.
       bound.reason = prices.front().second - prices.back().second <= prices.front().second / 1000
                          ? cat("every ring must make at least ",
                                count_of(std::lround(static_cast<double>(proof.cheapest) /

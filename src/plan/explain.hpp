@@ -1,11 +1,12 @@
 #pragma once
 
-#include "plan/proof.hpp"
-#include "xtopo/plan.hpp"
+#include "plan/ring_problem.hpp"
+#include "solve/proof.hpp"
 
 namespace xtopo {
 
 /// A proof in the user's terms.
-Bound explain(const Paths& paths, const Hops& hops, const Problem& problem, const Proof& proof);
+Bound explain(const Paths& paths, const HopTable& hops, const RingProblem& problem,
+              const solve::Proof& proof);
 
 }  // namespace xtopo

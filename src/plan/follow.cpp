@@ -1,40 +1,64 @@
-// Somebody's graph file as the plan of a job.
+#include "plan/follow.hpp"
+
 #include <algorithm>
 
+#include "base/finding_ids.hpp"
+#include "base/text.hpp"
+#include "plan/bounds.hpp"
 #include "plan/channels.hpp"
 #include "plan/rails.hpp"
 #include "plan/trees.hpp"
-#include "topo/text.hpp"
-#include "xtopo/graph_file.hpp"
 
 namespace xtopo {
+namespace {
 
-Plan follow(const Paths& paths, const GraphFile& graphs, Plan plan) {
-  GraphReview theirs = review(paths, graphs);
-  if (!theirs.findings.empty())
-    throw Error(theirs.findings.front().where, theirs.findings.front().message);
-
-  const ChannelLimits limits(paths.settings());
-  if (theirs.rings.size() > limits.most()) {
-    theirs.rings.resize(limits.most());
-    theirs.rating = rate_rings(paths, theirs.rings);
-    theirs.swaps_on_odd_hosts = theirs.swaps_on_odd_hosts && limits.most() % 2 == 0;
+/// Whether a ring passes through all of each GPU's partitions, in order, before it leaves that GPU.
+bool keeps_partitions_in_order(const Machine& machine, const Channel& ring) {
+  std::size_t visits = 1;
+  for (std::size_t i = 1; i < ring.gpus.size(); ++i) {
+    const Gpu& from = machine.gpus[ring.gpus[i - 1]];
+    const Gpu& to = machine.gpus[ring.gpus[i]];
+    if (from.pci != to.pci || from.partition > to.partition) ++visits;
   }
-  if (theirs.rating) {
-    if (theirs.rating->bandwidth.gb_per_s == 0)
-      throw Error(graphs.file, "one of its rings has a hop with no path");
-    plan.findings = shortfall_of(graphs, theirs.rating->bandwidth, plan.ring_rating.bandwidth);
-    plan.ring_rating = *theirs.rating;
+  return visits == physical_gpus(machine).size();
+}
+
+}  // namespace
+
+Bound bound_for(const Paths& paths, const Plan& plan, const std::vector<Channel>& rings) {
+  const Rating rating = rate_rings(paths, rings);
+  const bool was_searched = rating.between_gpus <= plan.ring_rating.between_gpus &&
+                            rating.to_nics <= plan.ring_rating.to_nics &&
+                            !(paths.settings().cross_nic == 0 && any_changes_rail(paths, rings)) &&
+                            std::ranges::all_of(rings, [&](const Channel& ring) {
+                              return keeps_partitions_in_order(paths.machine(), ring);
+                            });
+  Bound bound = was_searched ? plan.bound : bound_by_wiring(paths);
+  bound.bandwidth = bound_after_rounding(bound.bandwidth, rating.bandwidth);
+  return bound;
+}
+
+Plan follow(const Paths& paths, GivenChannels given, Plan plan) {
+  const ChannelLimits limits(paths.settings());
+  if (given.rings.size() > limits.most()) {
+    given.rings.resize(limits.most());
+    given.swaps_on_odd_hosts = given.swaps_on_odd_hosts && limits.most() % 2 == 0;
+  }
+  if (!given.rings.empty()) {
+    const Rating rating = rate_rings(paths, given.rings);
+    plan.findings = shortfall_of(given.origin, rating.bandwidth, plan.ring_rating.bandwidth);
+    plan.bound = bound_for(paths, plan, given.rings);
+    plan.ring_rating = rating;
     plan.optimal = is_near(plan.ring_rating.bandwidth, plan.bound.bandwidth);
-    plan.rings = std::move(theirs.rings);
-    plan.crossing = theirs.swaps_on_odd_hosts  ? Crossing::mirrored
-                    : crosses_nics(plan.rings) ? Crossing::unpaired
-                                               : Crossing::none;
-    plan.odd_rings = theirs.swaps_on_odd_hosts ? with_pairs_swapped(plan.rings) : plan.rings;
+    plan.rings = std::move(given.rings);
+    plan.crossing = given.swaps_on_odd_hosts              ? Crossing::mirrored
+                    : any_changes_rail(paths, plan.rings) ? Crossing::unpaired
+                                                          : Crossing::none;
+    plan.odd_rings = given.swaps_on_odd_hosts ? with_pairs_swapped(plan.rings) : plan.rings;
     plan.trees = make_trees(paths, plan.rings);
   }
-  for (std::size_t i = 0; !theirs.trees.empty() && i < plan.trees.size(); ++i) {
-    plan.trees[i] = theirs.trees[i % theirs.trees.size()];
+  for (std::size_t i = 0; !given.trees.empty() && i < plan.trees.size(); ++i) {
+    plan.trees[i] = given.trees[i % given.trees.size()];
     plan.trees[i].exit = plan.trees[i].entry;
   }
   plan.tree_rating = rate_trees(paths, plan.trees);
@@ -43,9 +67,9 @@ Plan follow(const Paths& paths, const GraphFile& graphs, Plan plan) {
   return plan;
 }
 
-Findings shortfall_of(const GraphFile& graphs, Bandwidth theirs, Bandwidth ours) {
+Findings shortfall_of(const std::string& origin, Bandwidth theirs, Bandwidth ours) {
   if (is_near(theirs, ours)) return {};
-  return {{"graph-slow", Severity::note, graphs.file,
+  return {{"graph-slow", Severity::note, origin,
            cat("its rings deliver ", theirs, ", where ", ours, " is possible"),
            "write another with `xtopo plan --format graph-xml`",
            Bandwidth{ours.gb_per_s - theirs.gb_per_s}}};

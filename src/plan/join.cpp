@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "plan/trees.hpp"
-#include "topo/text.hpp"
+#include "base/text.hpp"
+#include "network/host_trees.hpp"
 
 namespace xtopo {
 
@@ -36,27 +36,26 @@ Seat join_hosts(int hosts, int host, Rank rank, const std::function<HostPart(int
 }
 
 Seat join_like_hosts(const Paths& paths, const Plan& plan, std::size_t channel, Rank rank) {
-  const std::vector<Gpu>& gpus = paths.machine().gpus;
+  const ByGpu<Gpu>& gpus = paths.machine().gpus;
   const auto size = static_cast<int>(gpus.size());
   const int host = number(rank) / size;
   if (number(rank) < 0 || host >= plan.hosts)
     throw Error(cat("rank ", rank), "the job has no such rank");
 
   // A file's ranks may have gaps.
-  std::vector<std::size_t> by_rank(gpus.size());
-  for (std::size_t gpu = 0; gpu < gpus.size(); ++gpu) by_rank[gpu] = gpu;
-  std::ranges::sort(by_rank, {}, [&](std::size_t gpu) { return gpus[gpu].rank; });
-  std::vector<int> local_rank(gpus.size());
+  std::vector<GpuIndex> by_rank = gpus.indices().to_vector();
+  std::ranges::sort(by_rank, {}, [&](GpuIndex gpu) { return gpus[gpu].rank; });
+  ByGpu<int> local_rank(gpus.size());
   for (int local = 0; local < size; ++local) local_rank[by_rank[local]] = local;
 
   return join_hosts(plan.hosts, host, rank, [&](int other) {
     const auto ranks_of = [&](const Channel& way) {
       std::vector<Rank> ranks;
       ranks.reserve(way.gpus.size());
-      for (const std::size_t gpu : way.gpus) ranks.push_back(Rank{other * size + local_rank[gpu]});
+      for (const GpuIndex gpu : way.gpus) ranks.push_back(Rank{other * size + local_rank[gpu]});
       return ranks;
     };
-    const auto dev = [&](std::optional<std::size_t> nic) {
+    const auto dev = [&](std::optional<NicIndex> nic) {
       return nic ? paths.machine().nics[*nic].dev : std::nullopt;
     };
     const Channel& ring = plan.rings_on(other).at(channel);

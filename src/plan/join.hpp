@@ -19,4 +19,7 @@ struct HostPart {
 /// host and a few others.
 Seat join_hosts(int hosts, int host, Rank rank, const std::function<HostPart(int host)>& part_of);
 
+/// A rank's seat in a job of like hosts, whose ranks run host by host, in each host's rank order.
+Seat join_like_hosts(const Paths& paths, const Plan& plan, std::size_t channel, Rank rank);
+
 }  // namespace xtopo

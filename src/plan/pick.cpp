@@ -8,14 +8,15 @@
 #include <tuple>
 #include <utility>
 
+#include "base/text.hpp"
 #include "plan/subsets.hpp"
-#include "topo/text.hpp"
 #include "topo/wiring.hpp"
 
 namespace xtopo {
 namespace {
 
-/// A plan for n GPUs costs n squared. All the subsets of 8 cost 4608.
+/// Planning n GPUs is charged n squared. All the subsets of 8 GPUs come to 4608, so this is always
+/// enough for them.
 constexpr std::int64_t kBudget = 20000;
 
 struct Trial {
@@ -30,18 +31,18 @@ auto score(const Subset& subset, const Rating& rating) {
                     subset.numa_nodes);
 }
 
-/// Cuts subsets from a machine without copying the links of the GPUs that are left out.
-class Cutter {
+/// Plans subsets of a machine without copying the links of the GPUs that are left out.
+class SubsetPlanner {
  public:
-  explicit Cutter(const Paths& all) : all_(all), bare_(all.machine()) {
-    spell_out_links(bare_);
+  explicit SubsetPlanner(const Paths& all) : all_(all), bare_(all.machine()) {
+    expand_links(bare_);
     gpus_ = std::exchange(bare_.gpus, {});
   }
 
   [[nodiscard]] Trial try_subset(const Subset& subset) const {
     Machine machine = bare_;
-    std::set<std::size_t> present;
-    for (const std::size_t gpu : subset.gpus) {
+    std::set<PciIndex> present;
+    for (const GpuIndex gpu : subset.gpus) {
       machine.gpus.push_back(gpus_[gpu]);
       present.insert(gpus_[gpu].pci);
     }
@@ -57,16 +58,16 @@ class Cutter {
  private:
   const Paths& all_;
   Machine bare_;
-  std::vector<Gpu> gpus_;
+  ByGpu<Gpu> gpus_;
 };
 
 Choice choice_from(const Trial& trial) {
   const Machine& machine = trial.paths.machine();
   Choice choice{{}, trial.plan.ring_rating, {}, {}, {}};
   std::vector<std::string> indices;
-  std::set<std::size_t> nics;
+  std::set<NicIndex> nics;
   std::set<unsigned> cpus;
-  for (std::size_t index = 0; index < machine.gpus.size(); ++index) {
+  for (const GpuIndex index : machine.gpus.indices()) {
     const Gpu& gpu = machine.gpus[index];
     choice.gpus.push_back(gpu.dev);
     indices.push_back(cat(gpu.hip_index.value_or(number(gpu.dev))));
@@ -78,18 +79,18 @@ Choice choice_from(const Trial& trial) {
     if (ring.entry && ring.exit) nics.insert({*ring.entry, *ring.exit});
   }
   choice.hip_visible_devices = join(indices, ",");
-  for (const std::size_t nic : nics) choice.nics.push_back(machine.nics[nic]);
+  for (const NicIndex nic : nics) choice.nics.push_back(machine.nics[nic]);
   choice.cpus.assign(cpus.begin(), cpus.end());
   return choice;
 }
 
-class Leader {
+class BestChoice {
  public:
-  [[nodiscard]] bool yields_to(const Subset& subset, const Rating& rating) const {
+  [[nodiscard]] bool is_beaten_by(const Subset& subset, const Rating& rating) const {
     return !choice || score(subset, rating) < score_;
   }
   void offer(const Subset& subset, const Trial& trial) {
-    if (!yields_to(subset, trial.plan.ring_rating)) return;
+    if (!is_beaten_by(subset, trial.plan.ring_rating)) return;
     choice = choice_from(trial);
     score_ = score(subset, trial.plan.ring_rating);
   }
@@ -115,27 +116,29 @@ Pick pick(const Machine& machine, const Settings& settings, int count, int hosts
 
   // No ring has a better class to NICs than this.
   std::optional<PathClass> to_nics;
-  for (std::size_t gpu = 0; hosts > 1 && gpu < allowed; ++gpu) {
-    for (std::size_t nic = 0; nic < all.machine().nics.size(); ++nic)
+  for (const GpuIndex gpu : all.machine().gpus.indices()) {
+    if (hosts == 1) break;
+    for (const NicIndex nic : all.machine().nics.indices())
       to_nics = std::min(to_nics.value_or(PathClass::dis), all.gpu_to_nic(gpu, nic).path_class);
   }
 
   const Subsets subsets = promising_subsets(all, count);
-  const Cutter cutter(all);
-  Leader best;
-  Leader direct;
+  const SubsetPlanner planner(all);
+  BestChoice best;
+  BestChoice direct;
   bool exhaustive = subsets.complete;
   std::int64_t budget = kBudget;
   for (const Subset& subset : subsets.list) {
-    const Rating hope{subset.bound, PathClass::xgmi, to_nics, {}};
-    if (!best.yields_to(subset, hope) && !(subset.may_be_direct && direct.yields_to(subset, hope)))
+    const Rating at_best{subset.bound, PathClass::xgmi, to_nics, {}};
+    if (!best.is_beaten_by(subset, at_best) &&
+        !(subset.may_be_direct && direct.is_beaten_by(subset, at_best)))
       continue;
     if (budget <= 0) {
       exhaustive = exhaustive && subset.bound <= best.choice->rating.bandwidth;
       break;
     }
     budget -= static_cast<std::int64_t>(subset.physical * subset.physical);
-    const Trial trial = cutter.try_subset(subset);
+    const Trial trial = planner.try_subset(subset);
     best.offer(subset, trial);
     if (is_direct(trial.plan.ring_rating)) direct.offer(subset, trial);
   }

@@ -4,11 +4,12 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/text.hpp"
+#include "plan/bounds.hpp"
 #include "plan/channels.hpp"
 #include "plan/rails.hpp"
 #include "plan/rings.hpp"
 #include "plan/trees.hpp"
-#include "topo/text.hpp"
 
 namespace xtopo {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 void validate(const Paths& paths, const Plan& plan) {
   for (const std::vector<Channel>* channels : {&plan.rings, &plan.odd_rings, &plan.trees}) {
     for (const Channel& channel : *channels) {
-      std::optional<std::string> fault = fault_in(paths, channel);
+      std::optional<std::string> fault = channel_fault(paths, channel);
       if (channel.entry.has_value() != (plan.hosts > 1)) fault = "its NICs do not fit the job";
       if (plan.ring_rating.bandwidth.gb_per_s == 0) fault = "it has a hop with no path";
       if (fault) throw std::logic_error("xtopo planned an invalid channel: " + *fault);
@@ -42,15 +43,24 @@ Plan make_plan(const Paths& paths) {
   plan.findings = std::move(choice.findings);
   plan.ring_rating = rate_rings(paths, plan.rings);
   plan.optimal = is_near(plan.ring_rating.bandwidth, plan.bound.bandwidth);
-  plan.bound.bandwidth =
-      std::max(plan.bound.bandwidth, plan.ring_rating.bandwidth);  // Against rounding.
-  lay_rails(paths, plan);
+  plan.bound.bandwidth = bound_after_rounding(plan.bound.bandwidth, plan.ring_rating.bandwidth);
+  arrange_for_odd_hosts(paths, plan);
   plan.trees = make_trees(paths, plan.rings);
   plan.tree_rating = rate_trees(paths, plan.trees);
   validate(paths, plan);
 
   repeat_channels(plan, plan.rings.size() * limits.repeats(plan.rings.size()));
   return plan;
+}
+
+Plan with_channel_count(const Paths& paths, Plan plan, std::size_t count) {
+  if (count % plan.rings.size() == 0) {
+    repeat_channels(plan, count);
+    return plan;
+  }
+  Settings settings = paths.settings();
+  settings.min_nchannels = settings.max_nchannels = static_cast<int>(count);
+  return make_plan(Paths(paths.machine(), std::move(settings), paths.job()));
 }
 
 }  // namespace xtopo

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
-#include "plan/hops.hpp"
+#include "base/finding_ids.hpp"
+#include "plan/hop_table.hpp"
 
 namespace xtopo {
 
 Channel reversed(const Paths& paths, const Channel& ring) {
-  const std::vector<NodeId>& nodes = paths.graph().gpu_nodes;
+  const ByGpu<NodeId>& nodes = paths.graph().gpu_nodes;
   Channel back{{ring.gpus.rbegin(), ring.gpus.rend()}, ring.exit, ring.entry};
   for (auto first = back.gpus.begin(); first != back.gpus.end();) {
     const auto end = std::find_if(first, back.gpus.end(),
-                                  [&](std::size_t gpu) { return nodes[gpu] != nodes[*first]; });
+                                  [&](GpuIndex gpu) { return nodes[gpu] != nodes[*first]; });
     std::reverse(first, end);
     first = end;
   }
@@ -30,8 +31,13 @@ bool pair_up(std::vector<Channel>& rings) {
   return true;
 }
 
-bool crosses_nics(const std::vector<Channel>& rings) {
-  return std::ranges::any_of(rings, [](const Channel& ring) { return ring.entry != ring.exit; });
+bool changes_rail(const Paths& paths, const Channel& ring) {
+  const ByNic<Endpoint>& endpoints = paths.graph().endpoints;
+  return ring.entry && !on_one_rail(endpoints[*ring.entry], endpoints[ring.exit.value()]);
+}
+
+bool any_changes_rail(const Paths& paths, const std::vector<Channel>& rings) {
+  return std::ranges::any_of(rings, [&](const Channel& ring) { return changes_rail(paths, ring); });
 }
 
 std::vector<Channel> with_pairs_swapped(std::vector<Channel> rings) {
@@ -39,16 +45,16 @@ std::vector<Channel> with_pairs_swapped(std::vector<Channel> rings) {
   return rings;
 }
 
-void lay_rails(const Paths& paths, Plan& plan) {
-  plan.crossing = !crosses_nics(plan.rings) ? Crossing::none
-                  : pair_up(plan.rings)     ? Crossing::mirrored
-                                            : Crossing::unpaired;
+void arrange_for_odd_hosts(const Paths& paths, Plan& plan) {
+  plan.crossing = !any_changes_rail(paths, plan.rings) ? Crossing::none
+                  : pair_up(plan.rings)                ? Crossing::mirrored
+                                                       : Crossing::unpaired;
   plan.odd_rings = plan.rings;
   if (plan.crossing == Crossing::mirrored) {
     plan.odd_rings = with_pairs_swapped(std::move(plan.odd_rings));
   } else if (plan.crossing == Crossing::unpaired) {
     for (Channel& ring : plan.odd_rings) ring = reversed(paths, ring);
-    // Backwards is as good as forwards, unless a link is one-way. Then the bandwidth matters more.
+    // A one-way link can make the reversed rings slower. Then they change rail instead.
     const Rating backwards = rate_rings(paths, plan.odd_rings);
     if (backwards.bandwidth >= plan.ring_rating.bandwidth) return;
     plan.odd_rings = plan.rings;

@@ -1,4 +1,5 @@
-// Keeping a ring on one rail between hosts: it must enter each host by the NIC it left the last.
+// Keeping a ring on one rail between hosts: it must enter each host on the rail by which it left
+// the one before.
 #pragma once
 
 #include "xtopo/plan.hpp"
@@ -12,13 +13,14 @@ Channel reversed(const Paths& paths, const Channel& ring);
 /// done.
 bool pair_up(std::vector<Channel>& rings);
 
-/// Whether any ring leaves by another NIC than it entered.
-bool crosses_nics(const std::vector<Channel>& rings);
+/// Whether a ring leaves on another rail than it entered by.
+bool changes_rail(const Paths& paths, const Channel& ring);
+bool any_changes_rail(const Paths& paths, const std::vector<Channel>& rings);
 
 /// What odd hosts run under Crossing::mirrored. There must be an even number of rings.
 std::vector<Channel> with_pairs_swapped(std::vector<Channel> rings);
 
 /// Sets `crossing` and `odd_rings` from `rings` and their rating.
-void lay_rails(const Paths& paths, Plan& plan);
+void arrange_for_odd_hosts(const Paths& paths, Plan& plan);
 
 }  // namespace xtopo

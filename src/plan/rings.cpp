@@ -2,47 +2,53 @@
 
 #include <algorithm>
 
-#include "plan/class_limits.hpp"
+#include "base/finding_ids.hpp"
+#include "base/text.hpp"
 #include "plan/explain.hpp"
 #include "plan/rails.hpp"
-#include "plan/solver.hpp"
-#include "topo/text.hpp"
+#include "plan/search_space.hpp"
+#include "solve/solver.hpp"
 
 namespace xtopo {
 namespace {
 
-// In steps of a search, each a few nanoseconds. Most machines need under a hundredth of this.
-constexpr std::int64_t kScopeBudget = 40'000'000;
+// Budgets are in search steps, each a few nanoseconds. Most machines need under a hundredth of
+// them.
+
+/// For finding any ring at all. It allows a few exhaustive searches of 16 GPUs, one for each class.
+constexpr std::int64_t kFirstRingBudget = 40'000'000;
+/// For the best rings and their bound. It holds the worst case to some tens of milliseconds.
 constexpr std::int64_t kSearchBudget = 8'000'000;
+/// For each attempt to find equally good rings that are nicer, which is not worth a millisecond.
 constexpr std::int64_t kPreferenceBudget = 300'000;
 
-class Chooser {
+class RingChooser {
  public:
-  Chooser(const Paths& paths, const std::vector<std::size_t>& counts)
+  RingChooser(const Paths& paths, const std::vector<std::size_t>& counts)
       : paths_(paths), hops_(paths), counts_(counts) {}
 
   RingChoice choose() && {
     if (hops_.gpus().size() == 1 && hops_.nics().empty()) return within_one_gpu();
-    Budget scope_budget(kScopeBudget);
-    Scope scope = find_scope(paths_, hops_, scope_budget);
+    solve::Budget first_ring_budget(kFirstRingBudget);
+    SearchSpace space = find_search_space(paths_, hops_, first_ring_budget);
 
-    Budget budget(kSearchBudget);
-    Solver solver(scope.problem, std::move(scope.tour), counts_, budget);
+    solve::Budget budget(kSearchBudget);
+    solve::Solver solver(space.problem, std::move(space.tour), counts_, budget);
     solver.maximise();
-    adopt(scope.problem, solver.tours(), scope.limits);
-    choice_.bound = explain(paths_, hops_, scope.problem, solver.best_proof());
+    adopt(space.problem, solver.tours(), space.limits);
+    choice_.bound = explain(paths_, hops_, space.problem, solver.best_proof());
 
-    const double close_to_bound = solver.best_proof().bound * kCloseEnough;
+    const double close_to_bound = solver.best_proof().bound * solve::kCloseEnough;
     const bool optimal = solver.bandwidth() >= close_to_bound;
     if (!optimal) report_shortfall(solver, budget);
-    if (!scope.certain) {
+    if (!space.certain) {
       choice_.findings.push_back(
           {"search-budget", Severity::note, "plan",
            "a ring of a better class may exist; the search for one ran out of its budget",
            "nothing to do"});
     }
-    good_enough_ = optimal ? close_to_bound : solver.bandwidth() * kCloseEnough;
-    apply_preferences(scope);
+    good_enough_ = optimal ? close_to_bound : solver.bandwidth() * solve::kCloseEnough;
+    apply_preferences(space);
     return std::move(choice_);
   }
 
@@ -55,23 +61,23 @@ class Chooser {
   }
 
   /// Takes these tours as the rings, and notes the tightest limits that they keep to.
-  void adopt(const Problem& problem, const Tours& tours, const Limits& limits) {
+  void adopt(const RingProblem& problem, const solve::Tours& tours, const RingLimits& limits) {
     choice_.rings.clear();
     kept_ = {PathClass::loc, PathClass::loc, true};
-    for (const Tour& tour : tours) {
+    for (const solve::Tour& tour : tours) {
       Channel ring;
       ring.gpus.reserve(paths_.machine().gpus.size());
-      for (const ArcId id : tour) {
-        const Arc& arc = problem.arcs[id];
-        PathClass& worst = arc.nic == Arc::kNoNic ? kept_.between_gpus : kept_.to_nics;
-        worst = std::max(worst, arc.path_class);
-        if (arc.nic != Arc::kNoNic)
-          (arc.from == 0 ? ring.entry : ring.exit) = hops_.nics()[arc.nic];
-        if (arc.from < problem.first_gpu()) continue;
-        const std::vector<std::size_t>& partitions = hops_.gpus()[arc.from - problem.first_gpu()];
+      for (const solve::ArcId id : tour) {
+        const solve::Arc& arc = problem.arcs[id];
+        const std::optional<NicIndex> nic = problem.arc_nics[id];
+        PathClass& worst = nic ? kept_.to_nics : kept_.between_gpus;
+        worst = std::max(worst, class_of(arc));
+        if (nic) (arc.from == 0 ? ring.entry : ring.exit) = nic;
+        if (arc.from < problem.first_inner()) continue;
+        const Partitions& partitions = hops_.gpus()[arc.from - problem.first_inner()];
         ring.gpus.insert(ring.gpus.end(), partitions.begin(), partitions.end());
       }
-      kept_.same_nic = kept_.same_nic && ring.entry == ring.exit;
+      kept_.one_rail = kept_.one_rail && !changes_rail(paths_, ring);
       put_nic_users_at_ends(paths_, ring);
       choice_.rings.push_back(ring);
       if (limits.mirrored) choice_.rings.push_back(reversed(paths_, ring));
@@ -79,7 +85,7 @@ class Chooser {
   }
 
   /// Adopts rings within `limits` if they are nearly as good as the best.
-  bool try_within(const Limits& limits) {
+  bool try_within(const RingLimits& limits) {
     const std::size_t rings_per_tour = limits.mirrored ? 2 : 1;
     std::vector<std::size_t> counts;
     for (const std::size_t count : counts_) {
@@ -87,27 +93,29 @@ class Chooser {
     }
     if (counts.empty() || counts.front() != 1) return false;
 
-    Budget budget(kPreferenceBudget);
-    const Problem problem = make_problem(paths_.graph(), hops_, limits);
-    Tour tour = any_tour(problem, budget).tour;
+    solve::Budget budget(kPreferenceBudget);
+    const RingProblem problem = make_problem(paths_.graph(), hops_, limits);
+    solve::Tour tour = any_tour(problem, budget).tour;
     if (tour.empty()) return false;
-    Solver solver(problem, std::move(tour), std::move(counts), budget);
+    solve::Solver solver(problem, std::move(tour), std::move(counts), budget);
     if (!solver.reach(good_enough_ / static_cast<double>(rings_per_tour))) return false;
     adopt(problem, solver.tours(), limits);
     return true;
   }
 
-  void apply_preferences(const Scope& scope) {
-    const bool must_keep_nic = paths_.settings().cross_nic == 0;
+  void apply_preferences(const SearchSpace& space) {
+    const bool must_keep_rail = paths_.settings().cross_nic == 0;
     for (const PathClass better : classes_between_gpus(hops_, kept_.between_gpus)) {
-      if (better < scope.best_between_gpus) continue;
-      if (better == kept_.between_gpus || try_within({better, scope.limits.to_nics, must_keep_nic}))
+      if (better < space.best_between_gpus) continue;
+      if (better == kept_.between_gpus ||
+          try_within({better, space.limits.to_nics, must_keep_rail}))
         break;
     }
     for (const PathClass better : classes_to_nics(hops_, kept_.to_nics)) {
-      if (better == kept_.to_nics || try_within({kept_.between_gpus, better, must_keep_nic})) break;
+      if (better == kept_.to_nics || try_within({kept_.between_gpus, better, must_keep_rail}))
+        break;
     }
-    if (kept_.same_nic || try_within({kept_.between_gpus, kept_.to_nics, true})) return;
+    if (kept_.one_rail || try_within({kept_.between_gpus, kept_.to_nics, true})) return;
     if (pair_up(choice_.rings) || try_within({kept_.between_gpus, kept_.to_nics, false, true}))
       return;
     add_mirror_images();
@@ -126,7 +134,7 @@ class Chooser {
     }
   }
 
-  void report_shortfall(const Solver& solver, const Budget& budget) {
+  void report_shortfall(const solve::Solver& solver, const solve::Budget& budget) {
     if (solver.is_best_for_counts()) {
       choice_.findings.push_back(
           {"channel-limit", Severity::note, "plan",
@@ -134,29 +142,29 @@ class Chooser {
            "raise NCCL_MAX_NCHANNELS"});
       return;
     }
-    const bool exact = hops_.gpus().size() <= kMostGpusForExactBound;
+    const bool exact = hops_.gpus().size() <= solve::kMostVerticesForExactBound;
     choice_.findings.push_back(
         {"search-budget", Severity::note, "plan",
          cat(budget.spent() ? "the search ran out of its work budget"
                             : "the search found no better rings",
              exact ? ""
-                   : cat("; past ", kMostGpusForExactBound,
+                   : cat("; past ", solve::kMostVerticesForExactBound,
                          " GPUs the bound comes from cuts alone, and may be out of reach")),
          "a higher NCCL_MAX_NCHANNELS may help"});
   }
 
   const Paths& paths_;
-  Hops hops_;
+  HopTable hops_;
   const std::vector<std::size_t>& counts_;
   RingChoice choice_;
-  Limits kept_;
+  RingLimits kept_;
   double good_enough_ = 0;
 };
 
 }  // namespace
 
 RingChoice choose_rings(const Paths& paths, const std::vector<std::size_t>& counts) {
-  return Chooser(paths, counts).choose();
+  return RingChooser(paths, counts).choose();
 }
 
 }  // namespace xtopo

@@ -17,12 +17,12 @@ namespace {
 constexpr std::size_t kMostToList = 16;
 using Members = std::vector<std::size_t>;  ///< Positions among the physical GPUs.
 
-class Lister {
+class SubsetLister {
  public:
-  Lister(const Paths& paths, std::size_t count)
+  SubsetLister(const Paths& paths, std::size_t count)
       : paths_(paths), count_(count), gpus_(physical_gpus(paths.machine())) {
-    for (const Members& from : gpus_) {
-      for (const Members& to : gpus_) {
+    for (const Partitions& from : gpus_) {
+      for (const Partitions& to : gpus_) {
         Path path = paths.gpu_to_gpu(from.front(), to.front());
         // Any other path may change with the set: a relay may be left out.
         first_links_.push_back(path.path_class == PathClass::xgmi && !path.links.empty()
@@ -82,7 +82,7 @@ class Lister {
   /// Lists the smallest set that has room, and the largest.
   void grow_from(std::size_t seed) {
     Members members;
-    std::vector<double> pull(gpus_.size());
+    std::vector<double> attraction(gpus_.size());
     bool had_room = false;
     for (std::size_t next = seed; members.size() < std::min(count_, gpus_.size());) {
       members.insert(std::ranges::upper_bound(members, next), next);
@@ -90,17 +90,17 @@ class Lister {
         had_room = true;
         add(members);
       }
-      pull[next] = -std::numeric_limits<double>::infinity();
+      attraction[next] = -std::numeric_limits<double>::infinity();
       for (std::size_t gpu = 0; gpu < gpus_.size(); ++gpu)
-        pull[gpu] +=
+        attraction[gpu] +=
             capacity(first_link(next, gpu)) + (node(gpu).place.cpu == node(next).place.cpu ? 1 : 0);
-      next = std::ranges::max_element(pull) - pull.begin();
+      next = std::ranges::max_element(attraction) - attraction.begin();
     }
     add(members);
   }
 
   /// Every ring leaves each GPU: by XGMI if all the others are one hop away, else by any link.
-  [[nodiscard]] double way_out(std::size_t gpu, const Members& members) const {
+  [[nodiscard]] double capacity_out(std::size_t gpu, const Members& members) const {
     const Graph& graph = paths_.graph();
     std::set<LinkId> links;
     bool all_direct = paths_.job().hosts == 1;
@@ -128,7 +128,7 @@ class Lister {
     }
     std::ranges::sort(subset.gpus);
 
-    std::set<std::size_t> numa_nodes;
+    std::set<CpuIndex> numa_nodes;
     for (const std::size_t gpu : members) {
       const auto peers = std::ranges::count_if(
           members, [&](std::size_t other) { return first_link(gpu, other).has_value(); });
@@ -136,7 +136,7 @@ class Lister {
           std::min<std::ptrdiff_t>(std::ssize(members) - 1, paths_.job().hosts == 1 ? 2 : 1))
         subset.may_be_direct = false;
       numa_nodes.insert(node(gpu).place.cpu);
-      subset.bound = std::min(subset.bound, {way_out(gpu, members)});
+      subset.bound = std::min(subset.bound, {capacity_out(gpu, members)});
     }
     subset.numa_nodes = numa_nodes.size();
     if (paths_.job().hosts > 1) {
@@ -152,7 +152,7 @@ class Lister {
 
   const Paths& paths_;
   std::size_t count_;
-  std::vector<Members> gpus_;
+  std::vector<Partitions> gpus_;
   std::vector<std::optional<LinkId>> first_links_;  ///< Of each XGMI path.
   Subsets result_;
 };
@@ -160,7 +160,7 @@ class Lister {
 }  // namespace
 
 Subsets promising_subsets(const Paths& paths, std::size_t count) {
-  return Lister(paths, count).list();
+  return SubsetLister(paths, count).list();
 }
 
 }  // namespace xtopo

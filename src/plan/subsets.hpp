@@ -8,7 +8,7 @@
 namespace xtopo {
 
 struct Subset {
-  std::vector<std::size_t> gpus;  ///< Indices in `Machine::gpus`, spread evenly over the set.
+  std::vector<GpuIndex> gpus;  ///< Spread evenly over the set.
   Bandwidth bound;
   std::size_t physical = 0;
   std::size_t numa_nodes = 0;

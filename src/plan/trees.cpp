@@ -1,30 +1,11 @@
 #include "plan/trees.hpp"
 
 #include <algorithm>
-#include <bit>
 
-#include "plan/rating.hpp"
+#include "network/host_trees.hpp"
 
 namespace xtopo {
 namespace {
-
-/// A host's lowest set bit is its height. The root, 0, has one child.
-TreeHosts binary_tree(int hosts, int host) {
-  TreeHosts place;
-  if (host == 0) {
-    if (hosts > 1)
-      place.children = {static_cast<int>(std::bit_floor(static_cast<unsigned>(hosts - 1)))};
-    return place;
-  }
-  const int bit = host & -host;
-  const int above = (host - bit) | 2 * bit;
-  place.parent = above < hosts ? above : host - bit;
-  if (bit > 1) place.children = {host - bit / 2};
-  int step = bit / 2;
-  while (step > 0 && host + step >= hosts) step /= 2;
-  if (step > 0) place.children.push_back(host + step);
-  return place;
-}
 
 /// The hops that the busiest host's NIC serves, averaged over the two trees.
 double busiest_share(int hosts) {
@@ -42,18 +23,8 @@ double busiest_share(int hosts) {
 
 }  // namespace
 
-TreeHosts double_binary_tree(int hosts, int host, int tree) {
-  if (tree == 0) return binary_tree(hosts, host);
-  const bool mirror = hosts % 2 == 0;
-  TreeHosts place = binary_tree(hosts, mirror ? hosts - 1 - host : (host + hosts - 1) % hosts);
-  const auto back = [&](int other) { return mirror ? hosts - 1 - other : (other + 1) % hosts; };
-  if (place.parent) place.parent = back(*place.parent);
-  std::ranges::transform(place.children, place.children.begin(), back);
-  return place;
-}
-
 std::vector<Channel> make_trees(const Paths& paths, std::span<const Channel> rings) {
-  const std::vector<NodeId>& nodes = paths.graph().gpu_nodes;
+  const ByGpu<NodeId>& nodes = paths.graph().gpu_nodes;
   std::vector<Channel> trees(rings.begin(), rings.end());
   for (std::size_t channel = 0; channel < trees.size(); ++channel) {
     Channel& tree = trees[channel];
@@ -67,7 +38,7 @@ std::vector<Channel> make_trees(const Paths& paths, std::span<const Channel> rin
     std::optional<Bandwidth> narrowest;
     for (std::size_t step = 0; step < size; ++step) {
       const std::size_t to = (channel * size / trees.size() + step) % size;
-      const std::size_t from = tree.gpus[(to + size - 1) % size];
+      const GpuIndex from = tree.gpus[(to + size - 1) % size];
       if (nodes[from] == nodes[tree.gpus[to]]) continue;
       const Bandwidth width = paths.gpu_to_gpu(from, tree.gpus[to]).bandwidth;
       if (narrowest && width >= *narrowest) continue;
@@ -79,19 +50,21 @@ std::vector<Channel> make_trees(const Paths& paths, std::span<const Channel> rin
   return trees;
 }
 
-Rating rate_trees(const Paths& paths, std::span<const Channel> trees) {
-  const double share = busiest_share(paths.job().hosts);
-  Tally tally(paths);
-  for (const Channel& tree : trees) {
-    for (std::size_t i = 1; i < tree.gpus.size(); ++i) {
-      tally.add_between(tree.gpus[i - 1], tree.gpus[i]);
-      tally.add_between(tree.gpus[i], tree.gpus[i - 1]);
-    }
-    if (!tree.entry) continue;
-    tally.add_entry(*tree.entry, tree.gpus.front(), share);
-    tally.add_exit(tree.gpus.front(), *tree.entry, share);
+void add_tree_hops(const Channel& tree, int hosts, std::vector<Hop>& hops) {
+  for (std::size_t i = 1; i < tree.gpus.size(); ++i) {
+    hops.push_back({tree.gpus[i - 1], tree.gpus[i]});
+    hops.push_back({tree.gpus[i], tree.gpus[i - 1]});
   }
-  return tally.rating(trees.size());
+  if (!tree.entry) return;
+  const double share = busiest_share(hosts);
+  hops.push_back({*tree.entry, tree.gpus.front(), share});
+  hops.push_back({tree.gpus.front(), *tree.entry, share});
+}
+
+Rating rate_trees(const Paths& paths, std::span<const Channel> trees) {
+  std::vector<Hop> hops;
+  for (const Channel& tree : trees) add_tree_hops(tree, paths.job().hosts, hops);
+  return rate(paths, hops, trees.size());
 }
 
 }  // namespace xtopo

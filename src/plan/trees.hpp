@@ -1,22 +1,16 @@
 // Trees as RCCL shapes them: a chain inside each host, and two binary trees across hosts.
 #pragma once
 
-#include "xtopo/plan.hpp"
+#include "plan/rater.hpp"
 
 namespace xtopo {
 
-struct TreeHosts {
-  std::optional<int> parent;
-  std::vector<int> children;
-};
-
-/// A host's place in tree 0 or 1. Most hosts are a leaf in one and have two children in the other.
-TreeHosts double_binary_tree(int hosts, int host, int tree);
-
-/// A chain for each ring. Its first GPU speaks for the host, through the ring's entry NIC.
+/// A chain for each ring. Its first GPU connects the host to the others, through the ring's entry
+/// NIC.
 std::vector<Channel> make_trees(const Paths& paths, std::span<const Channel> rings);
 
 /// An all-reduce sends its data up a tree and down again, so each hop counts in both directions.
+void add_tree_hops(const Channel& tree, int hosts, std::vector<Hop>& hops);
 Rating rate_trees(const Paths& paths, std::span<const Channel> trees);
 
 }  // namespace xtopo

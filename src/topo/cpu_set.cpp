@@ -1,12 +1,20 @@
+#include "topo/cpu_set.hpp"
+
+#include <hwloc.h>
+
 #include <algorithm>
+#include <memory>
 #include <new>
 #include <utility>
 
-#include "topo/bitmap.hpp"
-#include "topo/text.hpp"
-#include "xtopo/limits.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 
 namespace xtopo {
+
+namespace {
+
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
 Bitmap to_bitmap(const CpuSet& cpus) {
   Bitmap bitmap(hwloc_bitmap_alloc(), hwloc_bitmap_free);
@@ -15,6 +23,7 @@ Bitmap to_bitmap(const CpuSet& cpus) {
   return bitmap;
 }
 
+/// Stops at kMaxCpus, since a bitmap may be infinite.
 CpuSet to_cpus(hwloc_const_bitmap_t bitmap) {
   CpuSet cpus;
   for (int cpu = hwloc_bitmap_first(bitmap); cpu >= 0 && std::cmp_less(cpu, kMaxCpus);
@@ -24,8 +33,10 @@ CpuSet to_cpus(hwloc_const_bitmap_t bitmap) {
   return cpus;
 }
 
+}  // namespace
+
 std::optional<CpuSet> cpus_from_mask(std::string_view mask, unsigned offset) {
-  if (!is_cpu_mask(mask)) return {};
+  if (!is_cpu_mask(mask)) return {};  // hwloc aborts on some malformed masks.
   const Bitmap bitmap = to_bitmap({});
   if (hwloc_bitmap_sscanf(bitmap.get(), std::string(mask).c_str()) != 0) return {};
   CpuSet cpus = to_cpus(bitmap.get());
@@ -57,16 +68,6 @@ std::string to_list(const CpuSet& cpus) {
   std::string list(hwloc_bitmap_list_snprintf(nullptr, 0, bitmap.get()), '\0');
   hwloc_bitmap_list_snprintf(list.data(), list.size() + 1, bitmap.get());
   return list;
-}
-
-std::vector<unsigned> cores_within(const CpuLayout& layout, const CpuSet& cpus) {
-  const auto has = [&](unsigned cpu) { return std::ranges::binary_search(cpus, cpu); };
-  std::vector<unsigned> cores;
-  for (unsigned core = 0; core < layout.cores.size(); ++core) {
-    if (!layout.cores[core].empty() && std::ranges::all_of(layout.cores[core], has))
-      cores.push_back(core);
-  }
-  return cores;
 }
 
 }  // namespace xtopo

@@ -1,30 +1,21 @@
-#include "xtopo/hardware.hpp"
+#include "topo/hardware.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 
+#include "base/text.hpp"
+#include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
-#include "topo/text.hpp"
 
 namespace xtopo {
 namespace {
 
-/// Transfers for each tick of the clock that the driver reports. For HBM3 and HBM3E that is the
-/// controller's clock, not the memory's.
-struct MemoryKind {
-  std::string_view arch;  ///< A prefix.
-  int transfers;
-};
-constexpr auto kMemoryKinds = std::to_array<MemoryKind>(
-    {{"gfx900", 2}, {"gfx906", 2}, {"gfx908", 2}, {"gfx90a", 2}, {"gfx94", 4}, {"gfx95", 4}});
-
 std::optional<Bandwidth> bandwidth_from_clock(const Gpu& gpu) {
-  const auto* const kind = std::ranges::find_if(
-      kMemoryKinds, [&](MemoryKind row) { return gpu.arch && gpu.arch->starts_with(row.arch); });
-  if (kind == kMemoryKinds.end() || !gpu.driver.memory_mhz || !gpu.driver.memory_bits) return {};
+  const int transfers = architecture_of(gpu).memory_transfers;
+  if (transfers == 0 || !gpu.driver.memory_mhz || !gpu.driver.memory_bits) return {};
   return Bandwidth{static_cast<double>(*gpu.driver.memory_mhz) * *gpu.driver.memory_bits *
-                   kind->transfers / 8000};
+                   transfers / 8000};
 }
 
 /// The ratio of the product's compute units to this GPU's or partition's.

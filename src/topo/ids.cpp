@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdio>
 
-#include "topo/text.hpp"
+#include "base/text.hpp"
 #include "xtopo/finding.hpp"
 
 namespace xtopo {

@@ -1,5 +1,7 @@
 #include "xtopo/machine.hpp"
 
+#include "topo/cpu_set.hpp"
+
 namespace xtopo {
 
 PciAddress address_of(const Machine& machine, const Gpu& gpu) {
@@ -28,7 +30,7 @@ CpuSet cpus_of(const Cpu& cpu) {
 }
 
 std::optional<Bandwidth> speed_of(const Nic& nic) {
-  const int megabits = nic.mb_per_s.value_or(0);
+  const int megabits = nic.mbit_per_s.value_or(0);
   if (megabits <= 0) return {};
   return Bandwidth{megabits / 8000.0};
 }
@@ -45,10 +47,10 @@ std::optional<Dev> dev_for(const Nic& nic, std::optional<Rank> rank) {
   return {};
 }
 
-std::vector<std::vector<std::size_t>> physical_gpus(const Machine& machine) {
-  std::vector<std::vector<std::size_t>> groups;
-  std::vector<std::optional<std::size_t>> group_of(machine.pci.size());
-  for (std::size_t gpu = 0; gpu < machine.gpus.size(); ++gpu) {
+std::vector<Partitions> physical_gpus(const Machine& machine) {
+  std::vector<Partitions> groups;
+  ByPci<std::optional<std::size_t>> group_of(machine.pci.size());
+  for (const GpuIndex gpu : machine.gpus.indices()) {
     std::optional<std::size_t>& group = group_of[machine.gpus[gpu].pci];
     if (!group) {
       group = groups.size();

@@ -18,7 +18,7 @@ void fill(T& into, const T& from, auto... members) {
   ((into.*members = into.*members ? into.*members : from.*members), ...);
 }
 
-/// The lines that a machine's own file gave it would be taken for the override's.
+/// Clears line numbers from the machine's own file, which findings would cite as the override's.
 Machine without_lines(Machine machine) {
   for (Cpu& cpu : machine.cpus) cpu.markup.line = 0;
   for (PciDevice& pci : machine.pci) pci.markup.line = 0;
@@ -49,7 +49,7 @@ class Overlay {
     lay_links();
     prune_pci(result_);
     sort_tree(result_);
-    settle_findings();
+    merge_findings();
     return std::move(result_);
   }
 
@@ -64,17 +64,16 @@ class Overlay {
       cpu.host_hash = base_.cpus.front().host_hash;
     }
     for (const Cpu& cpu : base_.cpus) {
-      const auto same = std::ranges::find(result_.cpus, cpu.numa, &Cpu::numa);
-      cpu_at_.push_back(same - result_.cpus.begin());
-      if (same == result_.cpus.end()) result_.cpus.push_back(cpu);
+      const auto same = result_.cpus.find_if([&](const Cpu& own) { return own.numa == cpu.numa; });
+      cpu_at_.push_back(same ? *same : result_.cpus.add(cpu));
     }
   }
 
   void fill_pci() {
     pci_at_.resize(base_.pci.size());
-    for (std::size_t i = 0; i < base_.pci.size(); ++i) {
+    for (const PciIndex i : base_.pci.indices()) {
       const PciDevice& real = base_.pci[i];
-      if (const std::optional<std::size_t> listed = index_.pci(real.address)) {
+      if (const std::optional<PciIndex> listed = index_.pci(real.address)) {
         PciDevice& pci = result_.pci[pci_at_[i] = *listed];
         fill(pci, real, &PciDevice::vendor, &PciDevice::device, &PciDevice::subsystem_vendor,
              &PciDevice::subsystem_device, &PciDevice::gt_per_s, &PciDevice::width);
@@ -82,7 +81,7 @@ class Overlay {
         if (pci.switch_links.empty()) pci.switch_links = real.switch_links;
       } else {
         const Place parent = place_of(real.parent);
-        pci_at_[i] = result_.pci.size();
+        pci_at_[i] = result_.pci.next_index();
         result_.pci.emplace_back(real).parent = parent;
       }
     }
@@ -117,7 +116,7 @@ class Overlay {
       return;
     }
     Nic given = *listed;
-    fill(given, nic, &Nic::latency_us, &Nic::mb_per_s, &Nic::port, &Nic::guid, &Nic::rail,
+    fill(given, nic, &Nic::latency_us, &Nic::mbit_per_s, &Nic::port, &Nic::guid, &Nic::rail,
          &Nic::plane, &Nic::max_connections, &Nic::gdr, &Nic::net, &Nic::coll);
     given.dev = nic.dev;
     nic = std::move(given);
@@ -129,8 +128,8 @@ class Overlay {
     const GpuDirectory in_file(file_);
     const GpuDirectory in_result(result_);
     const HostId file_host = file_.cpus.empty() ? 0 : host_of(file_.cpus.front());
-    for (const std::vector<std::size_t>& partitions : physical_gpus(file_)) {
-      const std::size_t pci = file_.gpus[partitions.front()].pci;
+    for (const Partitions& partitions : physical_gpus(file_)) {
+      const PciIndex pci = file_.gpus[partitions.front()].pci;
       std::vector<PeerLink> given;
       std::set<PciAddress> named;
       for (const Wire& wire : wires_of(file_, in_file, partitions)) {
@@ -141,7 +140,7 @@ class Overlay {
 
       const bool over_fabric =
           std::ranges::any_of(given, [](const PeerLink& link) { return link.over_fabric == true; });
-      const bool says_outside = file_host == 0 || in_file.rows().size() > 1;
+      const bool describes_peers = file_host == 0 || in_file.rows().size() > 1;
       for (Gpu& gpu : result_.gpus) {
         if (gpu.pci != pci) continue;
         std::erase_if(gpu.links, [&](const PeerLink& link) {
@@ -153,17 +152,17 @@ class Overlay {
           return base_.hidden_gpus > 0 || !claims_gpu(link) ||
                  in_result.find(host_of(result_, gpu), *link.target);
         });
-        if (says_outside) gpu.driver.hidden_links.clear();
-        if (says_outside && !over_fabric) gpu.driver.fabric.reset();
+        if (describes_peers) gpu.driver.hidden_links.clear();
+        if (describes_peers && !over_fabric) gpu.driver.fabric.reset();
       }
     }
-    spell_out_links(result_);
+    expand_links(result_);
   }
 
-  void settle_findings() {
+  void merge_findings() {
     std::erase_if(result_.findings, [&](const Finding& finding) {
       if (finding.id != "numa-unknown" || finding.devices.empty()) return false;
-      return index_.pci(finding.devices.front()).has_value();  // The file has placed it.
+      return index_.pci(finding.devices.front().address).has_value();  // The file has placed it.
     });
     result_.findings.insert(result_.findings.end(), file_.findings.begin(), file_.findings.end());
   }
@@ -172,23 +171,23 @@ class Overlay {
   const Machine& file_;
   FileIndex index_;
   Machine result_;
-  std::vector<std::size_t> cpu_at_;  ///< From an index in `base_` to one in `result_`.
-  std::vector<std::size_t> pci_at_;
+  ByCpu<CpuIndex> cpu_at_;  ///< From an index in `base_` to one in `result_`.
+  ByPci<PciIndex> pci_at_;
 };
 
 }  // namespace
 
 FileIndex::FileIndex(const Machine& file) : file_(file) {
-  for (std::size_t i = 0; i < file.pci.size(); ++i) pci_.emplace(file.pci[i].address, i);
+  for (const PciIndex i : file.pci.indices()) pci_.emplace(file.pci[i].address, i);
 }
 
-std::optional<std::size_t> FileIndex::pci(PciAddress address) const {
+std::optional<PciIndex> FileIndex::pci(PciAddress address) const {
   const auto found = pci_.find(address);
   return found == pci_.end() ? std::nullopt : std::optional(found->second);
 }
 
 const Gpu* FileIndex::gpu(const Machine& machine, const Gpu& gpu) const {
-  const std::optional<std::size_t> at = pci(address_of(machine, gpu));
+  const std::optional<PciIndex> at = pci(address_of(machine, gpu));
   const auto found = std::ranges::find_if(file_.gpus, [&](const Gpu& listed) {
     return listed.pci == at &&
            (listed.partition == gpu.partition || (listed.lone_partition && gpu.partition == 0));

@@ -1,4 +1,3 @@
-// How the devices of a machine are found in an override file.
 #pragma once
 
 #include <map>
@@ -7,12 +6,19 @@
 
 namespace xtopo {
 
+/// Lays a topology file over a machine, as NCCL_TOPO_FILE does. The file's placement and values
+/// win, gaps are filled from the machine, and devices that the machine lacks are dropped. Which
+/// GPUs there are, and their dev and rank, is always the machine's. Throws Error if either has
+/// several hosts.
+Machine overlay(const Machine& machine, const Machine& file);
+
+/// Finds the devices of a machine in an override file.
 class FileIndex {
  public:
   explicit FileIndex(const Machine& file);
 
   /// The first `<pci>` with this address.
-  [[nodiscard]] std::optional<std::size_t> pci(PciAddress address) const;
+  [[nodiscard]] std::optional<PciIndex> pci(PciAddress address) const;
   /// By address and partition. RCCL goes by dev, which differs between containers.
   [[nodiscard]] const Gpu* gpu(const Machine& machine, const Gpu& gpu) const;
   /// By name, as in RCCL, and by port if the file gives one.
@@ -20,7 +26,7 @@ class FileIndex {
 
  private:
   const Machine& file_;
-  std::map<PciAddress, std::size_t> pci_;
+  std::map<PciAddress, PciIndex> pci_;
 };
 
 }  // namespace xtopo

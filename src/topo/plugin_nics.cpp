@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "topo/text.hpp"
+#include "base/finding_ids.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "topo/device_name.hpp"
 #include "topo/tree.hpp"
-#include "xtopo/limits.hpp"
 
 namespace xtopo {
 
@@ -11,7 +13,7 @@ Machine with_nics(Machine machine, const PluginNics& nics) {
   if (nics.size() > kMaxNics)
     throw Error("the network plugin", cat("more than the limit of ", kMaxNics, " NICs"));
   if (machine.cpus.empty()) machine.cpus.emplace_back();
-  const std::vector<Nic> own = std::exchange(machine.nics, {});
+  const ByNic<Nic> own = std::exchange(machine.nics, {});
   for (const auto& [given, address] : nics) {
     Nic& nic = machine.nics.emplace_back(given);
     nic.dev = Dev{static_cast<int>(machine.nics.size() - 1)};
@@ -21,11 +23,11 @@ Machine with_nics(Machine machine, const PluginNics& nics) {
     const auto pci = std::ranges::find(machine.pci, address, &PciDevice::address);
     const auto namesake = std::ranges::find(own, nic.name, &Nic::name);
     if (pci != machine.pci.end()) {
-      nic.parent = below(machine, pci - machine.pci.begin());
+      nic.parent = below(machine, machine.pci.index_of(*pci));
     } else if (nic.name && namesake != own.end()) {
       nic.parent = namesake->parent;
     } else if (address) {
-      machine.findings.push_back({"nic-unplaced", Severity::warning, name_of(nic),
+      machine.findings.push_back({"nic-unplaced", Severity::warning, name_of(machine, nic),
                                   cat("the machine has no PCI device at ", *address,
                                       ", so it hangs under the first NUMA node"),
                                   "check the PCI path that the network plugin gives"});

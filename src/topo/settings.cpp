@@ -5,9 +5,11 @@
 #include <cstdlib>
 #include <limits>
 
-#include "topo/files.hpp"
-#include "topo/text.hpp"
-#include "xtopo/limits.hpp"
+#include "base/files.hpp"
+#include "base/finding_ids.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "topo/settings_sources.hpp"
 
 namespace xtopo {
 namespace {
@@ -156,6 +158,12 @@ Settings make_settings(std::span<const Assignment> assignments) {
   return settings;
 }
 
+std::vector<std::string_view> setting_names() {
+  std::vector<std::string_view> names(kKnown.size());
+  std::ranges::transform(kKnown, names.begin(), &Known::name);
+  return names;
+}
+
 Assignments environment_assignments() {
   Assignments found;
   for (const Known& known : kKnown) {
@@ -169,7 +177,8 @@ Assignments environment_assignments() {
 Assignments parse_configuration(std::string_view text, std::string_view file) {
   Assignments found;
   int number = 0;
-  for (const std::string_view line : lines_of(text, file)) {
+  const std::string decoded = decode_text(text);
+  for (const std::string_view line : lines_of(decoded)) {
     ++number;
     const std::size_t equals = line.find('=');
     const std::string_view name = trim(line.substr(0, equals));
@@ -181,13 +190,14 @@ Assignments parse_configuration(std::string_view text, std::string_view file) {
   return found;
 }
 
-Assignments local_assignments() {
+Assignments local_assignments(InputFiles& inputs) {
   Assignments found = environment_assignments();
   std::vector<std::string> files = {"/etc/rccl.conf"};
   if (const char* const home = environment("HOME")) {
     files.insert(files.begin(), cat(home, "/.rccl.conf"));
   }
   for (const std::string& file : files) {
+    inputs.add(file, FileKind::settings);
     // Like RCCL, pass over a file that cannot be read.
     const Assignments lines = parse_configuration(read_prefix(file, kMaxFileBytes).text, file);
     found.insert(found.end(), lines.begin(), lines.end());
@@ -198,23 +208,13 @@ Assignments local_assignments() {
   return found;
 }
 
-Assignments rules_in(const Settings& settings) {
+Assignments planning_settings(const Settings& settings) {
   Assignments rules;
   for (const auto* known = kKnown.begin(); known->name != "NCCL_TOPO_FILE"; ++known) {
     if (!known->name.ends_with("_NRINGS"))
       rules.push_back({std::string(known->name), known->reader.spell(settings), ""});
   }
   return rules;
-}
-
-std::optional<std::string> read_named_file(const Settings& settings, std::string_view name) {
-  const auto given = std::ranges::find(settings.in_effect, name, &Assignment::name);
-  if (given == settings.in_effect.end()) return {};
-  try {
-    return read_file(given->value);
-  } catch (const Error& error) {
-    throw Error(cite(settings, name), error.what());
-  }
 }
 
 std::string cite(const Settings& settings, std::string_view name) {

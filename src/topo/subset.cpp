@@ -2,22 +2,24 @@
 #include <algorithm>
 #include <set>
 
-#include "topo/text.hpp"
+#include "base/text.hpp"
+#include "topo/device_name.hpp"
+#include "topo/tree.hpp"
 #include "topo/wiring.hpp"
 
 namespace xtopo {
 namespace {
 
 void drop_unranked_gpus(Machine& machine) {
-  // Spelled out, each remaining partition carries its GPU's wires by itself.
-  spell_out_links(machine);
+  // A wire must survive even if only a dropped partition listed it.
+  expand_links(machine);
   const GpuDirectory directory(machine);
   std::set<std::pair<HostId, PciAddress>> ranked;
   for (const Gpu& gpu : machine.gpus) {
     if (gpu.rank) ranked.emplace(host_of(machine, gpu), alias_of(machine, gpu));
   }
 
-  std::erase_if(machine.gpus, [](const Gpu& gpu) { return !gpu.rank; });
+  machine.gpus.erase_if([](const Gpu& gpu) { return !gpu.rank; });
   for (Gpu& gpu : machine.gpus) {
     const HostId host = host_of(machine, gpu);
     std::erase_if(gpu.links, [&](const PeerLink& link) {
@@ -34,25 +36,21 @@ Machine visible(Machine machine) {
   const bool all_ranked =
       std::ranges::all_of(machine.gpus, [](const Gpu& gpu) { return gpu.rank.has_value(); });
   if (!all_ranked || machine.discovered) drop_unranked_gpus(machine);
-  std::erase_if(machine.nics, [](const Nic& nic) { return !usable(nic); });
+  machine.nics.erase_if([](const Nic& nic) { return !usable(nic); });
   if (!all_ranked || machine.discovered) prune_pci(machine);
   return machine;
 }
 
-Machine select_gpus(Machine machine, std::span<const Dev> devs) {
-  std::vector<std::optional<Rank>> ranks(machine.gpus.size());
-  for (std::size_t rank = 0; rank < devs.size(); ++rank) {
-    const std::string name = cat("gpu", devs[rank]);
-    const auto gpu = std::ranges::find(machine.gpus, devs[rank], &Gpu::dev);
-    if (gpu == machine.gpus.end()) {
-      throw Error(name, cat("no such GPU: the machine has ", machine.gpus.size()));
-    }
-    if (!gpu->rank) throw Error(name, "this GPU is not visible");
-    std::optional<Rank>& chosen = ranks[gpu - machine.gpus.begin()];
-    if (chosen) throw Error(name, "this GPU is selected twice");
-    chosen = Rank{static_cast<int>(rank)};
+Machine select_gpus(Machine machine, std::span<const GpuIndex> gpus) {
+  ByGpu<std::optional<Rank>> ranks(machine.gpus.size());
+  int next = 0;
+  for (const GpuIndex gpu : gpus) {
+    if (!machine.gpus[gpu].rank || ranks[gpu])
+      throw Error(to_string(device_name(machine, gpu)),
+                  ranks[gpu] ? "this GPU is selected twice" : "this GPU is not visible");
+    ranks[gpu] = Rank{next++};
   }
-  for (std::size_t gpu = 0; gpu < ranks.size(); ++gpu) machine.gpus[gpu].rank = ranks[gpu];
+  for (const GpuIndex gpu : machine.gpus.indices()) machine.gpus[gpu].rank = ranks[gpu];
   return machine;
 }
 

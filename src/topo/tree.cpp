@@ -3,32 +3,31 @@
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <numeric>
 #include <tuple>
 
-#include "topo/text.hpp"
+#include "base/text.hpp"
 
 namespace xtopo {
 namespace {
 
-std::vector<std::size_t> indices(std::size_t count) {
-  std::vector<std::size_t> all(count);
-  std::iota(all.begin(), all.end(), 0);
-  return all;
-}
-
 /// Leaves only `items[order[0]]`, `items[order[1]]`, ..., and returns where each item went.
-template <typename T>
-std::vector<std::size_t> rearrange(std::vector<T>& items, const std::vector<std::size_t>& order) {
-  std::vector<std::size_t> moved_to(items.size());
-  std::vector<T> kept;
+template <typename Index, typename T>
+IndexedVector<Index, Index> rearrange(IndexedVector<Index, T>& items,
+                                      const std::vector<Index>& order) {
+  IndexedVector<Index, Index> moved_to(items.size());
+  IndexedVector<Index, T> kept;
   kept.reserve(order.size());
-  for (const std::size_t index : order) {
-    moved_to[index] = kept.size();
-    kept.push_back(std::move(items[index]));
-  }
+  for (const Index index : order) moved_to[index] = kept.add(std::move(items[index]));
   items = std::move(kept);
   return moved_to;
+}
+
+/// The indices of `items`, in the order of `key(index)`.
+template <typename Index, typename T>
+std::vector<Index> order_by(const IndexedVector<Index, T>& items, auto key) {
+  std::vector<Index> order = items.indices().to_vector();
+  std::ranges::stable_sort(order, {}, key);
+  return order;
 }
 
 void for_each_place(Machine& machine, auto change) {
@@ -36,8 +35,8 @@ void for_each_place(Machine& machine, auto change) {
   for (Nic& nic : machine.nics) change(nic.parent);
 }
 
-void rearrange_pci(Machine& machine, const std::vector<std::size_t>& order) {
-  const std::vector<std::size_t> moved_to = rearrange(machine.pci, order);
+void rearrange_pci(Machine& machine, const std::vector<PciIndex>& order) {
+  const ByPci<PciIndex> moved_to = rearrange(machine.pci, order);
   for (Gpu& gpu : machine.gpus) gpu.pci = moved_to[gpu.pci];
   for_each_place(machine, [&](Place& place) {
     if (place.pci) place.pci = moved_to[*place.pci];
@@ -45,24 +44,32 @@ void rearrange_pci(Machine& machine, const std::vector<std::size_t>& order) {
 }
 
 /// Sorts without moving anything in the usual case, where all is in order already.
-template <typename T>
-void sort_by(std::vector<T>& items, auto key) {
+template <typename Index, typename T>
+void sort_by(IndexedVector<Index, T>& items, auto key) {
   if (std::ranges::is_sorted(items, {}, key)) return;
-  std::vector<std::size_t> order = indices(items.size());
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return key(items[i]); });
-  rearrange(items, order);
+  rearrange(items, order_by(items, [&](Index index) { return key(items[index]); }));
 }
 
 }  // namespace
 
-std::vector<std::size_t> host_numbers(const Machine& machine) {
-  std::map<HostId, std::size_t> seen;
-  std::vector<std::size_t> order;
-  order.reserve(machine.cpus.size());
-  for (const Cpu& cpu : machine.cpus) {
-    order.push_back(seen.emplace(host_of(cpu), seen.size()).first->second);
-  }
-  return order;
+ByCpu<int> host_numbers(const Machine& machine) {
+  std::map<HostId, int> seen;
+  ByCpu<int> numbers;
+  numbers.reserve(machine.cpus.size());
+  for (const Cpu& cpu : machine.cpus)
+    numbers.push_back(seen.try_emplace(host_of(cpu), seen.size()).first->second);
+  return numbers;
+}
+
+std::optional<int> pod_host(const Machine& machine, Place place) {
+  const HostId host = host_of(machine, place);
+  if (std::ranges::all_of(machine.cpus, [&](const Cpu& cpu) { return host_of(cpu) == host; }))
+    return {};
+  return host_numbers(machine)[place.cpu];
+}
+
+PciLocation location_of(const Machine& machine, PciIndex pci) {
+  return {machine.pci[pci].address, pod_host(machine, below(machine, pci)).value_or(0)};
 }
 
 void require_one_host(const Machine& machine) {
@@ -78,18 +85,22 @@ std::string locate(const Machine& machine, const Markup& markup, std::string dev
   return markup.line == 0 ? std::move(device) : cat(machine.file, ':', markup.line);
 }
 
-std::string name_of(const Machine& machine, const Gpu& gpu) {
-  return cat("GPU ", address_of(machine, gpu),
-             gpu.partition ? cat(" partition ", *gpu.partition) : "");
-}
-
-std::string name_of(const Nic& nic) {
-  const std::string name = nic.name.value_or(nic.dev ? cat(*nic.dev) : "with no name");
-  return cat("NIC ", name, nic.port > 1 ? cat(':', nic.port.value_or(0)) : "");
+void require_valid_tree(const Machine& machine) {
+  const auto is_valid = [&](Place place, PciIndex end) {
+    return place.cpu < machine.cpus.next_index() &&
+           (!place.pci || (*place.pci < end && machine.pci[*place.pci].parent.cpu == place.cpu));
+  };
+  const PciIndex end = machine.pci.next_index();
+  bool valid = true;
+  for (const PciIndex pci : machine.pci.indices())
+    valid = valid && is_valid(machine.pci[pci].parent, pci);
+  for (const Nic& nic : machine.nics) valid = valid && is_valid(nic.parent, end);
+  for (const Gpu& gpu : machine.gpus) valid = valid && gpu.pci < end;
+  if (!valid) throw Error("the machine", "one of its devices has a parent that is not in its tree");
 }
 
 void sort_devices(Machine& machine) {
-  const std::vector<std::size_t> hosts = host_numbers(machine);
+  const ByCpu<int> hosts = host_numbers(machine);
   sort_by(machine.gpus, [&](const Gpu& gpu) {
     return std::pair(hosts[machine.pci[gpu.pci].parent.cpu], gpu.dev);
   });
@@ -100,37 +111,35 @@ void sort_devices(Machine& machine) {
 }
 
 void prune_pci(Machine& machine) {
-  std::vector<bool> used(machine.pci.size());
-  const auto mark = [&](std::optional<std::size_t> pci) {
+  ByPci<bool> used(machine.pci.size());
+  const auto mark = [&](std::optional<PciIndex> pci) {
     for (; pci && !used[*pci]; pci = machine.pci[*pci].parent.pci) used[*pci] = true;
   };
   for (const Gpu& gpu : machine.gpus) mark(gpu.pci);
   for (const Nic& nic : machine.nics) mark(nic.parent.pci);
 
-  std::vector<std::size_t> kept = indices(machine.pci.size());
-  if (std::erase_if(kept, [&](std::size_t pci) { return !used[pci]; }) > 0) {
+  std::vector<PciIndex> kept = machine.pci.indices().to_vector();
+  if (std::erase_if(kept, [&](PciIndex pci) { return !used[pci]; }) > 0) {
     rearrange_pci(machine, kept);
   }
 }
 
 void sort_tree(Machine& machine) {
-  const std::vector<std::size_t> hosts = host_numbers(machine);
-  std::vector<std::size_t> order = indices(machine.cpus.size());
-  std::ranges::stable_sort(
-      order, {}, [&](std::size_t cpu) { return std::pair(hosts[cpu], machine.cpus[cpu].numa); });
-  const std::vector<std::size_t> moved_to = rearrange(machine.cpus, order);
+  const ByCpu<int> hosts = host_numbers(machine);
+  const ByCpu<CpuIndex> moved_to =
+      rearrange(machine.cpus, order_by(machine.cpus, [&](CpuIndex cpu) {
+                  return std::pair(hosts[cpu], machine.cpus[cpu].numa);
+                }));
   for_each_place(machine, [&](Place& place) { place.cpu = moved_to[place.cpu]; });
 
   // Sorting by depth first keeps parents before their children.
-  std::vector<int> depth;
+  ByPci<int> depth;
   depth.reserve(machine.pci.size());
-  for (const PciDevice& pci : machine.pci) {
+  for (const PciDevice& pci : machine.pci)
     depth.push_back(pci.parent.pci ? depth[*pci.parent.pci] + 1 : 0);
-  }
-  order = indices(machine.pci.size());
-  std::ranges::stable_sort(
-      order, {}, [&](std::size_t pci) { return std::pair(depth[pci], machine.pci[pci].address); });
-  rearrange_pci(machine, order);
+  rearrange_pci(machine, order_by(machine.pci, [&](PciIndex pci) {
+                  return std::pair(depth[pci], machine.pci[pci].address);
+                }));
 }
 
 }  // namespace xtopo

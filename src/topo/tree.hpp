@@ -19,22 +19,33 @@ inline HostId host_of(const Machine& machine, const Gpu& gpu) {
   return host_of(cpu_of(machine, gpu));
 }
 /// For each CPU, the number of its host, counting hosts as they first appear.
-std::vector<std::size_t> host_numbers(const Machine& machine);
+ByCpu<int> host_numbers(const Machine& machine);
+/// The number of the host that `place` is on, or nothing if the machine has only one host.
+std::optional<int> pod_host(const Machine& machine, Place place);
+
+PciLocation location_of(const Machine& machine, PciIndex pci);
 
 /// Throws Error if the machine is a pod.
 void require_one_host(const Machine& machine);
 
 /// The place of something that hangs under `machine.pci[pci]`.
-inline Place below(const Machine& machine, std::size_t pci) {
+inline Place below(const Machine& machine, PciIndex pci) {
   return {machine.pci[pci].parent.cpu, pci};
 }
 
 /// "file:line" if the element came from a file, else `device`.
 std::string locate(const Machine& machine, const Markup& markup, std::string device);
-/// "GPU 0000:0c:00.0", with " partition 3" if it is one.
-std::string name_of(const Machine& machine, const Gpu& gpu);
-/// "NIC mlx5_0", with its port if that is not the first.
-std::string name_of(const Nic& nic);
+
+/// Puts a plugin's ports in place of the machine's, numbered in the order given. Each is placed by
+/// its address, or else where the machine has a port of its name.
+Machine with_nics(Machine machine, const PluginNics& nics);
+
+/// The machine as a job sees it: only GPUs that have a rank, and usable NICs.
+Machine visible(Machine machine);
+
+/// Throws Error unless every index in the machine is valid, and parents come before children. For a
+/// machine that a caller built, or that another rank sent.
+void require_valid_tree(const Machine& machine);
 
 /// Puts GPUs and NICs in the order that Machine promises.
 void sort_devices(Machine& machine);

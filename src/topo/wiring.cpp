@@ -25,8 +25,7 @@ int larger(int a, int b) { return std::max(a, b); }
 
 /// The entries that every partition of one GPU shares: all but those for its siblings.
 std::vector<PeerLink> outside_links(const Machine& machine, const std::vector<Wire>& wires,
-                                    const Gpu& gpu,
-                                    const std::vector<std::vector<PciAddress>>& aliases) {
+                                    const Gpu& gpu, const ByPci<std::vector<PciAddress>>& aliases) {
   std::vector<PeerLink> links;
   for (const Wire& wire : wires) {
     PeerLink link = *wire.entry;
@@ -51,7 +50,7 @@ GpuDirectory::GpuDirectory(const Machine& machine) {
   rows_.erase(std::ranges::unique(rows_).begin(), rows_.end());
 }
 
-std::optional<std::size_t> GpuDirectory::find(HostId host, PciAddress address) const {
+std::optional<PciIndex> GpuDirectory::find(HostId host, PciAddress address) const {
   for (const PciAddress candidate : {address, address.with_function(0)}) {
     const std::pair key(host, candidate);
     const auto found = std::ranges::lower_bound(rows_, key, {}, &Row::key);
@@ -61,13 +60,13 @@ std::optional<std::size_t> GpuDirectory::find(HostId host, PciAddress address) c
 }
 
 std::vector<Wire> wires_of(const Machine& machine, const GpuDirectory& directory,
-                           std::span<const std::size_t> partitions) {
+                           const Partitions& partitions) {
   const auto by_target = [](const Wire& wire) {
     return std::pair(wire.entry->target, wire.entry->target ? 0 : wire.entry->target_class);
   };
   std::vector<Wire> wires;
   std::vector<Wire> own;
-  for (const std::size_t partition : partitions) {
+  for (const GpuIndex partition : partitions) {
     const Gpu& gpu = machine.gpus[partition];
     const HostId host = host_of(machine, gpu);
     own.clear();
@@ -108,19 +107,19 @@ bool same_pod(const Fabric& a, const Fabric& b) {
   return a.uuid_high == b.uuid_high && a.uuid_low == b.uuid_low && a.vpod_id == b.vpod_id;
 }
 
-void spell_out_links(Machine& machine) {
+void expand_links(Machine& machine) {
   const GpuDirectory directory(machine);
-  std::vector<std::vector<PciAddress>> aliases(machine.pci.size());
+  ByPci<std::vector<PciAddress>> aliases(machine.pci.size());
   for (const Gpu& gpu : machine.gpus) {
     const PciAddress alias = alias_of(machine, gpu);
     if (std::ranges::count(aliases[gpu.pci], alias) == 0) aliases[gpu.pci].push_back(alias);
   }
 
-  for (const std::vector<std::size_t>& partitions : physical_gpus(machine)) {
+  for (const Partitions& partitions : physical_gpus(machine)) {
     const std::vector<PeerLink> outside =
         outside_links(machine, wires_of(machine, directory, partitions),
                       machine.gpus[partitions.front()], aliases);
-    for (const std::size_t partition : partitions) {
+    for (const GpuIndex partition : partitions) {
       Gpu& gpu = machine.gpus[partition];
       gpu.links = outside;
       for (const PciAddress sibling : aliases[gpu.pci]) {

@@ -1,4 +1,5 @@
-// Between link entries, which files repeat for every pair of partitions, and the wires they mean.
+// Converts between link entries and wires. A file has an entry for every pair of partitions, and
+// many entries describe one wire.
 #pragma once
 
 #include <algorithm>
@@ -17,14 +18,14 @@ class GpuDirectory {
  public:
   struct Row {
     std::pair<HostId, PciAddress> key;
-    std::size_t pci;
+    PciIndex pci;
     auto operator<=>(const Row&) const = default;
   };
 
   explicit GpuDirectory(const Machine& machine);
 
-  /// The index in `Machine::pci` of the GPU at `address`, or else at its function 0.
-  [[nodiscard]] std::optional<std::size_t> find(HostId host, PciAddress address) const;
+  /// The PCI device of the GPU at `address`, or else at its function 0.
+  [[nodiscard]] std::optional<PciIndex> find(HostId host, PciAddress address) const;
   /// One for each physical GPU, in order.
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
 
@@ -40,14 +41,14 @@ constexpr int saturating_sum(int a, int b) {
 /// All that one physical GPU's entries say about one far end.
 struct Wire {
   const PeerLink* entry;
-  std::optional<std::size_t> peer;  ///< The far end's PciDevice, if it is a GPU of this machine.
+  std::optional<PciIndex> peer;  ///< The far end's PciDevice, if it is a GPU of this machine.
   int count;
 };
 
 /// One partition's repeated entries add up, as in RCCL. Different partitions' entries describe the
 /// same wire, so the largest count stands.
 std::vector<Wire> wires_of(const Machine& machine, const GpuDirectory& directory,
-                           std::span<const std::size_t> partitions);
+                           const Partitions& partitions);
 
 /// Whether an entry claims that its far end is a GPU.
 bool claims_gpu(const PeerLink& link);
@@ -59,6 +60,6 @@ bool same_pod(const Fabric& a, const Fabric& b);
 
 /// Rewrites the entries as RCCL needs them: every partition lists the alias of every partition that
 /// its GPU is wired to, and of its siblings, in address order.
-void spell_out_links(Machine& machine);
+void expand_links(Machine& machine);
 
 }  // namespace xtopo

@@ -1,15 +1,12 @@
 #include "xml/document.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
-#include <cstring>
 #include <sstream>
 #include <tuple>
 
-#include "topo/text.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "xtopo/finding.hpp"
-#include "xtopo/limits.hpp"
 
 namespace xtopo {
 namespace {
@@ -21,25 +18,13 @@ std::size_t occurrences(std::string_view text, char letter) {
 }
 
 /// pugixml reads other encodings itself, but then gives offsets into a copy that it keeps private.
-std::string to_utf8(std::string_view text, pugi::xml_encoding encoding) {
+std::string transcode(std::string_view text, pugi::xml_encoding encoding) {
   const char* const name = encoding == pugi::encoding_utf16_le   ? "UTF-16LE"
                            : encoding == pugi::encoding_utf16_be ? "UTF-16BE"
                            : encoding == pugi::encoding_utf32_le ? "UTF-32LE"
                            : encoding == pugi::encoding_utf32_be ? "UTF-32BE"
                                                                  : "LATIN1";
-  std::string in(text);
-  std::string out(2 * in.size(), '\0');
-  char* from = in.data();
-  char* to = out.data();
-  std::size_t unread = in.size();
-  std::size_t room = out.size();
-  iconv_t converter = iconv_open("UTF-8", name);
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &from, &unread, &to, &room);
-    iconv_close(converter);
-  }
-  out.resize(out.size() - room);
-  return out;
+  return to_utf8(text, name);
 }
 
 }  // namespace
@@ -59,7 +44,7 @@ Document::Document(std::string_view text, std::string file, std::string_view roo
   const pugi::xml_parse_result result = xml_.load_buffer(text.data(), text.size());
   if (result.status == pugi::status_out_of_memory) throw std::bad_alloc();
   if (result.encoding != pugi::encoding_utf8) {
-    converted_ = to_utf8(text, result.encoding);
+    converted_ = transcode(text, result.encoding);
     text_ = converted_;
   }
   if (text_.find('\n') == std::string_view::npos) line_end_ = '\r';
@@ -104,7 +89,7 @@ int Document::line_at(std::ptrdiff_t offset) {
 std::string as_utf8(std::string_view text) {
   const pugi::xml_encoding encoding =
       pugi::xml_document().load_buffer(text.data(), text.size()).encoding;
-  return encoding == pugi::encoding_utf8 ? std::string(text) : to_utf8(text, encoding);
+  return encoding == pugi::encoding_utf8 ? std::string(text) : transcode(text, encoding);
 }
 
 void DocumentWriter::open(const char* name) {

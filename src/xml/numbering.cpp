@@ -3,19 +3,21 @@
 #include <algorithm>
 #include <tuple>
 
-#include "topo/text.hpp"
+#include "base/finding_ids.hpp"
+#include "base/text.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
 
-/// Calls `repeated(item, first)` for each item whose key an earlier one has. No key is no clash.
-template <typename T>
-void find_repeats(std::vector<T>& items, auto key, auto repeated) {
+/// Calls `repeated(item, first)` for each item whose key an earlier one has. An item with no key is
+/// skipped.
+template <typename Index, typename T>
+void find_repeats(IndexedVector<Index, T>& items, auto key, auto repeated) {
   using Key = decltype(key(items.front()))::value_type;
-  std::vector<std::pair<Key, std::size_t>> keyed;
+  std::vector<std::pair<Key, Index>> keyed;
   keyed.reserve(items.size());
-  for (std::size_t i = 0; i < items.size(); ++i) {
+  for (const Index i : items.indices()) {
     if (const auto value = key(items[i])) keyed.emplace_back(*value, i);
   }
   std::ranges::sort(keyed);
@@ -68,7 +70,7 @@ void report_repeated_places(Machine& machine) {
       });
 }
 
-void settle_gpus(Machine& machine) {
+void make_gpu_ids_unique(Machine& machine) {
   int last_dev = -1;
   int last_rank = -1;
   for (const Gpu& gpu : machine.gpus) {
@@ -110,7 +112,7 @@ void guess_hip_order(Machine& machine) {
   }
 }
 
-void settle_nics(Machine& machine) {
+void make_nic_ids_unique(Machine& machine) {
   int last = -1;
   for (const Nic& nic : machine.nics) last = std::max(last, number(nic.dev.value_or(kNoDev)));
   find_repeats(
@@ -127,7 +129,7 @@ void settle_nics(Machine& machine) {
 
 /// One RCCL release gave every whole GPU mlopart="0".
 void demote_lone_partitions(Machine& machine) {
-  for (const std::vector<std::size_t>& partitions : physical_gpus(machine)) {
+  for (const Partitions& partitions : physical_gpus(machine)) {
     Gpu& gpu = machine.gpus[partitions.front()];
     if (partitions.size() == 1 && gpu.partition == 0) {
       gpu.partition.reset();
@@ -138,11 +140,11 @@ void demote_lone_partitions(Machine& machine) {
 
 }  // namespace
 
-void settle_numbering(Machine& machine) {
+void make_ids_unique(Machine& machine) {
   report_repeated_places(machine);
-  settle_gpus(machine);
+  make_gpu_ids_unique(machine);
   guess_hip_order(machine);
-  settle_nics(machine);
+  make_nic_ids_unique(machine);
   demote_lone_partitions(machine);
 }
 

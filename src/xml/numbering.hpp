@@ -4,10 +4,10 @@
 
 namespace xtopo {
 
-/// Stands for a dev that the file does not give, until settle_numbering has run.
+/// Stands for a dev that the file does not give, until make_ids_unique has run.
 inline constexpr Dev kNoDev{-1};
 
 /// Makes the identities in a freshly read file unique, and reports those that were not.
-void settle_numbering(Machine& machine);
+void make_ids_unique(Machine& machine);
 
 }  // namespace xtopo

@@ -1,12 +1,15 @@
-// Topology XML to a Machine. What cannot be meant is an Error; what is merely wrong is a finding.
+// Topology XML to a Machine. A value that cannot be understood is an Error. A value that is
+// understood but wrong is a finding.
 #include <algorithm>
 #include <cstring>
 
+#include "base/finding_ids.hpp"
+#include "base/text.hpp"
 #include "topo/tree.hpp"
 #include "xml/document.hpp"
 #include "xml/numbering.hpp"
 #include "xml/schema.hpp"
-#include "xtopo/xml.hpp"
+#include "xml/topology_file.hpp"
 
 namespace xtopo {
 namespace {
@@ -29,9 +32,9 @@ std::string letters_of(std::string_view name) {
   return letters;
 }
 
-class Reader {
+class TopologyReader {
  public:
-  Reader(std::string_view text, const std::string& file) : document_(text, file, "system") {
+  TopologyReader(std::string_view text, const std::string& file) : document_(text, file, "system") {
     machine_.file = printable(file);
   }
 
@@ -45,7 +48,7 @@ class Reader {
         skip(child);
       }
     }
-    settle_numbering(machine_);
+    make_ids_unique(machine_);
     sort_devices(machine_);
     return std::move(machine_);
   }
@@ -120,13 +123,13 @@ class Reader {
               cat(what, " has no meaning inside <", node.parent().name(), ">, and is skipped"));
   }
 
-  void warn_once(pugi::xml_node node, std::string id, const std::string& message) {
+  void warn_once(pugi::xml_node node, FindingId id, const std::string& message) {
     constexpr std::size_t kEnough = 100;
     if (machine_.findings.size() >= kEnough ||
         std::ranges::count(machine_.findings, message, &Finding::message) > 0)
       return;
-    machine_.findings.push_back({std::move(id), Severity::warning, printable(document_.where(node)),
-                                 printable(message), "check its spelling and its place"});
+    machine_.findings.push_back({id, Severity::warning, document_.where(node), message,
+                                 "check its spelling and its place"});
   }
 
   void skip_children(pugi::xml_node node) {
@@ -135,7 +138,7 @@ class Reader {
 
   void read_cpu(pugi::xml_node node) {
     within(node, machine_.cpus.size(), kMaxNumaNodes, "NUMA nodes");
-    const Place place{machine_.cpus.size()};
+    const Place place{machine_.cpus.next_index()};
     Cpu& cpu = machine_.cpus.emplace_back();
     cpu.markup = read_attributes(node, cpu);
     if (cpu.family) cpu.family = linux_family(*cpu.family);
@@ -155,7 +158,7 @@ class Reader {
     within(node, depth, kMaxNesting, "nested <pci> elements");
     within(node, machine_.pci.size(), kMaxPciDevices, "PCI devices");
     require(node, "busid");
-    const std::size_t index = machine_.pci.size();
+    const PciIndex index = machine_.pci.next_index();
     PciDevice& pci = machine_.pci.emplace_back();
     pci.parent = parent;
     pci.markup = read_attributes(node, pci);
@@ -184,12 +187,12 @@ class Reader {
     const std::string_view text = trim(node.attribute("link_speed").value());
     if (text.empty() || lower(text).starts_with("unknown")) return;
     machine_.findings.push_back(
-        {"unknown-link-speed", Severity::warning, printable(document_.where(node)),
+        {"unknown-link-speed", Severity::warning, document_.where(node),
          cat("link_speed=", quote(text), " is no PCIe speed; Gen3 is assumed, as RCCL would"),
          "write it as Linux does, such as \"32.0 GT/s PCIe\""});
   }
 
-  void read_gpu(pugi::xml_node node, std::size_t pci) {
+  void read_gpu(pugi::xml_node node, PciIndex pci) {
     within(node, machine_.gpus.size(), kMaxGpus, "GPUs");
     Gpu& gpu = machine_.gpus.emplace_back();
     gpu.pci = pci;
@@ -257,7 +260,7 @@ class Reader {
 }  // namespace
 
 Machine read_topology(std::string_view text, const std::string& file) {
-  return Reader(text, file).read();
+  return TopologyReader(text, file).read();
 }
 
 }  // namespace xtopo

@@ -6,8 +6,8 @@
 #include <concepts>
 #include <type_traits>
 
+#include "base/limits.hpp"
 #include "xml/values.hpp"
-#include "xtopo/limits.hpp"
 #include "xtopo/machine.hpp"
 
 namespace xtopo {
@@ -83,7 +83,7 @@ void fields(Is<PeerLink> auto& link, auto&& field) {
 /// These follow a PeerLink's own attributes.
 void fields(Is<Fabric> auto& fabric, auto&& field) {
   field("accelerator_id", fabric.accelerator_id, values::Signed{});
-  field("bandwidth", fabric.mb_per_s, values::Large{});
+  field("bandwidth", fabric.mbit_per_s, values::Large{});
   field("latency", fabric.latency_ns, values::Large{});
   field("uuidHigh", fabric.uuid_high, values::Uuid{});
   field("uuidLow", fabric.uuid_low, values::Uuid{});
@@ -94,7 +94,7 @@ void fields(Is<Fabric> auto& fabric, auto&& field) {
 }
 
 void fields(Is<C2cLink> auto& link, auto&& field) {
-  field("bw", link.mb_per_s, values::Count{});
+  field("bw", link.mbyte_per_s, values::Count{});
   field("count", link.count, values::Count{});
 }
 
@@ -102,7 +102,7 @@ void fields(Is<Nic> auto& nic, auto&& field) {
   field("name", nic.name, values::Text{});
   field("dev", nic.dev, values::Number<Dev, -1, kMaxId>{});
   field("latency", nic.latency_us, values::Real{});
-  field("speed", nic.mb_per_s, values::Megabits{});
+  field("speed", nic.mbit_per_s, values::Megabits{});
   field("port", nic.port, values::Signed{});
   field("guid", nic.guid, values::Serial{});
   field("rail", nic.rail, values::Signed{});

@@ -1,6 +1,7 @@
 #include "xml/values.hpp"
 
-#include "topo/bitmap.hpp"
+#include "base/text.hpp"
+#include "topo/cpu_set.hpp"
 #include "xtopo/finding.hpp"
 
 namespace xtopo::values {

@@ -8,8 +8,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.hpp"
 #include "topo/pci.hpp"
-#include "topo/text.hpp"
+#include "xtopo/ids.hpp"
 
 namespace xtopo::values {
 

@@ -4,14 +4,14 @@
 #include "topo/tree.hpp"
 #include "xml/document.hpp"
 #include "xml/schema.hpp"
-#include "xtopo/xml.hpp"
+#include "xml/topology_file.hpp"
 
 namespace xtopo {
 namespace {
 
-class Writer {
+class TopologyWriter {
  public:
-  explicit Writer(const Machine& machine) : machine_(machine) {
+  explicit TopologyWriter(const Machine& machine) : machine_(machine) {
     for (const PciDevice& pci : machine.pci) children_[pci.parent].pci.push_back(&pci);
     for (const Gpu& gpu : machine.gpus) children_[below(machine, gpu.pci)].gpus.push_back(&gpu);
     for (const Nic& nic : machine.nics) children_[nic.parent].nics.push_back(&nic);
@@ -21,7 +21,7 @@ class Writer {
     open("system", machine_.markup, machine_);
     // Like RCCL, leave out a discovered NUMA node with no device, unless no node has one.
     const bool keep_empty = !machine_.discovered || children_.empty();
-    for (std::size_t cpu = 0; cpu < machine_.cpus.size(); ++cpu) {
+    for (const CpuIndex cpu : machine_.cpus.indices()) {
       if (keep_empty || children_.contains({cpu})) write_cpu(cpu);
     }
     out_.close();
@@ -55,7 +55,7 @@ class Writer {
     out_.close();
   }
 
-  void write_cpu(std::size_t index) {
+  void write_cpu(CpuIndex index) {
     Cpu cpu = machine_.cpus[index];
     if (cpu.family && cpu.vendor == "AuthenticAMD") cpu.family = rccl_family(*cpu.family);
     // CPUID's vendor is always twelve characters, and RCCL compares them all.
@@ -68,7 +68,7 @@ class Writer {
   void write_pci(const PciDevice& pci) {
     open("pci", pci.markup, pci);
     for (const SwitchLink& link : pci.switch_links) leaf("pcilink", link);
-    write_children(below(machine_, &pci - machine_.pci.data()), pci.nic);
+    write_children(below(machine_, machine_.pci.index_of(pci)), pci.nic);
     out_.close();
   }
 
@@ -103,7 +103,8 @@ class Writer {
 }  // namespace
 
 std::string write_topology(const Machine& machine) {
-  return machine.discovered ? Writer(visible(machine)).write() : Writer(machine).write();
+  return machine.discovered ? TopologyWriter(visible(machine)).write()
+                            : TopologyWriter(machine).write();
 }
 
 }  // namespace xtopo

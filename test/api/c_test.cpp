@@ -2,11 +2,19 @@
 
 #include <array>
 
+#include "api/c_boundary.hpp"
 #include "support/command.hpp"
 #include "support/sim_job.hpp"
 #include "xtopo/xtopo.h"
 
 namespace xtopo {
+
+struct GrownWhereabouts : xtopo_whereabouts {
+  std::uint64_t added;
+};
+template <>
+inline constexpr std::size_t c::kFirstSize<GrownWhereabouts> = sizeof(xtopo_whereabouts);
+
 namespace {
 
 using Comm = std::unique_ptr<xtopo_comm, decltype(&xtopo_destroy)>;
@@ -49,7 +57,7 @@ xtopo_group c_group(Attempt& attempt) {
 /// Hosts of eight ranks, each a copy of one input.
 std::vector<Attempt> create(const std::string& input, int ranks,
                             const std::function<void(int rank, xtopo_options&)>& adjust = {}) {
-  sim::Switchboard board(ranks);
+  sim::ThreadAllGather board(ranks);
   std::vector<Attempt> all(ranks);
   sim::in_parallel(ranks, [&](int rank) {
     Attempt& attempt = all[rank];
@@ -184,6 +192,27 @@ TEST_F(Command, TheCInterfaceTakesAPluginsNicsInStructsOfALaterRelease) {
   EXPECT_THAT(create(here("root"), 1, adjust)[0].error, HasSubstr("sets a member that xtopo"));
 }
 
+TEST(C, AcceptsAStructOfItsFirstSizeAfterItHasGrown) {
+  // The caller's struct is followed by other data, which must be neither read nor written.
+  GrownWhereabouts memory{{sizeof(xtopo_whereabouts), 1, 2, 3, 4}, 99};
+  const auto taken = c::take(&memory, "it");
+  EXPECT_EQ(cat(taken.local_ranks, ' ', taken.added), "4 0");
+  c::give(&memory, {{0, 5, 6, 7, 8}, 9});
+  EXPECT_EQ(cat(memory.size, ' ', memory.local_ranks, ' ', memory.added), "24 8 99");
+  memory.size -= 1;
+  EXPECT_THROW(c::take(&memory, "it"), std::invalid_argument);
+}
+
+TEST(C, StructsKeepTheSizesOfRelease01) {
+  using c::kFirstSize;
+  EXPECT_THAT(
+      (std::array{kFirstSize<xtopo_group>, kFirstSize<xtopo_plugin_nic>, kFirstSize<xtopo_options>,
+                  kFirstSize<xtopo_summary>, kFirstSize<xtopo_whereabouts>, kFirstSize<xtopo_seat>,
+                  kFirstSize<xtopo_gpu>, kFirstSize<xtopo_nic>, kFirstSize<xtopo_path>,
+                  kFirstSize<xtopo_pxn>, kFirstSize<xtopo_choice>}),
+      ElementsAre(40, 56, 40, 56, 24, 64, 72, 176, 288, 272, 12312));
+}
+
 TEST(C, SplitsAndOutlivesItsParent) {
   std::vector<Attempt> all = create(kSamples + "mi300x-spx.xml", 2);
   Attempt alone;
@@ -215,6 +244,15 @@ TEST_F(Command, TheCInterfaceBindsOnlyTheCallingThreadAndOnlyWhereItMayRun) {
   const int before = allowed();
   EXPECT_EQ(bound_with(sched_getcpu()), std::pair(1, 1));
   EXPECT_EQ(bound_with(60000), std::pair(0, before));
+
+  // hwloc would take this for another machine, and do nothing. The second would make it abort.
+  ASSERT_EQ(run("xtopo capture | tar xzO xtopo/hwloc.xml >good.xml").status, 0);
+  write("bad.xml", R"(<topology version="2.0"><object type="Machine" cpuset=",0x"/></topology>)");
+  for (const char* file : {"good.xml", "bad.xml"}) {
+    setenv("HWLOC_XMLFILE", here(file).c_str(), 1);  // NOLINT(*-mt-unsafe)
+    EXPECT_EQ(bound_with(sched_getcpu()), std::pair(1, 1));
+  }
+  unsetenv("HWLOC_XMLFILE");  // NOLINT(*-mt-unsafe)
   EXPECT_EQ(allowed(), before);
 }
 

@@ -1,9 +1,10 @@
 // A program of its own, so that a ThreadSanitizer build need not compile the other tests.
 #include <gtest/gtest.h>
 
+#include "base/text.hpp"
+#include "support/literals.hpp"
 #include "support/sim_job.hpp"
-#include "topo/text.hpp"
-#include "xtopo/xml.hpp"
+#include "xml/topology_file.hpp"
 #include "xtopo/xtopo.h"
 
 namespace xtopo {
@@ -14,11 +15,11 @@ constexpr int kThreads = 8;
 std::string all_answers(const Communicator& job) {
   const Paths& paths = job.paths();
   std::string text = write_topology(paths.machine());
-  for (std::size_t gpu = 0; gpu < paths.machine().gpus.size(); ++gpu) {
+  for (const GpuIndex gpu : paths.machine().gpus.indices()) {
     const Rank rank = paths.machine().gpus[gpu].rank.value();
-    text += cat(paths.p2p(0, gpu).reason, paths.gdr(gpu, 1, Direction::send).reason,
-                paths.pxn(gpu, 1).reason, paths.local_nics(gpu).reason,
-                paths.gpu_to_gpu(gpu, 1).bandwidth, job.seat(rank, 1).next, job.ring(0).back(),
+    text += cat(paths.p2p(0_gpu, gpu).reason, paths.gdr(gpu, 1_nic, Direction::send).reason,
+                paths.pxn(gpu, 1_nic).reason, paths.local_nics(gpu).reason,
+                paths.gpu_to_gpu(gpu, 1_gpu).bandwidth, job.seat(rank, 1).next, job.ring(0).back(),
                 job.node_id(rank), to_list(job.cpus_near(rank)));
   }
   return text;

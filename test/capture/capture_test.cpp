@@ -17,7 +17,9 @@ std::string replay(const std::string& input) {
 
 TEST_F(Command, ACaptureOfThisMachineReplaysAndDoesNotNameIt) {
   ASSERT_EQ(run("SECRET=hunter2 xtopo capture -o c.tar.gz").status, 0);
-  EXPECT_EQ(run(replay("-i c.tar.gz")).out, run(replay("")).out);
+  const std::string live = run(replay("")).out;
+  EXPECT_THAT(live, HasSubstr("<system"));
+  EXPECT_EQ(run(replay("-i c.tar.gz")).out, live);
   EXPECT_EQ(run("zcat c.tar.gz | grep -acw -e hunter2 -e \"$(uname -n)\" -f "
                 "/proc/sys/kernel/random/boot_id")
                 .out,
@@ -97,17 +99,17 @@ TEST(Capture, KeepsFailedReads) {
 TEST(Capture, ReplacesIdsInNamesAndSettingsConsistently) {
   sim::Host host = sim::mesh_node(2);
   host.nics = {{"enxa0b1c2d3e4f5", "0000:02:00.0"}, {"enxa0b1c2d3e4f6", "0000:03:00.0"}};
-  Context context;
-  context.settings = {{"ROCR_VISIBLE_DEVICES", "GPU-5eedc0de00008", "environment"},
-                      {"NCCL_SOCKET_IFNAME", "=enxa0b1c2d3e4f6", "/home/somebody/.rccl.conf:1"}};
-  Capture capture = record(host.files(), context);
+  Recording recording;
+  recording.settings = {{"ROCR_VISIBLE_DEVICES", "GPU-5eedc0de00008", "environment"},
+                        {"NCCL_SOCKET_IFNAME", "=enxa0b1c2d3e4f6", "/home/somebody/.rccl.conf:1"}};
+  Capture capture = record(host.files(), recording);
   anonymise(capture);
   capture = round_trip(std::move(capture));
 
-  const Machine machine = discover(capture.files, make_settings(capture.context.settings));
+  const Machine machine = discover(capture.files, make_settings(capture.recording.settings));
   EXPECT_THAT(ranks_of(machine), ElementsAre(-1, 0));
   ASSERT_EQ(machine.nics.size(), 1U);
-  EXPECT_EQ(address_of(machine, machine.nics[0]), PciAddress::parse("03:00.0"));
+  EXPECT_EQ(address_of(machine, machine.nics[0_nic]), PciAddress::parse("03:00.0"));
   const MemorySource packed = pack(capture);
   for (const auto& [path, item] : packed.items())
     EXPECT_THAT(path + item.data, Not(::testing::ContainsRegex("a0b1c2d3e4|5eedc0de|somebody")));
@@ -118,7 +120,7 @@ TEST(Capture, AReplayIgnoresPathsAndRefusesANewerFormat) {
   tree.add_file("/xtopo/capture.json",
                 R"({"format": 1, "hip": null, "failed_reads": {}, "settings": [
     {"name": "XTOPO_HIP_LIBRARY", "value": "x.so", "origin": ""}, {"name": "NCCL_TOPO_DUMP_FILE", "value": "x", "origin": ""}]})");
-  EXPECT_THAT(unpack(tree, "c").context.settings, IsEmpty());
+  EXPECT_THAT(unpack(tree, "c").recording.settings, IsEmpty());
   tree.add_file("/xtopo/capture.json", R"({"format": 2})");
   EXPECT_THAT(error_from([&] { unpack(tree, "c"); }), HasSubstr("newer than this xtopo"));
 }
@@ -142,7 +144,9 @@ TEST_F(Corpus, CapturesOfItsMachinesReplayWithNoOriginalId) {
         "simulated/mi300x-cpx", "simulated/mi355x-dpx-nps1", "sysfs/mi308x-cpx"}) {
     const std::string input = cat("-i $CORPUS/", name, ".tar.gz");
     ASSERT_EQ(run("xtopo capture -o c.tgz " + input).status, 0);
-    EXPECT_EQ(run(replay("-i c.tgz")).out, run(replay(input)).out) << name;
+    const std::string expected = run(replay(input)).out;
+    EXPECT_THAT(expected, HasSubstr("<gpu"));
+    EXPECT_EQ(run(replay("-i c.tgz")).out, expected) << name;
     const std::string ids =
         cat("tar xOf $CORPUS/", name,
             ".tar.gz | grep -aoE "

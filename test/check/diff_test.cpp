@@ -1,4 +1,4 @@
-#include "xtopo/diff.hpp"
+#include "check/diff.hpp"
 
 #include "support/testing.hpp"
 
@@ -6,7 +6,10 @@ namespace xtopo {
 namespace {
 
 std::vector<std::string> diff(const Machine& a, const Machine& b) {
-  return differences(structure_of(a), structure_of(b));
+  std::vector<std::string> sentences;
+  for (const Difference& difference : differences(structure_of(a), structure_of(b)))
+    sentences.push_back(to_string(difference));
+  return sentences;
 }
 
 TEST(Diff, IgnoresIdsNamesAndNumbering) {

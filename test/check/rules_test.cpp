@@ -1,8 +1,9 @@
 #include <algorithm>
 
-#include "export/skeleton.hpp"
+#include "check/check.hpp"
+#include "report/skeleton.hpp"
 #include "support/testing.hpp"
-#include "xtopo/check.hpp"
+#include "topo/overlay.hpp"
 
 namespace xtopo {
 namespace {
@@ -16,6 +17,12 @@ Findings check(const MemorySource& files, const Machine* file = nullptr) {
 std::optional<Bandwidth> lost(const Findings& findings, std::string_view id) {
   const auto found = std::ranges::find(findings, id, &Finding::id);
   return found == findings.end() ? std::nullopt : found->lost;
+}
+
+std::vector<std::string> changes_in(const OverrideReport& report) {
+  std::vector<std::string> sentences;
+  for (const OverrideChange& change : report.changes) sentences.push_back(to_string(change));
+  return sentences;
 }
 
 /// The same devices as a hypervisor shows them: new addresses, no switches, no NUMA nodes.
@@ -132,10 +139,10 @@ TEST(FlatGuest, IsReportedAndItsHostsSkeletonGivesItTheHostsPaths) {
     const Machine skeleton =
         read_topology(write_topology(skeleton_of(expected.machine(), map)), "skeleton.xml");
     const Paths paths(overlay(discover(guest, {}), skeleton));
-    for (std::size_t gpu = 0; gpu < expected.machine().gpus.size(); ++gpu) {
-      for (std::size_t to = 0; to < expected.machine().gpus.size(); ++to)
+    for (const GpuIndex gpu : expected.machine().gpus.indices()) {
+      for (const GpuIndex to : expected.machine().gpus.indices())
         EXPECT_EQ(brief(paths.gpu_to_gpu(gpu, to)), brief(expected.gpu_to_gpu(gpu, to)));
-      for (std::size_t to = 0; to < expected.machine().nics.size(); ++to)
+      for (const NicIndex to : expected.machine().nics.indices())
         EXPECT_EQ(brief(paths.gpu_to_nic(gpu, to)), brief(expected.gpu_to_nic(gpu, to)));
     }
     EXPECT_THAT(ids(check(guest, &skeleton), Severity::warning), IsEmpty());
@@ -166,7 +173,7 @@ TEST(Override, ListsMatchedStaleAndUncoveredDevicesAndWhatChanges) {
   EXPECT_THAT(report.stale, ElementsAre("0000:99:00.0"));
   EXPECT_THAT(report.uncovered, ElementsAre("NIC mlx5_1 at 0000:22:00.0"));
   EXPECT_THAT(said(report.findings, "override-stale"), HasSubstr("t.xml:4"));
-  EXPECT_THAT(report.changes,
+  EXPECT_THAT(changes_in(report),
               ::testing::IsSupersetOf({"GPU-NIC path class from SYS to PIX: gpu1-nic0",
                                        "GPUDirect from on to off: gpu1-nic1",
                                        "NIC choice from nic1 to nic0: gpu1"}));
@@ -188,7 +195,7 @@ TEST(Override, ThatDeniesWhatTheMachineKnowsIsAWarning) {
               HasSubstr("is on NUMA node 1, but the file puts it on 2"));
   EXPECT_THAT(warning("speed=\"200000\"", "speed=\"200\""), HasSubstr("runs at 200000 Mb/s"));
   EXPECT_THAT(warning("gfx90a", "gfx942"), HasSubstr("is gfx90a"));
-  EXPECT_THAT(report_on("count=\"4\"", "count=\"8\"").changes,
+  EXPECT_THAT(changes_in(report_on("count=\"4\"", "count=\"8\"")),
               Contains(HasSubstr("bandwidth from 144 GB/s to 288 GB/s: gpu0-gpu1")));
 }
 

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <regex>
 
+#include "base/files.hpp"
 #include "support/command.hpp"
 
 namespace xtopo {
@@ -10,7 +11,7 @@ namespace {
 /// "numa:domain:bus xN", for each physical GPU.
 std::string layout(const Machine& machine) {
   std::vector<std::string> parts;
-  for (const std::vector<std::size_t>& partitions : physical_gpus(machine)) {
+  for (const Partitions& partitions : physical_gpus(machine)) {
     const Gpu& gpu = machine.gpus[partitions.front()];
     parts.push_back(cat(cpu_of(machine, gpu).numa, ':',
                         to_string(address_of(machine, gpu)).substr(3, 4), 'x', partitions.size()));
@@ -29,9 +30,9 @@ TEST_F(Corpus, RealMi300xCpx) {
   const Machine machine = load("sysfs/mi300x-cpx.tar.gz");
   EXPECT_EQ(layout(machine),
             "0:0:05x8 0:0:27x8 0:0:47x8 0:0:65x8 1:0:85x8 1:0:a7x8 1:0:c7x8 1:0:e5x7");
-  EXPECT_EQ(machine.gpus[62].sm, 38);
-  EXPECT_EQ(machine.gpus[62].arch, "gfx942");
-  EXPECT_EQ(brief(Paths(machine).gpu_to_gpu(0, 62)), "XGMI 48");
+  EXPECT_EQ(machine.gpus[62_gpu].sm, 38);
+  EXPECT_EQ(machine.gpus[62_gpu].arch, "gfx942");
+  EXPECT_EQ(brief(Paths(machine).gpu_to_gpu(0_gpu, 62_gpu)), "XGMI 48");
   EXPECT_THAT(ids(machine.findings, Severity::warning), ElementsAre("missing-partition"));
   EXPECT_THAT(said(machine.findings, "missing-partition"), HasSubstr("0000:e5:00.0"));
 }
@@ -40,7 +41,7 @@ TEST_F(Corpus, RealMi308xCpx) {
   const Machine machine = load("sysfs/mi308x-cpx.tar.gz");
   EXPECT_EQ(layout(machine),
             "0:0:0ax4 0:0:80x4 0:0:a4x4 0:0:c8x4 1:1:0bx4 1:1:81x4 1:1:a5x4 1:1:c9x4");
-  EXPECT_EQ(machine.gpus[31].sm, 20);
+  EXPECT_EQ(machine.gpus[31_gpu].sm, 20);
   EXPECT_THAT(ids(machine.findings, Severity::warning), IsEmpty());
 }
 
@@ -49,8 +50,8 @@ TEST_F(Corpus, RealMi210TwoHives) {
   EXPECT_EQ(layout(paths.machine()),
             "0:0:03x1 0:0:26x1 0:0:43x1 0:0:63x1 1:0:83x1 1:0:a3x1 1:0:c3x1 1:0:e3x1");
   EXPECT_THAT(ranks_of(paths.machine()), ElementsAre(2, 3, 1, 0, 6, 7, 5, 4));
-  for (std::size_t to = 1; to < 8; ++to)
-    EXPECT_EQ(brief(paths.gpu_to_gpu(0, to)), to < 4 ? "XGMI 36" : "SYS 12");
+  for (unsigned to = 1; to < 8; ++to)
+    EXPECT_EQ(brief(paths.gpu_to_gpu(0_gpu, GpuIndex{to})), to < 4 ? "XGMI 36" : "SYS 12");
 }
 
 TEST_F(Corpus, RealVega10LoadsWithADiagnostic) {
@@ -78,10 +79,10 @@ TEST_F(Corpus, SimulatedUaloe) {
 TEST_F(Corpus, SimulatedPartitionedNodes) {
   const Paths paths(load("simulated/mi300x-cpx.tar.gz"));
   ASSERT_EQ(paths.machine().gpus.size(), 64U);
-  for (std::size_t gpu = 0; gpu < 64; ++gpu) {
-    EXPECT_EQ(brief(paths.gpu_to_nic(gpu, gpu / 8)), "PXB 48");
-    EXPECT_EQ(brief(paths.gpu_to_gpu(gpu, (gpu + 8) % 64)), "XGMI 48");
-    EXPECT_EQ(paths.machine().gpus[gpu].driver.memory_partition, "NPS4");
+  for (unsigned gpu = 0; gpu < 64; ++gpu) {
+    EXPECT_EQ(brief(paths.gpu_to_nic(GpuIndex{gpu}, NicIndex{gpu / 8})), "PXB 48");
+    EXPECT_EQ(brief(paths.gpu_to_gpu(GpuIndex{gpu}, GpuIndex{(gpu + 8) % 64})), "XGMI 48");
+    EXPECT_EQ(paths.machine().gpus[GpuIndex{gpu}].driver.memory_partition, "NPS4");
   }
   const Machine mi355x = load("simulated/mi355x-dpx-nps1.tar.gz");
   EXPECT_EQ(mi355x.gpus.size(), 16U);
@@ -91,9 +92,9 @@ TEST_F(Corpus, SimulatedPartitionedNodes) {
 TEST_F(Corpus, SimulatedMi250HasItsLinkCounts) {
   const Paths paths(load("simulated/mi250.tar.gz"));
   decltype(sim::Host::links) links;
-  for (std::size_t b = 0; b < 8; ++b) {
-    for (std::size_t a = 0; a < b; ++a) {
-      const Path path = paths.gpu_to_gpu(a, b);
+  for (unsigned b = 0; b < 8; ++b) {
+    for (unsigned a = 0; a < b; ++a) {
+      const Path path = paths.gpu_to_gpu(GpuIndex{a}, GpuIndex{b});
       if (path.path_class == PathClass::xgmi)
         links[{a, b}] = paths.graph().links[path.links.at(0)].width;
     }
@@ -110,7 +111,7 @@ TEST_F(Corpus, EveryMachineLoadsAndDumpingADumpChangesNothing) {
       continue;
     const std::string dump = write_topology(load(name));
     EXPECT_TRUE(write_topology(read_topology(dump, name)) == dump) << name;
-    EXPECT_THAT(rccl_objections(dump, name), IsEmpty()) << name;
+    EXPECT_THAT(rccl_parser_faults(dump, name), IsEmpty()) << name;
     ++count;
   }
   EXPECT_GT(count, 70);

@@ -1,8 +1,8 @@
 // Each read of a partitioned machine goes wrong in turn, in each of several ways.
 #include <set>
 
-#include "export/labels.hpp"
 #include "fuzz/exercise.hpp"
+#include "report/labels.hpp"
 #include "support/testing.hpp"
 
 namespace xtopo {

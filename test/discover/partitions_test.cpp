@@ -20,7 +20,7 @@ TEST(Partitions, ANicAtTheAliasStaysANic) {
       {.gpus = {{.address = "0001:01:00.0", .partitions = 2}}, .nics = {{"eth0", "0001:01:00.1"}}});
   EXPECT_THAT(identities(machine), ElementsAre("0001:01:00.0/0", "0001:01:00.0/1"));
   ASSERT_EQ(machine.nics.size(), 1U);
-  EXPECT_EQ(address_of(machine, machine.nics[0]), PciAddress::parse("0001:01:00.1"));
+  EXPECT_EQ(address_of(machine, machine.nics[0_nic]), PciAddress::parse("0001:01:00.1"));
   EXPECT_THAT(
       write_topology(machine),
       HasSubstr(
@@ -41,7 +41,7 @@ TEST(Partitions, ARealGpuAtFunctionOneIsItsOwnGpu) {
 }
 
 TEST(Partitions, TakeTheirModesAndFabricFromThePhysicalFunction) {
-  const Gpu second = machine_of(sim::gfx1250_dpx_node()).gpus.at(1);
+  const Gpu second = machine_of(sim::gfx1250_dpx_node()).gpus[1_gpu];
   EXPECT_EQ(second.partition, 1);
   EXPECT_EQ(second.driver.compute_partition, "DPX");
   EXPECT_EQ(second.driver.memory_partition, "NPS1");
@@ -67,17 +67,17 @@ TEST(Partitions, OneThatIsMissingIsNamed) {
 
 TEST(Partitions, InheritTheirGpusNicDistance) {
   const Paths paths(machine_of(sim::mesh_node(2, 4)));
-  EXPECT_EQ(brief(paths.gpu_to_nic(7, 1)), "PXB 48");
-  EXPECT_TRUE(paths.gdr(7, 1, Direction::send).allowed);
+  EXPECT_EQ(brief(paths.gpu_to_nic(7_gpu, 1_nic)), "PXB 48");
+  EXPECT_TRUE(paths.gdr(7_gpu, 1_nic, Direction::send).allowed);
 }
 
 TEST(Xgmi, CountsAndHopsAreTheTrueOnesWholeOrPartitioned) {
-  for (const std::size_t parts : {1, 2}) {
+  for (const unsigned parts : {1, 2}) {
     sim::Host host = sim::mesh_node(3, static_cast<int>(parts));
     host.links = {{{0, 1}, 4}, {{1, 2}, 2}};
     const Paths paths(machine_of(host));
-    EXPECT_EQ(brief(paths.gpu_to_gpu(0, parts)), "XGMI 192");
-    EXPECT_EQ(brief(paths.gpu_to_gpu(0, 2 * parts)), "NVB 96");
+    EXPECT_EQ(brief(paths.gpu_to_gpu(0_gpu, GpuIndex{parts})), "XGMI 192");
+    EXPECT_EQ(brief(paths.gpu_to_gpu(0_gpu, GpuIndex{2 * parts})), "NVB 96");
   }
 }
 
@@ -88,7 +88,7 @@ TEST(Xgmi, WithoutHiveCountsPartitionedGpusGetOneAssumedLink) {
   std::erase_if(files.items(),
                 [](const auto& item) { return item.first.ends_with("xgmi_num_links"); });
   const Paths paths(discover(files, {}));
-  const Path path = paths.gpu_to_gpu(0, 2);
+  const Path path = paths.gpu_to_gpu(0_gpu, 2_gpu);
   EXPECT_EQ(brief(path), "XGMI 48");
   EXPECT_TRUE(paths.graph().links[path.links.at(0)].assumed);
 }
@@ -100,7 +100,7 @@ TEST(Xgmi, AnUnknownWeightKeepsItsLinkAndIsReported) {
   const Machine machine = discover(files, {});
   EXPECT_THAT(said(machine.findings, "unknown-link-weight"),
               HasSubstr("nodes/2/io_links/1/properties"));
-  EXPECT_EQ(brief(Paths(machine).gpu_to_gpu(0, 1)), "XGMI 48");
+  EXPECT_EQ(brief(Paths(machine).gpu_to_gpu(0_gpu, 1_gpu)), "XGMI 48");
 }
 
 TEST(Ualoe, IsUsedWhenReadyOrActive) {
@@ -110,8 +110,8 @@ TEST(Ualoe, IsUsedWhenReadyOrActive) {
     const std::string xml = write_topology(machine_of(host));
     EXPECT_EQ(occurrences(xml, R"(tclass="0x120000" fabric_supported="1")"), 8U * 6);
     EXPECT_THAT(xml, HasSubstr(R"(uuidHigh="0x7746554433221100" uuidLow="0xffeeddccbbaa9988")"));
-    EXPECT_EQ(brief(Paths(machine_of(host)).gpu_to_gpu(1, 7)), "XGMI 3600");
-    EXPECT_EQ(brief(Paths(read_topology(xml, "")).gpu_to_gpu(1, 7)), "XGMI 3600");
+    EXPECT_EQ(brief(Paths(machine_of(host)).gpu_to_gpu(1_gpu, 7_gpu)), "XGMI 3600");
+    EXPECT_EQ(brief(Paths(read_topology(xml, "")).gpu_to_gpu(1_gpu, 7_gpu)), "XGMI 3600");
   }
 }
 
@@ -122,7 +122,7 @@ TEST(Ualoe, OtherwiseFallsBackToXgmi) {
     host.links = {{{0, 1}, 1}};
     const Machine machine = machine_of(host);
     EXPECT_THAT(write_topology(machine), Not(HasSubstr(R"(fabric_supported="1")")));
-    EXPECT_EQ(brief(Paths(machine).gpu_to_gpu(0, 2)), "XGMI 64");
+    EXPECT_EQ(brief(Paths(machine).gpu_to_gpu(0_gpu, 2_gpu)), "XGMI 64");
     EXPECT_THAT(said(machine.findings, "fabric-not-ready"), HasSubstr(state));
   }
 }
@@ -131,8 +131,8 @@ TEST(Ualoe, DoesNotJoinDifferentVirtualPods) {
   MemorySource files = sim::gfx1250_dpx_node().files();
   files.add_file(sim::pci_path(files, "0002:01:00.0") + "/ualink/vpod_id", "2");
   const Paths paths(discover(files, {}));
-  EXPECT_EQ(paths.gpu_to_gpu(0, 2).path_class, PathClass::phb);
-  EXPECT_EQ(paths.gpu_to_gpu(0, 4).path_class, PathClass::xgmi);
+  EXPECT_EQ(paths.gpu_to_gpu(0_gpu, 2_gpu).path_class, PathClass::phb);
+  EXPECT_EQ(paths.gpu_to_gpu(0_gpu, 4_gpu).path_class, PathClass::xgmi);
 }
 
 }  // namespace

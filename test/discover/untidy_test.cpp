@@ -11,7 +11,7 @@ TEST(Untidy, KfdWithNoPciData) {
   const Machine machine = discover(files, {});
   EXPECT_THAT(identities(machine),
               ElementsAre("0000:15:00.0/0", "0000:15:00.0/1", "0000:25:00.0/0", "0000:25:00.0/1"));
-  EXPECT_EQ(cpu_of(machine, machine.gpus[2]).numa, 1);
+  EXPECT_EQ(cpu_of(machine, machine.gpus[2_gpu]).numa, 1);
   EXPECT_THAT(said(machine.findings, "no-pci-data"),
               HasSubstr("/sys/bus/pci/devices/0000:15:00.0"));
 }
@@ -41,16 +41,16 @@ TEST(Untidy, AnUnknownNumaNodeIsInferredOrElseAssumed) {
               HasSubstr("0000:15:00.0/numa_node: the device has no NUMA node; node 0 is assumed"));
   files.add_file(sim::pci_path(files, "0000:15:00.0") + "/local_cpulist", "8-15,24-31\n");
   const Machine machine = discover(files, {});
-  EXPECT_EQ(cpu_of(machine, machine.gpus[0]).numa, 1);
+  EXPECT_EQ(cpu_of(machine, machine.gpus[0_gpu]).numa, 1);
   EXPECT_THAT(ids(machine.findings, Severity::warning), IsEmpty());
 }
 
 TEST(Untidy, ThirtyTwoBitDomains) {
   const Machine machine = machine_of(
       {.gpus = {{"10000:03:00.0", {"10000:01:00.0"}}, {"10000:04:00.0", {"10000:01:00.0"}}}});
-  EXPECT_EQ(brief(Paths(machine).gpu_to_gpu(0, 1)), "PIX 48");
+  EXPECT_EQ(brief(Paths(machine).gpu_to_gpu(0_gpu, 1_gpu)), "PIX 48");
   EXPECT_THAT(ids(machine.findings), ElementsAre("wide-pci-domain"));
-  EXPECT_THAT(said(rccl_objections(write_topology(machine), "t.xml"), "rccl-misreads"),
+  EXPECT_THAT(said(rccl_parser_faults(write_topology(machine), "t.xml"), "rccl-misreads"),
               HasSubstr("above 0xffff"));
 }
 
@@ -105,13 +105,13 @@ TEST(Gdr, NeedsPeerMemoryOrDmaBuf) {
   sim::Host host = sim::pcie_box();
   host.peer_memory = false;
   MemorySource files = host.files();
-  EXPECT_EQ(discover(files, {}).nics[0].gdr, false);
+  EXPECT_EQ(discover(files, {}).nics[0_nic].gdr, false);
   files.add_file("/proc/sys/kernel/osrelease", "6.8.0\n");
   files.add_file("/boot/config-6.8.0", "CONFIG_PCI_P2PDMA=y\nCONFIG_DMABUF_MOVE_NOTIFY=y\n");
-  EXPECT_EQ(discover(files, {}).gpus[0].gdr, true);
-  EXPECT_EQ(discover(files, settings_of({"NCCL_DMABUF_ENABLE=0"})).gpus[0].gdr, false);
+  EXPECT_EQ(discover(files, {}).gpus[0_gpu].gdr, true);
+  EXPECT_EQ(discover(files, settings_of({"NCCL_DMABUF_ENABLE=0"})).gpus[0_gpu].gdr, false);
   files.add_file("/proc/kallsyms", "0 T ib_register_peer_memory_client\t[ib_core]\n");
-  EXPECT_EQ(discover(files, settings_of({"NCCL_DMABUF_ENABLE=0"})).nics[0].gdr, true);
+  EXPECT_EQ(discover(files, settings_of({"NCCL_DMABUF_ENABLE=0"})).nics[0_nic].gdr, true);
 }
 
 }  // namespace

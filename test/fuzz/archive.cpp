@@ -16,12 +16,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::optional<MemorySource> tree = read_archive(as_text(data, size), "input");
     if (!tree) return;
     const Capture capture = unpack(std::move(*tree), "input");
-    const Settings settings = make_settings(capture.context.settings);
-    const Machine machine = discover(capture.files, settings, capture.context.hip);
+    const Settings settings = make_settings(capture.recording.settings);
+    const Machine machine = discover(capture.files, settings, capture.recording.hip);
     read_health(capture.files, machine);
     exercise(machine, settings);
     if (size % 8 != 0) return;  // Recording is slow, and mostly repeats discovery.
-    Capture again = record(capture.files, capture.context);
+    Capture again = record(capture.files, capture.recording);
     anonymise(again);
     write_archive(pack(std::move(again)));
   });

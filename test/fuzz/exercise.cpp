@@ -3,17 +3,20 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "api/profile.hpp"
-#include "export/dot.hpp"
-#include "export/labels.hpp"
-#include "export/skeleton.hpp"
-#include "export/slurm.hpp"
-#include "topo/description.hpp"
-#include "topo/text.hpp"
-#include "xtopo/check.hpp"
-#include "xtopo/diff.hpp"
+#include "api/graph_export.hpp"
+#include "base/text.hpp"
+#include "check/check.hpp"
+#include "check/diff.hpp"
+#include "job/fusion.hpp"
+#include "job/wire_format.hpp"
+#include "plan/join.hpp"
+#include "report/dot.hpp"
+#include "report/labels.hpp"
+#include "report/skeleton.hpp"
+#include "report/slurm.hpp"
+#include "topo/overlay.hpp"
+#include "xml/topology_file.hpp"
 #include "xtopo/pick.hpp"
-#include "xtopo/xml.hpp"
 
 namespace xtopo {
 namespace {
@@ -25,6 +28,10 @@ void require(bool holds, std::string_view what) {
 void require_text(std::string_view text) {
   for (const std::string_view line : split(text, '\n'))
     require(printable(line) == line, cat("this is not printable: ", line));
+}
+
+IndexRange<GpuIndex> first_gpus(const Machine& machine) {
+  return IndexRange<GpuIndex>(std::min<std::size_t>(machine.gpus.size(), 4));
 }
 
 void rewrite(const Machine& machine) {
@@ -53,8 +60,8 @@ void plan(const Paths& paths) {
 
 void join(const Machine& machine) {
   std::vector<Machine> descriptions;
-  for (std::size_t gpu = 0; gpu < machine.gpus.size() && gpu < 4; ++gpu)
-    descriptions.push_back(decode(encode({describe(machine, gpu), {}})).description);
+  for (const GpuIndex gpu : first_gpus(machine))
+    descriptions.push_back(decode(encode({describe(machine, gpu), {}})).value().machine);
   if (!descriptions.empty()) plan(Paths(fuse(std::move(descriptions)), {}, {2}));
 }
 
@@ -75,13 +82,13 @@ void exercise(const Machine& machine, const Settings& settings) {
     const std::string line = finding.where + finding.message + finding.fix;
     require(printable(line) == line, "a finding is not printable");
   }
-  for (std::size_t gpu = 0; gpu < paths.machine().gpus.size() && gpu < 4; ++gpu) {
-    for (const std::size_t nic : paths.local_nics(gpu).nics)
+  for (const GpuIndex gpu : first_gpus(paths.machine())) {
+    for (const NicIndex nic : paths.local_nics(gpu).nics)
       require_text(paths.pxn(gpu, nic).reason + paths.gdr(gpu, nic, Direction::send).reason);
   }
   require(differences(structure_of(machine), structure_of(machine)).empty(),
           "a machine differs from itself");
-  node_labels(machine);
+  tolerate([&] { node_labels(machine); });
   tolerate([&] { require_text(gres_conf(machine, {})); });
   tolerate([&] { rewrite(overlay(machine, skeleton_of(machine, {}))); });
   tolerate([&] { plan(paths); });

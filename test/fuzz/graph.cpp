@@ -1,9 +1,11 @@
 // Graph XML, reviewed against a machine and followed as a job's plan.
+#include "check/graph_review.hpp"
+#include "discover/discover.hpp"
 #include "fuzz/exercise.hpp"
+#include "plan/join.hpp"
 #include "support/sim_host.hpp"
-#include "xtopo/discover.hpp"
-#include "xtopo/graph_file.hpp"
-#include "xtopo/xml.hpp"
+#include "xml/graph_file.hpp"
+#include "xml/topology_file.hpp"
 
 using namespace xtopo;
 
@@ -14,10 +16,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   static const std::array kPlans = {make_plan(kPaths[0]), make_plan(kPaths[1])};
   tolerate([&] {
     const GraphFile graphs = read_graph_file(as_text(data, size), "input");
-    rccl_objections(as_text(data, size), "input");
+    rccl_parser_faults(as_text(data, size), "input");
     write_graph_file(graphs);
     const Paths& paths = kPaths.at(spans_hosts(graphs) ? 1 : 0);
-    const Plan plan = follow(paths, graphs, kPlans.at(paths.job().hosts - 1));
+    const Plan plan = follow(paths, channels_of(paths, graphs), kPlans.at(paths.job().hosts - 1));
     for (int rank = 0; rank < 8 * plan.hosts; ++rank)
       join_like_hosts(paths, plan, plan.rings.size() - 1, Rank{rank});
   });

@@ -1,9 +1,10 @@
 // Settings, through discovery and plans. The text is tried as an rccl.conf and an address map too.
-#include "export/skeleton.hpp"
+#include "base/text.hpp"
+#include "discover/discover.hpp"
 #include "fuzz/exercise.hpp"
+#include "report/skeleton.hpp"
 #include "support/sim_host.hpp"
-#include "topo/text.hpp"
-#include "xtopo/discover.hpp"
+#include "topo/settings_sources.hpp"
 
 using namespace xtopo;
 

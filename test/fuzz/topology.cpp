@@ -1,9 +1,10 @@
 // Topology XML, alone and as an override, through to plans.
 #include "capture/scrub_xml.hpp"
+#include "check/check.hpp"
 #include "fuzz/exercise.hpp"
 #include "support/sim_host.hpp"
-#include "xtopo/check.hpp"
-#include "xtopo/xml.hpp"
+#include "topo/overlay.hpp"
+#include "xml/topology_file.hpp"
 
 using namespace xtopo;
 

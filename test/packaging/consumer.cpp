@@ -2,7 +2,20 @@
 #include <iostream>
 #include <xtopo/communicator.hpp>
 
+namespace {
+
+/// The lines of docs/library.md.
+std::size_t plan_this_machine() {
+  const xtopo::Survey host = xtopo::survey();
+  const xtopo::Paths paths(host.machine, host.settings, {.hosts = 2});
+  const xtopo::Plan plan = xtopo::make_plan(paths);
+  return plan.findings.size();
+}
+
+}  // namespace
+
 int main(int argc, char** argv) try {
+  if (argc == 1) return static_cast<int>(plan_this_machine());
   const xtopo::Survey host = xtopo::survey({.input = argv[argc - 1]});
   std::cout << to_string(make_plan(xtopo::Paths(host.machine, host.settings)).ring_rating.bandwidth)
             << '\n';

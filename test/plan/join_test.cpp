@@ -1,4 +1,5 @@
-#include "plan/trees.hpp"
+#include "plan/join.hpp"
+#include "network/host_trees.hpp"
 #include "support/seats.hpp"
 #include "support/testing.hpp"
 

@@ -16,7 +16,10 @@ std::vector<Dev> devs_in(unsigned mask) {
 }
 
 Rating rings_of(const Machine& machine, const std::vector<Dev>& devs, int hosts = 1) {
-  return make_plan(Paths(select_gpus(machine, devs), {}, {hosts})).ring_rating;
+  std::vector<GpuIndex> gpus;
+  for (const Dev dev : devs)
+    gpus.push_back(machine.gpus.find_if([&](const Gpu& gpu) { return gpu.dev == dev; }).value());
+  return make_plan(Paths(select_gpus(machine, gpus), {}, {hosts})).ring_rating;
 }
 
 void expect_as_good_as_brute_force(const Machine& machine, int hosts) {

@@ -49,7 +49,8 @@ TEST(Rings, SixtyFourPartitionsPlanAsEightGpus) {
   const Plan plan = plan_for(sim::mesh_node(8, 8), 2);
   EXPECT_EQ(brief(plan), "384 of 384 on 8");
   for (std::size_t i = 0; i < 64; ++i)
-    EXPECT_EQ(plan.rings[3].gpus.at(i), plan.rings[3].gpus[i / 8 * 8] + i % 8);
+    EXPECT_EQ(static_cast<std::size_t>(plan.rings[3].gpus.at(i)),
+              static_cast<std::size_t>(plan.rings[3].gpus[i / 8 * 8]) + i % 8);
 }
 
 TEST(Rings, OneGpuIsARingToo) {
@@ -72,8 +73,8 @@ TEST(Rings, EnterAndLeaveByTheirGpusOwnNics) {
   const Plan plan = plan_for(sim::mesh_node(), 2);
   EXPECT_EQ(plan.crossing, Crossing::mirrored);
   for (const Channel& ring : plan.rings) {
-    EXPECT_EQ(ring.entry, ring.gpus.front());
-    EXPECT_EQ(ring.exit, ring.gpus.back());
+    EXPECT_EQ(ring.entry, static_cast<NicIndex>(ring.gpus.front()));
+    EXPECT_EQ(ring.exit, static_cast<NicIndex>(ring.gpus.back()));
   }
 }
 
@@ -113,7 +114,7 @@ TEST(Rings, IfThereIsNoneTheErrorSaysWhatIsCutOff) {
   const Machine split = machine_with(
       "<pci busid='1:0.0'><gpu/></pci></cpu><cpu host_hash='2'><pci busid='2:0.0'><gpu/></pci>");
   EXPECT_THAT(error_from([&] { make_plan(Paths(split)); }),
-              HasSubstr("GPU 0000:02:00.0: there is no ring: it is cut off"));
+              HasSubstr("GPU 0000:02:00.0 of host 1: there is no ring: it is cut off"));
 }
 
 TEST(Trees, CountEachHopBothWays) {

@@ -1,6 +1,5 @@
 // Seeded random machines: dead links, missing NICs, subsets, partitions and shuffled numbering.
 #include <algorithm>
-#include <numeric>
 #include <random>
 
 #include "support/testing.hpp"
@@ -19,21 +18,22 @@ Machine random_machine(std::mt19937& random, unsigned most_gpus) {
   host.nics.back().gigabits = random() % 2 == 0 ? 100 : 400;
   host.intel = random() % 2 == 0;
   Machine machine = machine_of(host);
-  if (random() % 3 == 0) machine.gpus[random() % machine.gpus.size()].rank.reset();
+  if (random() % 3 == 0)
+    machine.gpus[static_cast<GpuIndex>(random() % machine.gpus.size())].rank.reset();
   return machine;
 }
 
 Machine renumbered(Machine machine, std::mt19937& random) {
   std::ranges::shuffle(machine.gpus, random);
   std::ranges::shuffle(machine.nics, random);
-  for (int i = 0; i < std::ssize(machine.gpus); ++i) machine.gpus[i].dev = Dev{i};
-  for (int i = 0; i < std::ssize(machine.nics); ++i) machine.nics[i].dev = Dev{i};
+  for (const GpuIndex gpu : machine.gpus.indices()) machine.gpus[gpu].dev = static_cast<Dev>(gpu);
+  for (const NicIndex nic : machine.nics.indices()) machine.nics[nic].dev = static_cast<Dev>(nic);
   return machine;
 }
 
 /// Every ring that keeps partitions together and uses no class worse than the plan does.
 std::vector<Channel> all_rings(const Paths& paths, const Rating& limits) {
-  std::vector<std::vector<std::size_t>> order = physical_gpus(paths.machine());
+  std::vector<Partitions> order = physical_gpus(paths.machine());
   const std::size_t nics = paths.job().hosts > 1 ? paths.machine().nics.size() : 1;
   std::vector<Channel> rings;
   do {
@@ -41,7 +41,8 @@ std::vector<Channel> all_rings(const Paths& paths, const Rating& limits) {
     for (const auto& partitions : order)
       ring.gpus.insert(ring.gpus.end(), partitions.begin(), partitions.end());
     for (std::size_t ends = 0; ends < nics * nics; ++ends) {
-      if (paths.job().hosts > 1) ring = {ring.gpus, ends / nics, ends % nics};
+      if (paths.job().hosts > 1)
+        ring = {ring.gpus, static_cast<NicIndex>(ends / nics), static_cast<NicIndex>(ends % nics)};
       const Rating rating = rate_rings(paths, {&ring, 1});
       if (rating.between_gpus <= limits.between_gpus && rating.to_nics <= limits.to_nics)
         rings.push_back(ring);
@@ -73,8 +74,7 @@ TEST(PlanProperties, PlansAreValidHonestAndBlindToNumbering) {
     const Paths paths(machine, {}, job);
     const Plan plan = make_plan(paths);
     for (const Channel& ring : plan.rings) {
-      std::vector<std::size_t> all(paths.machine().gpus.size());
-      std::iota(all.begin(), all.end(), 0);
+      const std::vector<GpuIndex> all = paths.machine().gpus.indices().to_vector();
       EXPECT_TRUE(std::ranges::is_permutation(ring.gpus, all));
     }
     EXPECT_LE(plan.rings.size(), 32U);

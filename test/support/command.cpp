@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/files.hpp"
 #include "capture/archive.hpp"
 
 namespace xtopo {
@@ -39,12 +40,7 @@ void Command::write(const std::string& name, std::string_view text) const {
 std::string Command::read(const std::string& name) const { return read_file(here(name)); }
 
 void Command::lay_out(const std::string& name, const MemorySource& files) const {
-  for (const auto& [path, item] : files.items()) {
-    const fs::path full = cat(directory_, '/', name, path);
-    fs::create_directories(item.kind == FileEntry::Kind::directory ? full : full.parent_path());
-    if (item.kind == FileEntry::Kind::link) fs::create_symlink(item.data, full);
-    if (item.kind == FileEntry::Kind::file) write(name + path, item.data);
-  }
+  sim::write_tree(files, here(name));
 }
 
 void Corpus::SetUp() {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
+#include <fstream>
 
-#include "topo/text.hpp"
+#include "base/text.hpp"
 
 namespace xtopo::sim {
 namespace {
@@ -268,6 +270,16 @@ void remove(MemorySource& files, const std::string& path) {
   std::erase_if(files.items(), [&](const auto& item) {
     return item.first == path || item.first.starts_with(path + '/');
   });
+}
+
+void write_tree(const MemorySource& files, const std::string& directory) {
+  namespace fs = std::filesystem;
+  for (const auto& [path, item] : files.items()) {
+    const fs::path full = directory + path;
+    fs::create_directories(item.kind == FileEntry::Kind::directory ? full : full.parent_path());
+    if (item.kind == FileEntry::Kind::link) fs::create_symlink(item.data, full);
+    if (item.kind == FileEntry::Kind::file) std::ofstream(full, std::ios::binary) << item.data;
+  }
 }
 
 }  // namespace xtopo::sim

@@ -74,6 +74,8 @@ void deny(MemorySource& files, int node);
 /// Removes a file, or a directory and all in it.
 void remove(MemorySource& files, const std::string& path);
 
+void write_tree(const MemorySource& files, const std::string& directory);
+
 /// GPUs on buses 15, 25, ..., in a full mesh, each sharing a switch with its own NIC.
 Host mesh_node(int gpus = 8, int partitions = 1, Model model = kMi300x);
 Host mi250x_node();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "topo/text.hpp"
+#include "base/text.hpp"
 
 namespace xtopo::sim {
 namespace {
@@ -16,13 +16,13 @@ int devices_of(const Host& host) {
 
 }  // namespace
 
-Group Switchboard::group(int rank) {
+Group ThreadAllGather::group(int rank) {
   return {Rank{rank}, ranks_,
           [this, rank](auto... arguments) { all_gather(Rank{rank}, arguments...); }};
 }
 
-void Switchboard::all_gather(Rank rank, std::span<const Rank> ranks,
-                             std::span<const std::byte> send, std::span<std::byte> receive) {
+void ThreadAllGather::all_gather(Rank rank, std::span<const Rank> ranks,
+                                 std::span<const std::byte> send, std::span<std::byte> receive) {
   std::unique_lock lock(mutex_);
   auto& by_sender = sent_[{ranks.begin(), ranks.end()}];
   const std::size_t round = by_sender[rank].size();
@@ -69,11 +69,11 @@ void add_confined_host(Processes& job, Host host, const std::function<void(Memor
 }
 
 std::vector<Joined> launch(const Processes& processes) {
-  Switchboard board(static_cast<int>(processes.size()));
+  ThreadAllGather board(static_cast<int>(processes.size()));
   return launch(processes, board);
 }
 
-std::vector<Joined> launch(const Processes& processes, Switchboard& board) {
+std::vector<Joined> launch(const Processes& processes, ThreadAllGather& board) {
   std::vector<Joined> all(processes.size());
   in_parallel(static_cast<int>(all.size()), [&](int rank) {
     Group group = board.group(rank);

@@ -11,9 +11,9 @@
 namespace xtopo::sim {
 
 /// The all-gather of one job. It throws if ranks disagree on a size, or one never comes.
-class Switchboard {
+class ThreadAllGather {
  public:
-  explicit Switchboard(int ranks) : ranks_(ranks), received_(ranks) {}
+  explicit ThreadAllGather(int ranks) : ranks_(ranks), received_(ranks) {}
 
   Group group(int rank);
   /// What each of a rank's gathers gave it.
@@ -54,6 +54,6 @@ struct Joined {
   Findings findings;
 };
 std::vector<Joined> launch(const Processes& processes);
-std::vector<Joined> launch(const Processes& processes, Switchboard& board);
+std::vector<Joined> launch(const Processes& processes, ThreadAllGather& board);
 
 }  // namespace xtopo::sim

@@ -1,6 +1,6 @@
 // The imaginary machines that tests share, and that topo_files/ is written from.
+#include "base/text.hpp"
 #include "support/sim_host.hpp"
-#include "topo/text.hpp"
 
 namespace xtopo::sim {
 namespace {

@@ -8,11 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "discover/discover.hpp"
+#include "support/literals.hpp"
 #include "support/sim_host.hpp"
-#include "topo/text.hpp"
-#include "xtopo/discover.hpp"
+#include "topo/tree.hpp"
+#include "xml/topology_file.hpp"
 #include "xtopo/paths.hpp"
-#include "xtopo/xml.hpp"
 
 namespace xtopo {
 

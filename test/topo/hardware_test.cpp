@@ -1,4 +1,4 @@
-#include "xtopo/hardware.hpp"
+#include "topo/hardware.hpp"
 
 #include "support/command.hpp"
 
@@ -6,8 +6,8 @@ namespace xtopo {
 namespace {
 
 /// "product: physical addressable allocatable GiB, GB/s", with ? for what is unknown.
-std::string facts(const Machine& machine, std::size_t gpu = 0) {
-  const auto [product, bandwidth, memory] = hardware_of(machine, machine.gpus.at(gpu));
+std::string facts(const Machine& machine, unsigned gpu = 0) {
+  const auto [product, bandwidth, memory] = hardware_of(machine, machine.gpus[GpuIndex{gpu}]);
   const auto gib = [](std::optional<std::uint64_t> bytes) {
     return bytes ? decimal(static_cast<double>(*bytes) / (1 << 30)) : "?";
   };
@@ -39,8 +39,8 @@ TEST(Hardware, DividesAddressableMemoryByNpsAlone) {
   EXPECT_EQ(facts(one(sim::kMi355x, 2, 1), 1), "AMD Instinct MI355X: 288 288 144, 8000");
   EXPECT_EQ(facts(one(sim::kMi355x, 2, 2), 1), "AMD Instinct MI355X: 288 144 144, 8000");
   EXPECT_EQ(facts(one(sim::kMi300x, 8, 4), 7), "AMD Instinct MI300X: 192 48 24, 5325");
-  EXPECT_EQ(one(sim::kMi355x, 2).gpus[1].sm, 128);
-  EXPECT_EQ(one(sim::kMi355x, 2).gpus[1].driver.simds, 512);
+  EXPECT_EQ(one(sim::kMi355x, 2).gpus[1_gpu].sm, 128);
+  EXPECT_EQ(one(sim::kMi355x, 2).gpus[1_gpu].driver.simds, 512);
 }
 
 TEST(Hardware, OfAnUnknownProductIsWhatTheDriverSays) {

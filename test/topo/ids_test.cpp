@@ -1,4 +1,6 @@
+#include "base/text.hpp"
 #include "support/testing.hpp"
+#include "topo/cpu_set.hpp"
 #include "topo/pci.hpp"
 
 namespace xtopo {

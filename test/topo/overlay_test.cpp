@@ -1,3 +1,4 @@
+#include "topo/overlay.hpp"
 #include "support/testing.hpp"
 
 namespace xtopo {
@@ -30,8 +31,8 @@ TEST(Overlay, ASkeletonPlacesDevicesAndTheMachineFillsTheRest) {
       <pci busid="0000:25:00.0" class="0x020000" link_width="8"/><pci busid="0000:12:00.0"/><pci busid="0000:99:00.0"/></pci>)");
   const Machine machine = overlay(machine_of(sim::mesh_node(2, 2)), skeleton);
   const Paths paths(machine);
-  EXPECT_EQ(brief(paths.gpu_to_nic(3, 0)), "PIX 24");
-  EXPECT_EQ(brief(paths.gpu_to_gpu(0, 3)), "XGMI 48");
+  EXPECT_EQ(brief(paths.gpu_to_nic(3_gpu, 0_nic)), "PIX 24");
+  EXPECT_EQ(brief(paths.gpu_to_gpu(0_gpu, 3_gpu)), "XGMI 48");
   const std::string xml = write_topology(machine);
   EXPECT_THAT(xml, HasSubstr(R"(<pci busid="0000:25:00.0" class="0x120000" vendor="0x1002")"));
   EXPECT_THAT(
@@ -47,10 +48,10 @@ TEST(Overlay, AFilesValuesWinButNotItsNumbers) {
     <nic><net name="mlx5_2" dev="0" speed="100000"/></nic>)"));
   const Paths paths(machine);
   EXPECT_THAT(ranks_of(machine), ElementsAre(0, 1, 2));
-  EXPECT_EQ(machine.gpus[0].gdr, false);
-  EXPECT_EQ(brief(paths.gpu_to_gpu(0, 1)), "XGMI 144");
-  EXPECT_EQ(paths.gpu_to_gpu(0, 2).path_class, PathClass::nvb);
-  EXPECT_EQ(brief(paths.gpu_to_nic(0, 2)), "PHB 12.5");
+  EXPECT_EQ(machine.gpus[0_gpu].gdr, false);
+  EXPECT_EQ(brief(paths.gpu_to_gpu(0_gpu, 1_gpu)), "XGMI 144");
+  EXPECT_EQ(paths.gpu_to_gpu(0_gpu, 2_gpu).path_class, PathClass::nvb);
+  EXPECT_EQ(brief(paths.gpu_to_nic(0_gpu, 2_nic)), "PHB 12.5");
 }
 
 TEST(Overlay, RefusesAFileOfSeveralHosts) {

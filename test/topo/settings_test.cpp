@@ -1,4 +1,5 @@
 #include "support/testing.hpp"
+#include "topo/settings_sources.hpp"
 
 namespace xtopo {
 namespace {

@@ -1,3 +1,4 @@
+#include "base/files.hpp"
 #include "support/testing.hpp"
 
 namespace xtopo {
@@ -11,10 +12,9 @@ std::string error_in(const std::string& body) {
 TEST(Samples, AreWhatTheSimulatedMachinesDump) {
   for (const auto& [name, host] : sim::samples()) {
     const std::string text = read_file(XTOPO_SOURCE "/topo_files/" + name);
-    EXPECT_TRUE(text == write_topology(machine_of(host)))
-        << name << ": run write_samples topo_files";
+    EXPECT_TRUE(text == write_topology(machine_of(host))) << name << ": run ./dev samples";
     EXPECT_TRUE(text == redump(text)) << name;
-    EXPECT_THAT(rccl_objections(text, name), IsEmpty());
+    EXPECT_THAT(rccl_parser_faults(text, name), IsEmpty());
   }
 }
 
@@ -76,7 +76,7 @@ TEST(TopologyXml, RepeatedIdsAreReportedAndTheRestLoads) {
     <pci busid="1:0.0"><gpu dev="0" rank="0"/></pci>
     <nic><net name="a" dev="0"/><net name="b" dev="0"/></nic>)");
   EXPECT_THAT(ranks_of(machine), ElementsAre(0, 1));
-  EXPECT_EQ(machine.nics.at(1).dev, Dev{1});
+  EXPECT_EQ(machine.nics[1_nic].dev, Dev{1});
   EXPECT_THAT(ids(machine.findings),
               ElementsAre("repeated-id", "repeated-id", "repeated-id", "repeated-id"));
   EXPECT_THAT(said(machine.findings, "repeated-id"),
@@ -96,9 +96,9 @@ TEST(TopologyXml, AMisspeltElementOrSpeedIsReported) {
       ElementsAre("unknown-attribute", "unknown-link-speed", "unknown-element"));
 }
 
-TEST(RcclObjections, NameWhatItsParserCannotTake) {
+TEST(RcclParserFaults, NameWhatItsParserCannotTake) {
   const auto objection = [](const std::string& text) {
-    const Findings findings = rccl_objections(text, "t.xml");
+    const Findings findings = rccl_parser_faults(text, "t.xml");
     return findings.size() == 1 ? cat(findings[0].where, ": ", findings[0].message)
                                 : cat(findings.size(), " findings");
   };
@@ -122,9 +122,9 @@ TEST(RcclObjections, NameWhatItsParserCannotTake) {
     EXPECT_THAT(objection(text), HasSubstr(expected)) << text;
 }
 
-TEST(RcclObjections, WarnWhenOurOutputWouldOverflowItsTables) {
+TEST(RcclParserFaults, WarnWhenOurOutputWouldOverflowItsTables) {
   const std::string text = write_topology(machine_of(sim::mesh_node(12, 8)));
-  EXPECT_THAT(said(rccl_objections(text, "t.xml"), "rccl-overflow"), HasSubstr("8191 elements"));
+  EXPECT_THAT(said(rccl_parser_faults(text, "t.xml"), "rccl-overflow"), HasSubstr("8191 elements"));
 }
 
 }  // namespace

@@ -3,9 +3,10 @@
 #include <cmath>
 #include <filesystem>
 
+#include "base/files.hpp"
 #include "support/command.hpp"
 #include "topo/pci.hpp"
-#include "xtopo/graph_file.hpp"
+#include "xml/graph_file.hpp"
 
 namespace xtopo {
 namespace {

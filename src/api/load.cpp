@@ -1,0 +1,232 @@
+#include "api/load.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "base/finding_ids.hpp"
+#include "base/text.hpp"
+#include "discover/directory_source.hpp"
+#include "topo/device_name.hpp"
+#include "topo/overlay.hpp"
+#include "topo/settings_sources.hpp"
+#include "topo/tree.hpp"
+#include "xml/topology_file.hpp"
+
+namespace xtopo {
+namespace {
+
+bool is_device_list(const Assignment& given) { return given.name.ends_with("_VISIBLE_DEVICES"); }
+
+class Loader {
+ public:
+  explicit Loader(const LoadOptions& options) : options_(options) {}
+
+  Input load() && {
+    std::error_code error;
+    if (options_.files) {
+      input_.name = "the given files";
+      discover_from(options_.files, environment_assignments());
+    } else if (!options_.input) {
+      load_this_machine();
+    } else if (const std::string& path = *options_.input;
+               path != "-" && std::filesystem::is_directory(path, error)) {
+      load_directory(path);
+    } else {
+      load_file(path);
+    }
+    if (options_.gpus) {
+      const std::vector<GpuIndex> gpus = parse_gpu_list(input_.system, *options_.gpus, "--gpus");
+      input_.system = select_gpus(std::move(input_.system), gpus);
+    }
+    return std::move(input_);
+  }
+
+ private:
+  void load_this_machine() {
+    input_.name = "this machine";
+    input_.hwloc_root = "";
+    discover_from(std::make_shared<DirectorySource>("", *input_.files_read),
+                  local_assignments(*input_.files_read));
+  }
+
+  void load_directory(const std::string& path) {
+    input_.name = printable(path);
+    const auto directory = std::make_shared<DirectorySource>(path, *input_.files_read);
+    if (directory->entry("/xtopo").kind == FileEntry::Kind::directory &&
+        directory->entry("/xtopo/capture.json").kind == FileEntry::Kind::file) {
+      replay(capture_reader().from_directory(*directory, input_.name));
+      return;
+    }
+    if (directory->entry("/sys/devices/system/cpu/cpu0/topology").kind != FileEntry::Kind::missing)
+      input_.hwloc_root = path;
+    discover_from(directory, environment_assignments());
+  }
+
+  void load_file(const std::string& path) {
+    input_.name = path == "-" ? "standard input" : printable(path);
+    std::string bytes = read_file(input_path(path));
+    const bool may_be_archive = options_.captures != nullptr || bytes.starts_with("\x1f\x8b");
+    if (std::optional<Replay> archive =
+            may_be_archive ? capture_reader().from_archive(bytes, input_.name) : std::nullopt) {
+      input_.files_read->add(path, archive->is_capture ? FileKind::capture : FileKind::archive);
+      replay(std::move(*archive));
+      return;
+    }
+    // Device lists count KFD's nodes, and a file has none.
+    Assignments assignments = environment_assignments();
+    std::erase_if(assignments, is_device_list);
+    use_settings(assignments);
+    input_.system = read_topology(bytes, input_.name);
+    if (options_.nics) input_.system = with_nics(std::move(input_.system), *options_.nics);
+    input_.files_read->add(path, file_kind_of(input_.system));
+    input_.text = std::move(bytes);
+  }
+
+  [[nodiscard]] const CaptureReader& capture_reader() const {
+    if (options_.captures != nullptr) return *options_.captures;
+    throw Error(input_.name,
+                "only the command reads archives and captures; give the library the file that "
+                "`xtopo dump -i` makes of it");
+  }
+
+  /// The environment overrides what a capture recorded.
+  void replay(Replay capture) {
+    Assignments assignments = environment_assignments();
+    input_.recording = std::move(capture.recording);
+    if (std::ranges::any_of(assignments, is_device_list)) input_.recording.hip.reset();
+    std::ranges::copy(input_.recording.settings, std::back_inserter(assignments));
+    discover_from(std::move(capture.files), assignments);
+  }
+
+  void use_settings(const Assignments& found) {
+    Assignments all = options_.settings;
+    all.insert(all.end(), found.begin(), found.end());
+    input_.settings = make_settings(all);
+  }
+
+  void discover_from(std::shared_ptr<const FileSource> files, const Assignments& assignments) {
+    if (options_.input && files->entry("/sys").kind == FileEntry::Kind::missing)
+      throw Error(input_.name, "there is no sys/ in it, so it is not laid out like /");
+    use_settings(assignments);
+    std::optional<HipReport>& hip = input_.recording.hip;
+    const bool is_this_machine = !options_.input && !options_.files;
+    if (options_.no_hip) {
+      hip.reset();
+    } else if (is_this_machine || input_.settings.hip_library) {
+      hip = query_hip(input_.settings);
+    }
+    input_.files = std::move(files);
+    input_.system = discover(*input_.files, input_.settings, hip, options_.nics);
+  }
+
+  const LoadOptions& options_;
+  Input input_;
+};
+
+/// The file that is `named`, or else the one that `setting` names, or else the one in the capture.
+/// The caller adds it to the files read, once it knows its kind.
+std::optional<NamedText> read_side_file(const Input& input, const std::optional<std::string>& named,
+                                        std::string_view setting,
+                                        const std::optional<std::string>& captured) {
+  if (named) return NamedText{*named, read_file(input_path(*named))};
+  const auto given = std::ranges::find(input.settings.in_effect, setting, &Assignment::name);
+  if (given != input.settings.in_effect.end()) {
+    try {
+      return NamedText{given->value, read_file(given->value)};
+    } catch (const Error& error) {
+      throw Error(cite(input.settings, setting), error.what());
+    }
+  }
+  if (captured) return NamedText{cat("the captured ", setting), *captured};
+  return {};
+}
+
+std::optional<NamedText> override_text(const Input& input, const LoadOptions& options) {
+  if (options.no_topo_file) return {};
+  return read_side_file(input, options.topo_file, "NCCL_TOPO_FILE", input.recording.topo_file);
+}
+
+/// A file has the ranks and the host of the job that dumped it, not of the job that reads it.
+void adapt_to_this_job(Machine& machine, const Settings& settings) {
+  require_one_host(machine);
+  for (Gpu& gpu : machine.gpus) {
+    if (gpu.hip_index) gpu.rank = Rank{*gpu.hip_index};
+  }
+  const HostId host = settings.hostid        ? hash_text(*settings.hostid)
+                      : machine.cpus.empty() ? 0
+                                             : host_of(machine.cpus.front());
+  for (Cpu& cpu : machine.cpus) cpu.host_hash = host;
+}
+
+}  // namespace
+
+Input load_system(const LoadOptions& options) { return Loader(options).load(); }
+
+Input load(const LoadOptions& options) {
+  Input input = load_system(options);
+  if (std::optional<NamedText> file = override_text(input, options)) {
+    Machine machine = read_topology(file->text, file->name);
+    input.files_read->add(file->name, file_kind_of(machine));
+    input.machine = overlay(input.system, machine);
+    input.override_file = {std::move(file->text), std::move(machine)};
+  } else {
+    input.machine = input.system;
+  }
+  // An override may say where a port is, but cannot give it what its plugin lacks.
+  for (Nic& nic : input.machine.nics) {
+    if (options.nics && options.nics->at(number(nic.dev.value())).nic.gdr != true) nic.gdr = false;
+  }
+  return input;
+}
+
+Input load_local_host(const SurveyOptions& options) {
+  Input input = load({options});
+  if (input.text) adapt_to_this_job(input.machine, input.settings);
+  return input;
+}
+
+Survey survey(const SurveyOptions& options) {
+  Input input = load_local_host(options);
+  return {std::move(input.settings), std::move(input.machine)};
+}
+
+std::optional<NamedText> read_override(const Input& input, const LoadOptions& options) {
+  std::optional<NamedText> file = override_text(input, options);
+  if (file) input.files_read->add(file->name, FileKind::topology);
+  return file;
+}
+
+std::optional<NamedText> read_graph_text(const Input& input,
+                                         const std::optional<std::string>& named) {
+  std::optional<NamedText> file =
+      read_side_file(input, named, "NCCL_GRAPH_FILE", input.recording.graph_file);
+  if (file) input.files_read->add(file->name, FileKind::graph);
+  return file;
+}
+
+std::optional<GraphFile> load_graph_file(const Input& input,
+                                         const std::optional<std::string>& named) {
+  const std::optional<NamedText> file = read_graph_text(input, named);
+  return file ? std::optional(read_graph_file(file->text, file->name)) : std::nullopt;
+}
+
+std::optional<std::string> hwloc_xml_of(const Input& input) {
+  return input.hwloc_root ? hwloc_xml(*input.hwloc_root) : input.recording.hwloc_xml;
+}
+
+CpuLayout cpu_layout_of(const Input& input, Findings& findings) {
+  const std::optional<std::string> xml = hwloc_xml_of(input);
+  const std::optional<CpuLayout> layout = xml ? cpu_layout(*xml) : CpuLayout{};
+  if (!layout)
+    findings.push_back({"unusable-file", Severity::note, input.name,
+                        "hwloc cannot load its CPU data, so cores are unknown",
+                        "make the capture again"});
+  return layout.value_or(CpuLayout{});
+}
+
+FileKind file_kind_of(const Machine& machine) {
+  return machine.gpus.empty() && !machine.discovered ? FileKind::skeleton : FileKind::topology;
+}
+
+}  // namespace xtopo

@@ -1,0 +1,87 @@
+// Every id that a finding may have. A test holds docs/checks.md to this table.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace xtopo {
+
+inline constexpr auto kFindingIds = std::to_array<std::string_view>({
+    "acs-redirect",
+    "acs-unchecked",
+    "assumed-value",
+    "channel-limit",
+    "dangling-link",
+    "dangling-symlink",
+    "device-list-cut",
+    "dump-failed",
+    "dump-skipped",
+    "fabric-not-ready",
+    "filter-matches-nothing",
+    "flat-tree",
+    "graph-invalid",
+    "graph-slow",
+    "hidden-gpus",
+    "hip-disagrees",
+    "map-gap",
+    "missing-link",
+    "missing-nic",
+    "missing-partition",
+    "nic-numbers",
+    "nic-unplaced",
+    "no-gpu",
+    "no-gpudirect",
+    "no-pci-data",
+    "numa-unknown",
+    "odd-cpu-mask",
+    "one-way-link",
+    "override-applied",
+    "override-contradicts",
+    "override-moves-nic",
+    "override-numbering",
+    "override-rail",
+    "override-stale",
+    "override-uncovered",
+    "pcie-narrow",
+    "pcie-slow",
+    "port-down",
+    "rails-cross",
+    "rccl-misreads",
+    "rccl-overflow",
+    "rccl-rejects",
+    "rccl-version",
+    "repeated-id",
+    "search-budget",
+    "self-link",
+    "setting-ignored",
+    "topology-changed",
+    "unknown-attribute",
+    "unknown-element",
+    "unknown-link-speed",
+    "unknown-link-weight",
+    "unusable-file",
+    "wide-pci-domain",
+    "wrong-class",
+    "wrong-cpu-mask",
+    "wrong-tclass",
+});
+
+/// An id from the table. Any other text is a compile error.
+class FindingId {
+ public:
+  consteval FindingId(const char* name) {
+    for (const std::string_view known : kFindingIds) {
+      if (known == name) name_ = known;
+    }
+    if (name_.empty()) add_this_id_to_the_table();
+  }
+
+  [[nodiscard]] constexpr std::string_view name() const { return name_; }
+
+ private:
+  static void add_this_id_to_the_table() {}  // Not constexpr, so calling it stops the compiler.
+
+  std::string_view name_;
+};
+
+}  // namespace xtopo

@@ -1,0 +1,53 @@
+#include "base/input_files.hpp"
+
+#include <sys/stat.h>
+
+#include "base/files.hpp"
+
+namespace xtopo {
+
+std::string_view to_string(FileKind kind) {
+  switch (kind) {
+    case FileKind::topology: return "a topology file";
+    case FileKind::skeleton: return "a topology skeleton";
+    case FileKind::graph: return "a graph file";
+    case FileKind::capture: return "a capture";
+    case FileKind::archive: return "an archive";
+    case FileKind::system: return "a system file";
+    case FileKind::settings: return "a settings file";
+    case FileKind::address_map: return "an address map";
+    case FileKind::report: return "a report";
+  }
+  return {};
+}
+
+std::string input_path(const std::string& path) { return path == "-" ? "/dev/stdin" : path; }
+
+void InputFiles::add(const std::string& path, FileKind kind) {
+  entries_.push_back({input_path(path), kind});
+}
+
+void InputFiles::add_all(const InputFiles& others) {
+  entries_.insert(entries_.end(), others.entries_.begin(), others.entries_.end());
+}
+
+std::string InputFiles::read(const std::string& path, FileKind kind) {
+  add(path, kind);
+  return read_file(input_path(path));
+}
+
+std::optional<FileKind> InputFiles::replaced_by(const std::string& path,
+                                                std::optional<FileKind> replaceable) const {
+  // Writing to a terminal or a pipe replaces nothing, even if input came from it.
+  struct stat output{};
+  if (stat(path.c_str(), &output) != 0 || !S_ISREG(output.st_mode)) return {};
+  for (const Entry& entry : entries_) {
+    struct stat input{};
+    if (entry.kind != replaceable && stat(entry.path.c_str(), &input) == 0 &&
+        input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+      return entry.kind;
+  }
+  return {};
+}
+
+}  // namespace xtopo

@@ -1,0 +1,22 @@
+// Input past these limits is refused. Each is far above any real machine.
+#pragma once
+
+#include <cstddef>
+
+namespace xtopo {
+
+inline constexpr std::size_t kMaxFileBytes = std::size_t{64} << 20;
+inline constexpr std::size_t kMaxElements = 1'000'000;
+inline constexpr std::size_t kMaxAttributes = 256;  ///< Of one element.
+inline constexpr std::size_t kMaxFileAttributes = 4'000'000;
+inline constexpr std::size_t kMaxValueBytes = 65536;
+inline constexpr std::size_t kMaxNesting = 64;
+inline constexpr std::size_t kMaxGpus = 1024;  ///< Partitions count one each.
+inline constexpr std::size_t kMaxNics = 1024;
+inline constexpr std::size_t kMaxNumaNodes = 512;
+inline constexpr std::size_t kMaxPciDevices = 16384;
+inline constexpr std::size_t kMaxCpus = 65536;
+/// RCCL has the same limit. A setting above it is lowered to it.
+inline constexpr std::size_t kMaxChannels = 256;
+
+}  // namespace xtopo

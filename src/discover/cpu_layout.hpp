@@ -1,0 +1,27 @@
+// hwloc's view of cores and packages. hwloc trusts what it reads, and damaged data can make it
+// abort or loop, so it runs in a child process. These calls are therefore for the command only.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "xtopo/cpus.hpp"
+
+namespace xtopo {
+
+struct CpuLayout {
+  std::vector<CpuSet> cores;  ///< Package by package, including cores this process may not use.
+  int packages = 0;
+};
+
+/// hwloc's description of the system below `root`, as its own XML. The root of this machine is "".
+/// Empty if hwloc fails.
+std::optional<std::string> hwloc_xml(const std::string& root);
+/// Empty if hwloc cannot load `xml`.
+std::optional<CpuLayout> cpu_layout(const std::string& xml);
+
+/// The positions in `layout.cores` of the cores that lie wholly within `cpus`.
+std::vector<unsigned> cores_within(const CpuLayout& layout, const CpuSet& cpus);
+
+}  // namespace xtopo

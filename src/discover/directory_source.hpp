@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/input_files.hpp"
+#include "xtopo/file_source.hpp"
+
+namespace xtopo {
+
+/// A directory on disk. The root of this machine is "".
+class DirectorySource final : public FileSource {
+ public:
+  /// Each file that is read is added to `inputs`, which must outlive this object.
+  DirectorySource(std::string root, InputFiles& inputs) : root_(std::move(root)), inputs_(inputs) {}
+
+  [[nodiscard]] FileEntry entry(const std::string& path) const override;
+  [[nodiscard]] FileContents read(const std::string& path, std::size_t limit) const override;
+  [[nodiscard]] std::vector<std::string> list(const std::string& path) const override;
+
+ private:
+  std::string root_;
+  InputFiles& inputs_;
+};
+
+}  // namespace xtopo

@@ -1,0 +1,81 @@
+// All-gathers that carry failure with them. Whatever a rank does alone goes inside attempt(). If it
+// throws, the rank skips to the next gather over the whole job, where every rank learns of it.
+#pragma once
+
+#include <cstring>
+#include <exception>
+#include <string>
+#include <type_traits>
+
+#include "xtopo/group.hpp"
+#include "xtopo/index.hpp"
+
+namespace xtopo {
+
+/// A row of bytes from each rank. Ranks run one release on one architecture, so values go as they
+/// are in memory.
+class Rows {
+ public:
+  Rows() = default;
+  Rows(std::size_t count, std::size_t width) : bytes_(count * width), width_(width) {}
+
+  [[nodiscard]] std::size_t size() const { return bytes_.size() / width_; }
+  [[nodiscard]] std::span<std::byte> bytes() { return bytes_; }
+  [[nodiscard]] std::span<const std::byte> row(std::size_t index) const {
+    return std::span(bytes_).subspan(index * width_, width_);
+  }
+
+  template <typename T>
+  [[nodiscard]] T get(std::size_t index, std::size_t offset) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    if (index >= size() || offset + sizeof(T) > width_) throw_bad_index(index, size());
+    T value;
+    std::memcpy(&value, &bytes_[index * width_ + offset], sizeof value);
+    return value;
+  }
+
+ private:
+  std::vector<std::byte> bytes_;
+  std::size_t width_ = 1;
+};
+
+/// Starts every row of a gather over the whole job.
+struct RecordHeader {
+  Rank sender{};
+  std::uint32_t failure = 0;  ///< The length of its message, if the sender has failed.
+};
+
+class Exchange {
+ public:
+  /// Throws std::invalid_argument if the group makes no sense.
+  explicit Exchange(const Group& group);
+
+  [[nodiscard]] Rank rank() const { return group_.rank; }
+
+  /// Does nothing if an earlier step failed.
+  void attempt(const std::function<void()>& step);
+  void report(const Findings& findings) const;
+
+  /// Each row is an RecordHeader, then that rank's record. If any rank has failed, throws on all.
+  Rows gather(std::span<const std::byte> record);
+  template <typename Record>
+  Rows gather_one(const Record& record) {
+    return gather(std::as_bytes(std::span(&record, 1)));
+  }
+  /// For use inside attempt(), before anything there that could fail on one rank alone.
+  Rows gather_among(std::span<const Rank> ranks, std::span<const std::byte> row);
+
+ private:
+  std::string receive_failure(RecordHeader from);
+
+  const Group& group_;
+  std::vector<Rank> everyone_;
+  std::exception_ptr failure_;
+  std::string message_;
+  bool cannot_continue_ = false;  ///< A gather over the whole job threw, so no other may follow.
+};
+
+/// Throws the Error for a gathered record that makes no sense. `what` is such as "record".
+[[noreturn]] void throw_bad_record(Rank sender, std::string_view what);
+
+}  // namespace xtopo

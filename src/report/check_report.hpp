@@ -1,0 +1,25 @@
+// `xtopo check`
+#pragma once
+
+#include "api/load.hpp"
+#include "check/check.hpp"
+#include "report/style.hpp"
+
+namespace xtopo {
+
+struct CheckReport {
+  const Input& input;
+  Findings findings = {};  ///< The most severe first.
+  std::optional<OverrideReport> override_report = {};
+
+  [[nodiscard]] bool is_healthy() const {
+    return findings.empty() || findings.front().severity == Severity::note;
+  }
+};
+
+/// Runs every check that applies to the input. `graph_file` stands in for NCCL_GRAPH_FILE.
+CheckReport report_checks(const Input& input, const std::optional<std::string>& graph_file);
+std::string to_text(const CheckReport& report, const Style& style);
+std::string to_json(const CheckReport& report);
+
+}  // namespace xtopo

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "discover/cpu_layout.hpp"
+#include "xtopo/machine.hpp"
+
+namespace xtopo {
+
+/// Slurm's gres.conf for every GPU or partition of a machine, ranked or not. Throws Error if there
+/// is none, or their device files are not known.
+std::string gres_conf(const Machine& machine, const CpuLayout& layout);
+
+}  // namespace xtopo

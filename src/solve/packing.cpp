@@ -1,0 +1,113 @@
+#include "solve/packing.hpp"
+
+#include <algorithm>
+
+namespace xtopo::solve {
+namespace {
+
+// A resource's price is its history plus a charge for crowding. Only the order of these sizes
+// matters: overuse must cost more than the last free use, and a few turns of history must outweigh
+// that use. A factor of four either way changes little.
+
+/// The charge for a resource with room for one more use. With room for n it is an nth of this.
+constexpr Cost kLastUse = 64;
+/// The charge for each use past the quota.
+constexpr Cost kOveruse = 256;
+/// What each turn of overuse adds to a resource's history.
+constexpr Cost kHistoryCost = 16;
+/// How many more times its history counts when a resource is full.
+constexpr Cost kHistoryWeight = 4;
+
+/// History halves this often, so that a conflict that is long over stops steering tours.
+constexpr std::size_t kTurnsPerHalfLife = 64;
+/// A tour that overuses nothing may still be in the way, so this often any tour may be moved.
+constexpr std::size_t kTurnsPerFreeMove = 8;
+
+// Search steps for each pair of vertices. The first tour has none to improve on, so it gets more.
+constexpr std::int64_t kStepsForFirstTour = 32;
+constexpr std::int64_t kStepsToReroute = 2;
+
+}  // namespace
+
+Packing::Packing(const Problem& problem, TourFinder& finder, std::vector<int> quota)
+    : problem_(problem),
+      finder_(finder),
+      quota_(std::move(quota)),
+      load_(quota_.size()),
+      history_(quota_.size()),
+      prices_(quota_.size()) {}
+
+void Packing::offer(const Tour& tour) {
+  add_load(problem_, tour, 1, load_);
+  if (overuses(tour)) {
+    add_load(problem_, tour, -1, load_);
+  } else {
+    tours_.push_back(tour);
+  }
+}
+
+bool Packing::fill(std::size_t count) {
+  while (tours_.size() < count) {
+    Tour tour = cheaper_than(tours_.empty() ? Tour{} : tours_.back());
+    if (tour.empty()) return false;
+    add_load(problem_, tour, 1, load_);
+    tours_.push_back(std::move(tour));
+  }
+  find_overused();
+  return true;
+}
+
+void Packing::negotiate() {
+  for (const ResourceId resource : overused_) history_[resource] += kHistoryCost;
+  if (++turn_ % kTurnsPerHalfLife == 0) {
+    for (Cost& history : history_) history /= 2;
+  }
+  std::size_t index = scramble(turn_) % tours_.size();
+  while (turn_ % kTurnsPerFreeMove != 0 && !overuses(tours_[index]))
+    index = (index + 1) % tours_.size();
+
+  Tour& tour = tours_[index];
+  add_load(problem_, tour, -1, load_);
+  tour = cheaper_than(std::move(tour));
+  add_load(problem_, tour, 1, load_);
+  find_overused();
+}
+
+void Packing::set_costs() {
+  for (ResourceId resource = 0; resource < quota_.size(); ++resource) {
+    const int room = quota_[resource] - load_[resource];
+    const Cost history = history_[resource];
+    const Cost crowding =
+        room > 0 ? kLastUse / room : kLastUse + (kOveruse + kHistoryWeight * history) * (1 - room);
+    prices_[resource] = quota_[resource] == 0 ? kForbidden : history + crowding;
+  }
+  price_arcs(problem_, prices_, costs_);
+}
+
+Tour Packing::cheaper_than(Tour tour) {
+  set_costs();
+  const Cost below = tour.empty() ? kForbidden : cost_of(tour, costs_) + 1;
+  const auto pairs = static_cast<std::int64_t>(problem_.vertices * problem_.vertices);
+  TourFinder::Result found = finder_.cheapest(
+      costs_, below, (tour.empty() ? kStepsForFirstTour : kStepsToReroute) * pairs);
+  if (!found.tour.empty()) tour = std::move(found.tour);
+  if (!found.exact && !tour.empty()) finder_.improve(costs_, tour);
+  return tour;
+}
+
+void Packing::find_overused() {
+  overused_.clear();
+  for (ResourceId resource = 0; resource < quota_.size(); ++resource) {
+    if (load_[resource] > quota_[resource]) overused_.push_back(resource);
+  }
+}
+
+bool Packing::overuses(const Tour& tour) const {
+  return std::ranges::any_of(tour, [&](ArcId arc) {
+    return std::ranges::any_of(problem_.uses_of(arc), [&](ResourceId resource) {
+      return load_[resource] > quota_[resource];
+    });
+  });
+}
+
+}  // namespace xtopo::solve

@@ -1,0 +1,84 @@
+// The problem that this folder solves: packing tours of a directed graph.
+//
+// A tour visits every vertex once. Each arc uses some resources, and each resource has a capacity.
+// K tours that carry equal flows deliver K times the least, over resources, of capacity / uses.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace xtopo::solve {
+
+using Vertex = std::uint32_t;
+using ArcId = std::uint32_t;
+using ResourceId = std::uint32_t;
+/// Arcs in order, from vertex 0 back to it.
+using Tour = std::vector<ArcId>;
+using Tours = std::vector<Tour>;
+
+inline constexpr std::size_t kMaxVertices = 2047;
+
+struct Arc {
+  Vertex from = 0;
+  Vertex to = 0;
+  /// For an arc to or from the depot. A tour leaves the depot and returns by arcs of one group.
+  std::uint16_t group = 0;
+  /// Lower is nearer. It guides the choice of cuts and constructions, and changes no bandwidth.
+  std::uint8_t tier = 0;
+  std::uint32_t first_use = 0;  ///< Its part of `Problem::uses`.
+  std::uint32_t end_use = 0;
+};
+
+struct Problem {
+  std::size_t vertices = 0;
+  /// Whether vertex 0 is a depot: a vertex that may have many arcs to and from each other vertex.
+  /// The others are called inner vertices.
+  bool has_depot = false;
+  std::size_t groups = 1;  ///< Every arc's group is below this.
+  std::vector<Arc> arcs;
+  std::vector<double> capacities;  ///< By resource.
+  std::vector<ResourceId> uses;
+
+  /// `used` has a resource once for each time that the arc uses it, and must not be empty.
+  void add_arc(Arc arc, std::span<const ResourceId> used);
+
+  [[nodiscard]] std::span<const ResourceId> uses_of(ArcId arc) const {
+    return {uses.data() + arcs[arc].first_use, uses.data() + arcs[arc].end_use};
+  }
+  [[nodiscard]] Vertex first_inner() const { return has_depot ? 1 : 0; }
+  [[nodiscard]] bool at_depot(const Arc& arc) const {
+    return has_depot && (arc.from == 0 || arc.to == 0);
+  }
+};
+
+/// Drops the resources that no arc uses. Of resources that exactly the same arcs use, it keeps the
+/// smallest. Returns the old id of each resource that is left.
+std::vector<ResourceId> merge_resources(Problem& problem);
+
+/// Adds a tour's uses to `load`, `times` times.
+void add_load(const Problem& problem, const Tour& tour, int times, std::vector<int>& load);
+/// What `count` tours deliver if together they put this load on the resources.
+double delivered(const Problem& problem, std::size_t count, const std::vector<int>& load);
+
+/// A limit on work. It counts steps rather than time, so that every host finds the same answer.
+class Budget {
+ public:
+  explicit Budget(std::int64_t steps) : left_(steps) {}
+  void spend(std::size_t steps) { left_ -= static_cast<std::int64_t>(steps); }
+  [[nodiscard]] std::int64_t left() const { return left_; }
+  [[nodiscard]] bool spent() const { return left_ <= 0; }
+
+ private:
+  std::int64_t left_;
+};
+
+/// Well-spread bits from any number (the SplitMix64 finaliser).
+constexpr std::uint64_t scramble(std::uint64_t value) {
+  value += 0x9e3779b97f4a7c15;
+  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
+  value = (value ^ value >> 27) * 0x94d049bb133111eb;
+  return value ^ value >> 31;
+}
+
+}  // namespace xtopo::solve

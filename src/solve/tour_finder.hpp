@@ -1,0 +1,85 @@
+// The cheapest tour under given arc costs: the one question that both the bound and the packing
+// ask.
+//
+// It is a depth-first branch and bound over reduced costs, which remembers the cheapest arrival at
+// each (visited set, vertex). Run to its end it is exact, in about the 2^n n^2 steps of Held and
+// Karp's method at worst. Cut short, it is a good heuristic at any size.
+#pragma once
+
+#include <limits>
+#include <optional>
+
+#include "solve/problem.hpp"
+
+namespace xtopo::solve {
+
+using Cost = std::int64_t;
+/// The cost of an arc that may not be used. Sums of a tour's worth do not overflow.
+inline constexpr Cost kForbidden = Cost{1} << 46;
+
+class TourFinder {
+ public:
+  struct Result {
+    Tour tour;               ///< Empty if none was found.
+    Cost cost = kForbidden;  ///< Of that tour; if there is none, the limit that was asked for.
+    bool exact = true;       ///< Nothing is cheaper than `cost`.
+  };
+
+  TourFinder(const Problem& problem, Budget& budget);
+
+  /// The cheapest tour that costs less than `below`, as far as `steps` steps can tell. Equal tours
+  /// come up in a different order on each call.
+  Result cheapest(std::span<const Cost> costs, Cost below, std::int64_t steps);
+
+  /// Swaps neighbouring segments of a tour while that makes it cheaper.
+  void improve(std::span<const Cost> costs, Tour& tour);
+
+ private:
+  struct Choice {
+    Cost cost = kForbidden;
+    ArcId arc = 0;
+  };
+  struct Arrival {
+    std::uint64_t key = 0;
+    Cost cost = 0;
+  };
+
+  Choice& choice(Vertex from, Vertex to) { return choices_[from * vertices_ + to]; }
+  void load_choices(std::span<const Cost> costs, int only_group);
+  std::optional<Cost> reduce_choices();
+  void order_choices();
+  std::vector<int> groups_to_try(std::span<const Cost> costs, Cost below);
+  void search(Vertex at, std::size_t depth, Cost cost, std::uint64_t visited_key);
+  bool swap_segments(std::vector<Vertex>& order, std::size_t first);
+
+  const Problem& problem_;
+  Budget& budget_;
+  std::size_t vertices_;
+  std::uint64_t calls_ = 0;
+  std::vector<Choice> choices_;  ///< The cheapest arc for each pair of vertices.
+  std::vector<std::uint64_t> vertex_keys_;
+  std::vector<std::uint64_t> scarcity_;  ///< Lower for a vertex that fewer arcs reach.
+  /// For each vertex, those it can go to, cheapest first: cost, tie-break and vertex, packed.
+  std::vector<std::uint64_t> onward_;
+  std::vector<std::uint32_t> onward_count_;
+  /// The vertices that can go to vertex 0, cheapest first.
+  std::vector<std::pair<Cost, Vertex>> closing_arcs_;
+  /// A cache. Keys differ between searches, so it is never cleared.
+  std::vector<Arrival> arrivals_;
+
+  // The search in progress. Its costs are reduced.
+  std::vector<std::uint8_t> visited_;
+  Tour path_;
+  Tour best_;
+  Cost best_cost_ = 0;
+  std::int64_t steps_left_ = 0;
+};
+
+/// A tour, if there is one. `exact` is false if the search gave up.
+TourFinder::Result any_tour(const Problem& problem, Budget& budget);
+
+Cost cost_of(const Tour& tour, std::span<const Cost> costs);
+/// The cost of each arc, if each use of a resource costs its price.
+void price_arcs(const Problem& problem, std::span<const Cost> prices, std::vector<Cost>& costs);
+
+}  // namespace xtopo::solve

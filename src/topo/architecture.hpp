@@ -1,0 +1,32 @@
+// What xtopo knows of each GPU architecture. No other code tests an architecture's name.
+#pragma once
+
+#include <string_view>
+
+#include "xtopo/machine.hpp"
+
+namespace xtopo {
+
+struct Architecture {
+  /// The row applies to every name that starts with this, and the first row that applies counts.
+  std::string_view prefix;
+  /// The amdgpu driver's name for the family. Empty if we do not know it.
+  std::string_view family = {};
+  /// One XGMI link, in one direction.
+  Bandwidth xgmi_link{24};
+  /// Transfers for each tick of the memory clock that the driver reports. 0 if that is not known.
+  int memory_transfers = 0;
+  /// RCCL turns PXN on by default in jobs of at least this many ranks. 0 if it never does.
+  int pxn_from_ranks = 0;
+  /// Every product that has XGMI links at all has one between every pair of GPUs.
+  bool full_mesh = false;
+  /// Under Hyper-V, RCCL pairs each GPU with a NIC by their addresses.
+  bool hyper_v_pairing = false;
+  /// RCCL counts a NIC in the GPU's own PCI domain as PXB, though the path crosses the CPU.
+  bool own_domain_is_pxb = false;
+};
+
+/// An architecture that is not in the table, NVIDIA's included, gets the defaults above.
+const Architecture& architecture_of(const Gpu& gpu);
+
+}  // namespace xtopo

@@ -1,0 +1,118 @@
+#include "topo/device_name.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "topo/tree.hpp"
+
+namespace xtopo {
+namespace {
+
+constexpr std::array<std::string_view, 3> kKindWords = {"gpu", "nic", "cpu"};
+constexpr std::string_view kHostWord = "host";
+
+/// Takes "host1:" off the front of `text`, if it is there.
+std::optional<int> take_host(std::string_view& text) {
+  const std::size_t colon = text.find(':');
+  if (!text.starts_with(kHostWord) || colon == std::string_view::npos) return {};
+  const auto host = parse_integer<int>(text.substr(0, colon).substr(kHostWord.size()));
+  if (host) text.remove_prefix(colon + 1);
+  return host;
+}
+
+std::string format_names(std::span<const DeviceName> names, bool with_kind) {
+  std::vector<std::string> by_host;
+  for (auto name = names.begin(); name != names.end();) {
+    const DeviceName& first = *name;
+    std::vector<int> numbers;
+    for (; name != names.end() && name->host == first.host; ++name) numbers.push_back(name->number);
+    by_host.push_back(cat(first.host ? cat(kHostWord, *first.host, ':') : "",
+                          with_kind ? kKindWords.at(static_cast<std::size_t>(first.kind)) : "",
+                          ranges(numbers)));
+  }
+  return join(by_host, " ");
+}
+
+}  // namespace
+
+std::optional<DeviceName> DeviceName::parse(std::string_view text) {
+  const std::string folded = lower(trim(text));
+  text = folded;
+  const std::optional<int> on_host = take_host(text);
+  const auto* const word =
+      std::ranges::find_if(kKindWords, [&](auto prefix) { return text.starts_with(prefix); });
+  const std::optional<int> value =
+      word == kKindWords.end() ? std::nullopt : parse_integer<int>(text.substr(word->size()));
+  if (!value) return {};
+  return DeviceName{static_cast<Kind>(word - kKindWords.begin()), *value, on_host};
+}
+
+std::string to_string(const DeviceName& name) { return format_names({&name, 1}, true); }
+std::string to_string(std::span<const DeviceName> names) { return format_names(names, true); }
+std::string numbers_of(std::span<const DeviceName> names) { return format_names(names, false); }
+
+DeviceName device_name(const Machine& machine, GpuIndex gpu) {
+  const Gpu& device = machine.gpus[gpu];
+  return {DeviceName::Kind::gpu, number(device.dev), pod_host(machine, below(machine, device.pci))};
+}
+
+DeviceName device_name(const Machine& machine, NicIndex nic) {
+  const Nic& device = machine.nics[nic];
+  return {DeviceName::Kind::nic, number(device.dev.value_or(Dev{-1})),
+          pod_host(machine, device.parent)};
+}
+
+DeviceName device_name(const Machine& machine, CpuIndex cpu) {
+  return {DeviceName::Kind::cpu, machine.cpus[cpu].numa, pod_host(machine, {cpu})};
+}
+
+std::vector<GpuIndex> parse_gpu_list(const Machine& machine, std::string_view list,
+                                     std::string_view origin) {
+  std::vector<GpuIndex> gpus;
+  std::optional<int> host;  // It holds for later items too, so "host1:0,2" is two GPUs of host 1.
+  for (std::string_view item : split(list, ',')) {
+    item = trim(item);
+    if (const std::optional<int> named = take_host(item)) host = named;
+    if (item.starts_with("gpu")) item.remove_prefix(3);
+    const std::vector<std::string_view> ends = split(item, '-');
+    const std::optional<int> first = parse_integer<int>(trim(ends.front()));
+    const std::optional<int> last = parse_integer<int>(trim(ends.back()));
+    if (ends.size() > 2 || !first || last < first)
+      throw Error(origin, cat(quote(list), " is not a list of dev numbers such as 0,2,4-7"));
+
+    for (int step = 0; step <= *last - *first; ++step) {
+      const DeviceName name{DeviceName::Kind::gpu, *first + step, host};
+      const std::optional<GpuIndex> gpu = find_device(machine, machine.gpus, name);
+      if (!gpu) {
+        const std::string all = to_string(device_names(machine, machine.gpus.indices()));
+        throw Error(to_string(name),
+                    "no such GPU: the machine has " + (all.empty() ? "none" : all));
+      }
+      gpus.push_back(*gpu);
+    }
+  }
+  return gpus;
+}
+
+std::string host_suffix(const Machine& machine, Place place) {
+  const std::optional<int> host = pod_host(machine, place);
+  return host ? cat(" of host ", *host) : "";
+}
+
+std::string name_of(const Machine& machine, const Gpu& gpu) {
+  return cat("GPU ", address_of(machine, gpu),
+             gpu.partition ? cat(" partition ", *gpu.partition) : "",
+             host_suffix(machine, below(machine, gpu.pci)));
+}
+
+std::string physical_name_of(const Machine& machine, const Gpu& gpu) {
+  return cat("GPU ", address_of(machine, gpu), host_suffix(machine, below(machine, gpu.pci)));
+}
+
+std::string name_of(const Machine& machine, const Nic& nic) {
+  return cat("NIC ", nic.name.value_or(nic.dev ? cat(*nic.dev) : "with no name"),
+             nic.port > 1 ? cat(':', *nic.port) : "", host_suffix(machine, nic.parent));
+}
+
+}  // namespace xtopo

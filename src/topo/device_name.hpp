@@ -1,0 +1,68 @@
+// What users call a device: its short name, such as "gpu3", and its description in a sentence.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "xtopo/machine.hpp"
+
+namespace xtopo {
+
+/// Device numbers repeat between the hosts of a pod, so there a name has its host: "host1:gpu3".
+struct DeviceName {
+  enum class Kind { gpu, nic, cpu };
+
+  Kind kind = Kind::gpu;
+  int number = 0;                ///< A GPU's or NIC's dev, or a CPU's NUMA node.
+  std::optional<int> host = {};  ///< Only in a pod.
+
+  static std::optional<DeviceName> parse(std::string_view text);
+  bool operator==(const DeviceName&) const = default;
+};
+
+std::string to_string(const DeviceName& name);
+/// Several devices of one kind, in the order given: "gpu0-3,8", or "host0:gpu0-1 host1:gpu0".
+std::string to_string(std::span<const DeviceName> names);
+/// The same without the word for their kind, for a place where that is clear: "0-3,8", "host1:0".
+std::string numbers_of(std::span<const DeviceName> names);
+
+DeviceName device_name(const Machine& machine, GpuIndex gpu);
+DeviceName device_name(const Machine& machine, NicIndex nic);
+DeviceName device_name(const Machine& machine, CpuIndex cpu);
+
+std::vector<DeviceName> device_names(const Machine& machine, const auto& indices) {
+  std::vector<DeviceName> names;
+  for (const auto index : indices) names.push_back(device_name(machine, index));
+  return names;
+}
+
+/// The item of `devices`, which is one of the machine's lists, that has this name. On a machine of
+/// one host, the name may give host 0.
+template <typename Index, typename T>
+std::optional<Index> find_device(const Machine& machine, const IndexedVector<Index, T>& devices,
+                                 const DeviceName& wanted) {
+  return devices.find_if([&](const T& device) {
+    DeviceName name = device_name(machine, devices.index_of(device));
+    if (!name.host && wanted.host) name.host = 0;
+    return name == wanted;
+  });
+}
+
+/// The GPUs of a list such as "0,2,4-7", or in a pod "host0:0-1,host1:0". Throws Error, citing
+/// `origin`, if it is no such list or names a GPU that the machine lacks.
+std::vector<GpuIndex> parse_gpu_list(const Machine& machine, std::string_view list,
+                                     std::string_view origin);
+
+/// "GPU 0000:0c:00.0", with " partition 3" if it is one.
+std::string name_of(const Machine& machine, const Gpu& gpu);
+/// "GPU 0000:0c:00.0", even for a partition.
+std::string physical_name_of(const Machine& machine, const Gpu& gpu);
+/// "NIC mlx5_0", with its port if that is not the first.
+std::string name_of(const Machine& machine, const Nic& nic);
+/// " of host 1" in a pod, and otherwise nothing. The three functions above end with it.
+std::string host_suffix(const Machine& machine, Place place);
+
+}  // namespace xtopo

@@ -1,0 +1,25 @@
+// What only the health check reads from a system.
+#pragma once
+
+#include "xtopo/machine.hpp"
+
+namespace xtopo {
+
+/// The state of one PCI device's uplink. No path depends on it, so discovery does not read it.
+struct PciHealth {
+  enum class Acs { unknown, off, redirects };
+
+  PciAddress address;
+  PciAddress port;  ///< The bridge just above it, or itself if there is none.
+  bool has_numa_node = false;
+  std::optional<int> width;  ///< As trained.
+  std::optional<double> gt_per_s;
+  Acs acs = Acs::unknown;  ///< Of the port, if that is in a switch. Reading it takes root.
+};
+
+struct Health {
+  std::vector<PciHealth> pci;  ///< For each device of the machine that sysfs has.
+  Findings findings;
+};
+
+}  // namespace xtopo

@@ -1,0 +1,23 @@
+// Where settings come from.
+#pragma once
+
+#include "base/input_files.hpp"
+#include "xtopo/settings.hpp"
+
+namespace xtopo {
+
+/// Every variable that xtopo honours.
+std::vector<std::string_view> setting_names();
+
+/// The honoured variables of this process.
+Assignments environment_assignments();
+/// The lines of an rccl.conf. `file` names it in origins.
+Assignments parse_configuration(std::string_view text, std::string_view file);
+/// The environment, then ~/.rccl.conf, then /etc/rccl.conf, then RCCL's default override file.
+Assignments local_assignments(InputFiles& inputs);
+
+/// The value of each setting that changes paths or plans. Ranks that plan together must have the
+/// same.
+Assignments planning_settings(const Settings& settings);
+
+}  // namespace xtopo

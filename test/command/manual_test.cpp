@@ -1,0 +1,68 @@
+// Holds the manual to the code.
+#include "base/files.hpp"
+#include "base/finding_ids.hpp"
+#include "support/command.hpp"
+#include "topo/settings_sources.hpp"
+
+namespace xtopo {
+namespace {
+
+std::string page(const std::string& name) { return read_file(XTOPO_SOURCE "/" + name); }
+
+TEST_F(Command, TheManualsCommandsOnSampleFilesRun) {
+  ASSERT_EQ(run("ln -s $SAMPLES topo_files").status, 0);
+  const bool can_draw = run("command -v dot").status == 0;
+  int tried = 0;
+  for (const char* name : {"README.md", "docs/command.md", "docs/checks.md"}) {
+    const std::string text = page(name);
+    for (const std::string_view line : split(text, '\n')) {
+      const bool on_samples =
+          line.starts_with("xtopo ") && line.find("topo_files/") != std::string::npos;
+      if (!(on_samples || line.starts_with("printf ")) ||
+          (line.starts_with("xtopo draw") && !can_draw))
+        continue;
+      const Outcome outcome = run(std::string(line));
+      EXPECT_EQ(outcome.status, line.starts_with("xtopo diff") ? 1 : 0) << line << '\n'
+                                                                        << outcome.err;
+      ++tried;
+    }
+  }
+  EXPECT_GT(tried, 10);
+}
+
+TEST(Manual, HoldsTheFirstProgramAsItIs) {
+  EXPECT_THAT(page("docs/library.md"), HasSubstr(page("examples/one_rank.c")));
+}
+
+/// The words in backquotes in the first column of a page's tables.
+std::vector<std::string> first_column(const std::string& name) {
+  std::vector<std::string> found;
+  const std::string text = page(name);
+  for (const std::string_view line : split(text, '\n')) {
+    if (!line.starts_with("| `")) continue;
+    const std::vector<std::string_view> pieces = split(split(line, '|').at(1), '`');
+    for (std::size_t i = 1; i < pieces.size(); i += 2) found.emplace_back(pieces[i]);
+  }
+  return found;
+}
+
+TEST(Manual, ListsEveryFindingAndNoOther) {
+  EXPECT_THAT(first_column("docs/checks.md"), ::testing::UnorderedElementsAreArray(kFindingIds));
+}
+
+TEST(Manual, ListsEverySettingAndNoOther) {
+  EXPECT_THAT(first_column("docs/settings.md"),
+              ::testing::UnorderedElementsAreArray(setting_names()));
+}
+
+TEST(Manual, HoldsTheCppLinesThatAreCompiled) {
+  const std::string text = page("docs/library.md");
+  const std::string lines = text.substr(text.find("```cpp\n") + 7);
+  const std::string program = page("test/packaging/consumer.cpp");
+  for (const std::string_view line :
+       split(std::string_view(lines).substr(0, lines.find("```")), '\n'))
+    EXPECT_THAT(program, HasSubstr(std::string(trim(line.substr(0, line.find("//"))))));
+}
+
+}  // namespace
+}  // namespace xtopo

@@ -1,0 +1,26 @@
+// What the command line asks for.
+#pragma once
+
+#include "api/load.hpp"
+
+namespace xtopo::cli {
+
+struct Options {
+  // For every subcommand.
+  LoadOptions source;
+  bool json = false;
+  std::optional<std::string> output;
+
+  // For some.
+  std::vector<std::string> words;  ///< The arguments that are not options.
+  std::optional<int> hosts;
+  std::optional<std::string> graph_file;
+  std::optional<std::string> map_file;
+  std::string format = "text";
+  int count = 0;
+  bool list_ranks = false;
+  bool keep_identifiers = false;
+  bool with_rings = false;
+};
+
+}  // namespace xtopo::cli

@@ -1,0 +1,161 @@
+// The subcommands that answer a question. Each loads its input, makes a report and writes it.
+#include <chrono>
+#include <filesystem>
+
+#include "api/graph_export.hpp"
+#include "base/finding_ids.hpp"
+#include "check/graph_review.hpp"
+#include "commands.hpp"
+#include "output.hpp"
+#include "report/check_report.hpp"
+#include "report/diff_report.hpp"
+#include "report/path_report.hpp"
+#include "report/pick_report.hpp"
+#include "report/plan_report.hpp"
+#include "report/show_report.hpp"
+#include "topo/tree.hpp"
+#include "xml/topology_file.hpp"
+
+namespace xtopo::cli {
+namespace {
+
+Paths paths_of(const Input& input, int hosts) {
+  print_diagnostics(input);
+  Paths paths(input.machine, input.settings, {hosts});
+  print_diagnostics(paths.graph().findings);
+  return paths;
+}
+
+std::string bundled_sample() {
+  std::error_code error;
+  const std::filesystem::path binary = std::filesystem::read_symlink("/proc/self/exe", error);
+  return (binary.parent_path() / XTOPO_SAMPLES_FROM_BIN / "mi300x-cpx.xml").lexically_normal();
+}
+
+void write_for_rccl(const Options& options, const Input& input, const Paths& paths,
+                    const Plan& plan) {
+  print_diagnostics(numbering_caveats(paths, plan));
+  if (options.format == "rings") {
+    write_result(options, *input.files_read, FileKind::report, rings_string(paths, plan) + '\n');
+    return;
+  }
+  const std::string text = write_graph_file(graph_file_of(paths, plan));
+  print_diagnostics(rccl_parser_faults(text, options.output.value_or("standard output")));
+  write_result(options, *input.files_read, FileKind::graph, text);
+}
+
+}  // namespace
+
+int show(const Options& options) {
+  const Input input = load(options.source);
+  const Paths paths = paths_of(input, 1);
+  Findings findings;
+  const ShowReport report{input, paths, options.json ? CpuLayout{} : cpu_layout_of(input, findings),
+                          bundled_sample()};
+  print_diagnostics(findings);
+  write_report(options, *input.files_read, report);
+  return kFine;
+}
+
+int paths(const Options& options) {
+  const Input input = load(options.source);
+  const Paths paths = paths_of(input, options.hosts.value_or(1));
+  const std::vector<std::string>& ends = options.words;
+  if (ends.empty()) {
+    write_report(options, *input.files_read, MatrixReport{paths});
+  } else {
+    write_report(options, *input.files_read, report_path(paths, ends.at(0), ends.at(1)));
+  }
+  return kFine;
+}
+
+int plan(const Options& options) {
+  const bool for_rccl = options.format == "graph-xml" || options.format == "rings";
+  if (for_rccl) refuse_json(options, "it cannot be combined with --format " + options.format);
+
+  const auto start = std::chrono::steady_clock::now();
+  const Input input = load(options.source);
+  // A user who is writing a new graph file does not need NCCL_GRAPH_FILE to be right.
+  const std::optional<GraphFile> given =
+      options.graph_file || !for_rccl ? load_graph_file(input, options.graph_file) : std::nullopt;
+  const Paths paths = paths_of(input, options.hosts.value_or(given && spans_hosts(*given) ? 2 : 1));
+  const Plan plan = make_plan(paths);
+  const std::chrono::duration<double, std::milli> elapsed =
+      std::chrono::steady_clock::now() - start;
+  print_diagnostics(plan.findings);
+
+  PlanReport report{paths, plan, elapsed.count()};
+  if (given) {
+    GraphReview result = review(paths, *given);
+    print_diagnostics(result.findings);
+    if (!result.findings.empty())
+      throw Error(options.graph_file.value_or(cite(input.settings, "NCCL_GRAPH_FILE")),
+                  "this graph file does not fit the job");
+    report.graph_file = rate_graph_file(paths, plan, std::move(result.channels));
+  }
+  if (for_rccl) {
+    write_for_rccl(options, input, paths, plan);
+  } else {
+    if (options.list_ranks) report.seats = all_seats(paths, plan);
+    write_report(options, *input.files_read, report);
+  }
+  return kFine;
+}
+
+int pick(const Options& options) {
+  const Input input = load(options.source);
+  print_diagnostics(input);
+  const PickReport report{
+      input, xtopo::pick(input.machine, input.settings, options.count, options.hosts.value_or(1))};
+  write_report(options, *input.files_read, report);
+  return kFine;
+}
+
+int check(const Options& options) {
+  const Input input = load(options.source);
+  const CheckReport report = report_checks(input, options.graph_file);
+  write_report(options, *input.files_read, report);
+  return report.is_healthy() ? kFine : kFoundSomething;
+}
+
+int diff(const Options& options) {
+  std::vector<std::string> names = options.words;
+  if (options.source.input) names.insert(names.begin(), *options.source.input);
+  if (names.size() < 2) throw Error("diff", "give at least two files, directories or captures");
+
+  // One damaged file among a thousand does not stop the others being compared.
+  Grouping grouping;
+  InputFiles files_read;
+  std::vector<std::string> overridden;
+  std::size_t loaded = 0;
+  const ProgressBar progress(names.size());
+  LoadOptions source = options.source;
+  for (const std::string& name : names) {
+    progress.show(&name - names.data());
+    source.input = name;
+    try {
+      Input input = load(source);
+      files_read.add_all(*input.files_read);
+      if (input.override_file) overridden.push_back(input.name);
+      grouping.add(std::move(input.name), source.gpus ? visible(input.machine) : input.machine);
+      ++loaded;
+    } catch (const Error& error) {
+      files_read.add(name, FileKind::topology);
+      progress.wipe();
+      print_error(error.what());
+    }
+  }
+  progress.wipe();
+
+  if (!overridden.empty())
+    print_diagnostics(
+        {{"override-applied", Severity::note, members_text(overridden),
+          "compared with an override laid over it; --no-topo-file compares the machine itself",
+          "nothing to do"}});
+  if (loaded < 2) return kUnusable;
+  const DiffReport report = report_differences(grouping);
+  write_report(options, files_read, report);
+  return loaded < names.size() ? kUnusable : report.groups.size() > 1 ? kFoundSomething : kFine;
+}
+
+}  // namespace xtopo::cli
