@@ -27,6 +27,7 @@ class IndexRange {
   explicit IndexRange(std::size_t count) : count_(count) {}
   [[nodiscard]] Cursor begin() const { return {0}; }
   [[nodiscard]] Cursor end() const { return {count_}; }
+  [[nodiscard]] std::size_t size() const { return count_; }
   [[nodiscard]] std::vector<Index> to_vector() const {
     std::vector<Index> all(count_);
     for (std::size_t i = 0; i < count_; ++i) all[i] = static_cast<Index>(i);

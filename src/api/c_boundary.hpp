@@ -43,10 +43,12 @@ template <typename T>
 inline constexpr std::size_t kFirstSize = T::give_this_struct_its_first_size;
 
 // A struct ended with this member, and the padding after it.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names, not expressions.
 #define XTOPO_FIRST_ENDED_WITH(T, member)      \
   template <>                                  \
   inline constexpr std::size_t kFirstSize<T> = \
       (offsetof(T, member) + sizeof(T::member) + alignof(T) - 1) / alignof(T) * alignof(T)
+// NOLINTEND(bugprone-macro-parentheses)
 
 XTOPO_FIRST_ENDED_WITH(xtopo_group, context);
 XTOPO_FIRST_ENDED_WITH(xtopo_plugin_nic, plane);

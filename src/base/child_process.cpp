@@ -56,7 +56,11 @@ std::optional<std::string> run_in_child(int seconds, const std::function<std::st
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return {};
   const Descriptor from_child(ends[0]);
   pid_t child = 0;
-  if (const Descriptor to_parent(ends[1]); (child = fork()) == 0) be_the_child(to_parent, work);
+  {
+    const Descriptor to_parent(ends[1]);
+    child = fork();
+    if (child == 0) be_the_child(to_parent, work);
+  }
   if (child < 0) return {};
 
   std::optional<std::string> result = read_to_end(from_child, seconds);

@@ -29,7 +29,7 @@ Bound bound_for(const Paths& paths, const Plan& plan, const std::vector<Channel>
   const Rating rating = rate_rings(paths, rings);
   const bool was_searched = rating.between_gpus <= plan.ring_rating.between_gpus &&
                             rating.to_nics <= plan.ring_rating.to_nics &&
-                            !(paths.settings().cross_nic == 0 && any_changes_rail(paths, rings)) &&
+                            (paths.settings().cross_nic != 0 || !any_changes_rail(paths, rings)) &&
                             std::ranges::all_of(rings, [&](const Channel& ring) {
                               return keeps_partitions_in_order(paths.machine(), ring);
                             });

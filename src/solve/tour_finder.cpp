@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 namespace xtopo::solve {
 namespace {
@@ -108,7 +109,7 @@ void TourFinder::load_choices(std::span<const Cost> costs, int only_group) {
   const bool last_wins = calls_ % 2 == 1;
   for (ArcId id = 0; id < costs.size(); ++id) {
     const Arc& arc = problem_.arcs[id];
-    if (arc.group != only_group && problem_.at_depot(arc)) continue;
+    if (std::cmp_not_equal(arc.group, only_group) && problem_.at_depot(arc)) continue;
     Choice& best = choice(arc.from, arc.to);
     if (costs[id] < best.cost || (last_wins && costs[id] == best.cost)) best = {costs[id], id};
   }

@@ -35,6 +35,7 @@ DeviceName device_name(const Machine& machine, CpuIndex cpu);
 
 std::vector<DeviceName> device_names(const Machine& machine, const auto& indices) {
   std::vector<DeviceName> names;
+  names.reserve(indices.size());
   for (const auto index : indices) names.push_back(device_name(machine, index));
   return names;
 }

@@ -35,7 +35,9 @@ TEST_F(Command, ASignalLeavesTheOldFileOrTheNewAndNothingElse) {
   for (int attempt = 0; attempt < 12; ++attempt) {
     write("file", "old");
     const pid_t writer = fork();
-    while (writer == 0) write_file(here("file"), text);
+    if (writer == 0) {
+      for (;;) write_file(here("file"), text);
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(attempt));
     kill(writer, attempt % 2 == 0 ? SIGTERM : SIGHUP);
     waitpid(writer, nullptr, 0);

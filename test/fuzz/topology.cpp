@@ -1,6 +1,7 @@
 // Topology XML, alone and as an override, through to plans.
 #include "capture/scrub_xml.hpp"
 #include "check/check.hpp"
+#include "discover/discover.hpp"
 #include "fuzz/exercise.hpp"
 #include "support/sim_host.hpp"
 #include "topo/overlay.hpp"
