@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(XTOPO_HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
 pkg_check_modules(XTOPO_ICU REQUIRED IMPORTED_TARGET icu-uc)
 # Only the headers: the runtime is loaded at run time, and find_package(hip) would need hipcc.
@@ -10,7 +11,7 @@ add_library(xtopo_hip_headers INTERFACE)
 target_include_directories(xtopo_hip_headers SYSTEM INTERFACE ${XTOPO_HIP_INCLUDE_DIR})
 target_compile_definitions(xtopo_hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
-set(dependencies pugixml::pugixml PkgConfig::XTOPO_HWLOC PkgConfig::XTOPO_ICU ${CMAKE_DL_LIBS})
+set(dependencies pugixml::pugixml PkgConfig::XTOPO_HWLOC PkgConfig::XTOPO_ICU ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # Compiled once, for both libraries. Only what a public header declares is visible.
 add_library(xtopo_objects OBJECT)

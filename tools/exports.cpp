@@ -105,7 +105,9 @@ int export_slurm(const Options& options) {
   Findings findings;
   const CpuLayout layout = cpu_layout_of(input, findings);
   print_diagnostics(findings);
-  write_result(options, *input.files_read, FileKind::report, gres_conf(input.system, layout));
+  write_result(options, *input.files_read, FileKind::report,
+               gres_conf(input.system, layout,
+                         options.numa_as_socket ? SlurmSocket::numa_node : SlurmSocket::package));
   return kFine;
 }
 

@@ -24,6 +24,7 @@ class CommandLine {
  public:
   CommandLine() {
     options_.source.captures = &kCaptureReader;
+    options_.source.hip_in_child = true;
     app_.set_version_flag("--version", "xtopo " XTOPO_VERSION);
     app_.require_subcommand(0, 1);
     add_common_options(app_);
@@ -90,7 +91,9 @@ class CommandLine {
     CLI::App& exports =
         *app_.add_subcommand("export", "Write a file for another tool")->require_subcommand(1);
     add_common_options(exports);
-    add(exports, "slurm", "Slurm's gres.conf", export_slurm);
+    add(exports, "slurm", "Slurm's gres.conf", export_slurm)
+        .add_flag("--numa-as-socket", options_.numa_as_socket,
+                  "Give NUMA nodes in Cores, for SlurmdParameters=numa_node_as_socket");
     add(exports, "labels", "Kubernetes node labels", export_labels);
     add(exports, "skeleton", "The NCCL_TOPO_FILE that gives a guest this host's layout",
         export_skeleton)

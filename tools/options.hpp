@@ -19,6 +19,7 @@ struct Options {
   std::string format = "text";
   int count = 0;
   bool list_ranks = false;
+  bool numa_as_socket = false;
   bool keep_identifiers = false;
   bool with_rings = false;
 };

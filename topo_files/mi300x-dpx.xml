@@ -3,7 +3,7 @@
     <pci busid="0000:10:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
       <pci busid="0000:12:00.0" class="0x020700" vendor="0x15b3" device="0x1021" subsystem_vendor="0x15b3" subsystem_device="0x1021" link_speed="32.0 GT/s PCIe" link_width="16">
         <nic>
-          <net name="mlx5_0" dev="0" latency="0" speed="400000" port="1" guid="0xfeedbeef0ec10012" gdr="1" net="1"/>
+          <net name="mlx5_0" dev="0" latency="0" speed="400000" port="1" guid="0x1200c10eefbeedfe" gdr="1" net="1" link_layer="InfiniBand"/>
         </nic>
       </pci>
       <pci busid="0000:13:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
@@ -48,7 +48,7 @@
     <pci busid="0000:20:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
       <pci busid="0000:22:00.0" class="0x020700" vendor="0x15b3" device="0x1021" subsystem_vendor="0x15b3" subsystem_device="0x1021" link_speed="32.0 GT/s PCIe" link_width="16">
         <nic>
-          <net name="mlx5_1" dev="1" latency="0" speed="400000" port="1" guid="0xfeedbeef0ec10022" gdr="1" net="1"/>
+          <net name="mlx5_1" dev="1" latency="0" speed="400000" port="1" guid="0x2200c10eefbeedfe" gdr="1" net="1" link_layer="InfiniBand"/>
         </nic>
       </pci>
       <pci busid="0000:23:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
@@ -93,7 +93,7 @@
     <pci busid="0000:30:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
       <pci busid="0000:32:00.0" class="0x020700" vendor="0x15b3" device="0x1021" subsystem_vendor="0x15b3" subsystem_device="0x1021" link_speed="32.0 GT/s PCIe" link_width="16">
         <nic>
-          <net name="mlx5_2" dev="2" latency="0" speed="400000" port="1" guid="0xfeedbeef0ec10032" gdr="1" net="1"/>
+          <net name="mlx5_2" dev="2" latency="0" speed="400000" port="1" guid="0x3200c10eefbeedfe" gdr="1" net="1" link_layer="InfiniBand"/>
         </nic>
       </pci>
       <pci busid="0000:33:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
@@ -138,7 +138,7 @@
     <pci busid="0000:40:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
       <pci busid="0000:42:00.0" class="0x020700" vendor="0x15b3" device="0x1021" subsystem_vendor="0x15b3" subsystem_device="0x1021" link_speed="32.0 GT/s PCIe" link_width="16">
         <nic>
-          <net name="mlx5_3" dev="3" latency="0" speed="400000" port="1" guid="0xfeedbeef0ec10042" gdr="1" net="1"/>
+          <net name="mlx5_3" dev="3" latency="0" speed="400000" port="1" guid="0x4200c10eefbeedfe" gdr="1" net="1" link_layer="InfiniBand"/>
         </nic>
       </pci>
       <pci busid="0000:43:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
@@ -185,7 +185,7 @@
     <pci busid="0000:50:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
       <pci busid="0000:52:00.0" class="0x020700" vendor="0x15b3" device="0x1021" subsystem_vendor="0x15b3" subsystem_device="0x1021" link_speed="32.0 GT/s PCIe" link_width="16">
         <nic>
-          <net name="mlx5_4" dev="4" latency="0" speed="400000" port="1" guid="0xfeedbeef0ec10052" gdr="1" net="1"/>
+          <net name="mlx5_4" dev="4" latency="0" speed="400000" port="1" guid="0x5200c10eefbeedfe" gdr="1" net="1" link_layer="InfiniBand"/>
         </nic>
       </pci>
       <pci busid="0000:53:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
@@ -230,7 +230,7 @@
     <pci busid="0000:60:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
       <pci busid="0000:62:00.0" class="0x020700" vendor="0x15b3" device="0x1021" subsystem_vendor="0x15b3" subsystem_device="0x1021" link_speed="32.0 GT/s PCIe" link_width="16">
         <nic>
-          <net name="mlx5_5" dev="5" latency="0" speed="400000" port="1" guid="0xfeedbeef0ec10062" gdr="1" net="1"/>
+          <net name="mlx5_5" dev="5" latency="0" speed="400000" port="1" guid="0x6200c10eefbeedfe" gdr="1" net="1" link_layer="InfiniBand"/>
         </nic>
       </pci>
       <pci busid="0000:63:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
@@ -275,7 +275,7 @@
     <pci busid="0000:70:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
       <pci busid="0000:72:00.0" class="0x020700" vendor="0x15b3" device="0x1021" subsystem_vendor="0x15b3" subsystem_device="0x1021" link_speed="32.0 GT/s PCIe" link_width="16">
         <nic>
-          <net name="mlx5_6" dev="6" latency="0" speed="400000" port="1" guid="0xfeedbeef0ec10072" gdr="1" net="1"/>
+          <net name="mlx5_6" dev="6" latency="0" speed="400000" port="1" guid="0x7200c10eefbeedfe" gdr="1" net="1" link_layer="InfiniBand"/>
         </nic>
       </pci>
       <pci busid="0000:73:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
@@ -320,7 +320,7 @@
     <pci busid="0000:80:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
       <pci busid="0000:82:00.0" class="0x020700" vendor="0x15b3" device="0x1021" subsystem_vendor="0x15b3" subsystem_device="0x1021" link_speed="32.0 GT/s PCIe" link_width="16">
         <nic>
-          <net name="mlx5_7" dev="7" latency="0" speed="400000" port="1" guid="0xfeedbeef0ec10082" gdr="1" net="1"/>
+          <net name="mlx5_7" dev="7" latency="0" speed="400000" port="1" guid="0x8200c10eefbeedfe" gdr="1" net="1" link_layer="InfiniBand"/>
         </nic>
       </pci>
       <pci busid="0000:83:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">

@@ -3,7 +3,7 @@
     <pci busid="0000:10:00.0" class="0x060400" vendor="0x1000" device="0xc034" subsystem_vendor="0x1000" subsystem_device="0xc034" link_speed="32.0 GT/s PCIe" link_width="16">
       <pci busid="0000:12:00.0" class="0x020700" vendor="0x15b3" device="0x1021" subsystem_vendor="0x15b3" subsystem_device="0x1021" link_speed="16.0 GT/s PCIe" link_width="16">
         <nic>
-          <net name="mlx5_0" dev="0" latency="0" speed="100000" port="1" guid="0xfeedbeef0ec10012" gdr="1" net="1"/>
+          <net name="mlx5_0" dev="0" latency="0" speed="100000" port="1" guid="0x1200c10eefbeedfe" gdr="1" net="1" link_layer="InfiniBand"/>
         </nic>
       </pci>
       <pci busid="0000:15:00.0" class="0x038000" vendor="0x1002" device="0x740f" subsystem_vendor="0x1002" subsystem_device="0x740f" link_speed="16.0 GT/s PCIe" link_width="16">

@@ -9,6 +9,7 @@
 
 #include "xtopo/endpoint.hpp"
 #include "xtopo/machine.hpp"
+#include "xtopo/path_class.hpp"
 
 #pragma GCC visibility push(default)
 namespace xtopo {
@@ -49,12 +50,16 @@ struct Link {
     network,  ///< From an adapter to its port, at the port's line rate.
     internal,
   };
+  enum class Protocol : std::uint8_t { xgmi, nvlink, ualoe };
+
   Kind kind = Kind::pcie;
+  Protocol protocol = Protocol::xgmi;  ///< If `kind` is xgmi.
   NodeId from{};
   NodeId to{};
   Bandwidth capacity = {};
-  int width = 1;         ///< PCIe lanes, or XGMI links.
-  bool assumed = false;  ///< The capacity rests on a default.
+  int width = 1;              ///< PCIe lanes, or XGMI links.
+  bool assumed = false;       ///< The capacity rests on a default.
+  bool acs_redirect = false;  ///< The switch port on it does not let peer traffic turn around.
 };
 
 struct Graph {
@@ -62,7 +67,7 @@ struct Graph {
   ByLink<Link> links;
   ByCpu<NodeId> cpu_nodes;
   ByGpu<NodeId> gpu_nodes;  ///< The partitions of a GPU share one.
-  ByNic<NodeId> nic_nodes;
+  ByNic<NodeId> nic_nodes;  ///< The virtual functions of a port share one.
   ByNic<Endpoint> endpoints;
   Findings findings;  ///< Link entries that make no sense.
 };
@@ -71,6 +76,8 @@ struct Graph {
 std::string node_name(const Machine& machine, const Graph& graph, NodeId node);
 /// "PCIe x16", "XGMI x4".
 std::string wire_name(const Link& link);
+/// The name of a class for people. XGMI is "NVLink" or "UALoE" if that is what the machine has.
+std::string_view class_name(const Graph& graph, PathClass path_class);
 
 }  // namespace xtopo
 #pragma GCC visibility pop

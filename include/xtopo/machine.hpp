@@ -85,6 +85,10 @@ struct PciDevice {
   std::optional<std::uint32_t> subsystem_device;
   std::optional<double> gt_per_s;  ///< What the uplink can do. 0 says "unknown", as in RCCL.
   std::optional<int> width;        ///< Likewise.
+  /// Set only if the uplink trained narrower than `width`, and is not merely idle or emulated.
+  std::optional<int> trained_width;
+  /// Set only if ACS in the switch port above sends this device's peer traffic up to the CPU.
+  std::optional<bool> acs_redirect;
   std::vector<SwitchLink> switch_links;
   std::optional<Markup> nic;  ///< The `<nic>` element, if there was one.
   Markup markup;
@@ -158,20 +162,29 @@ struct Gpu {
   std::optional<Rank> rank;  ///< Empty if it is not visible.
   /// What HIP_VISIBLE_DEVICES would call it. In a file, its place in the order of ranks.
   std::optional<int> hip_index;
-  std::optional<int> partition;     ///< Empty for a whole GPU.
-  bool lone_partition = false;      ///< Its file said mlopart="0" and gave it no sibling.
-  std::optional<int> sm;            ///< AMD: compute units. NVIDIA: compute capability.
+  std::optional<int> partition;  ///< Empty for a whole GPU.
+  bool lone_partition = false;   ///< Its file said mlopart="0" and gave it no sibling.
+  /// AMD: compute units, or on RDNA, pairs of them. NVIDIA: compute capability.
+  std::optional<int> sm;
   std::optional<std::string> arch;  ///< Such as "gfx942". Empty for NVIDIA.
   std::optional<int> features;      ///< HIP's feature bits.
   std::optional<bool> integrated;
   std::optional<bool> gdr;
+  /// The system could not tell whether it has GPUDirect. Like RCCL, xtopo then assumes that it has.
+  std::optional<bool> gdr_assumed;
   std::vector<PeerLink> links;
   std::optional<C2cLink> c2c;
   DriverFacts driver;
   Markup markup;
 };
 
-/// One port of a network adapter.
+/// Ports of different link layers cannot talk to each other.
+enum class LinkLayer : std::uint8_t { infiniband, roce, slingshot, socket };
+
+/// "InfiniBand", "RoCE", "Slingshot" or "socket".
+std::string_view to_string(LinkLayer layer);
+
+/// One port of a network adapter, or a virtual function or interface that stands for one.
 struct Nic {
   enum class Kind : std::uint8_t { net, gin, rma };
   Kind kind = Kind::net;
@@ -180,7 +193,10 @@ struct Nic {
   std::optional<Dev> dev;
   std::optional<double> latency_us;
   std::optional<int> mbit_per_s;
-  std::optional<int> port;
+  std::optional<int> port;  ///< As in RCCL, it counts through all the functions of an adapter.
+  /// On an adapter with virtual functions, the physical port that this one sends through.
+  std::optional<int> physical_port;
+  std::optional<LinkLayer> link_layer;
   std::optional<std::uint64_t> guid;
   std::optional<int> rail;
   std::optional<int> plane;
@@ -230,6 +246,8 @@ const Cpu& cpu_of(const Machine& machine, const Nic& nic);
 CpuSet cpus_of(const Cpu& cpu);
 /// Empty if the speed is unknown.
 std::optional<Bandwidth> speed_of(const Nic& nic);
+/// The lanes that the uplink really has. 0 if that is unknown.
+int working_width(const PciDevice& pci);
 /// Whether a network plugin would carry rings over this port.
 bool usable(const Nic& nic);
 /// The number by which a rank knows a port. Empty if it does not have that port.

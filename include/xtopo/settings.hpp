@@ -32,6 +32,8 @@ struct Settings {
   bool net_gdr_c2c = true;
   bool net_gdr_mlopart = true;
   bool dmabuf_enable = true;
+  bool force_dmabuf = false;  ///< RCCL_FORCE_ENABLE_DMABUF.
+  bool force_gdrdma = false;  ///< RCCL_FORCE_ENABLE_GDRDMA.
   std::optional<bool> pxn_disable;
   bool pxn_c2c = false;
   int p2p_pxn_level = 2;
@@ -47,7 +49,10 @@ struct Settings {
   std::optional<std::string> graph_dump_file;
   int topo_dump_file_rank = 0;
   int graph_dump_file_rank = 0;
+  std::optional<std::string> conf_file;
+  std::optional<std::string> net;
   bool ib_disable = false;
+  bool ib_pci_relaxed_ordering = true;
   std::optional<std::string> ib_hca;
   std::optional<std::string> socket_ifname;
   std::optional<std::string> hostid;
@@ -57,9 +62,9 @@ struct Settings {
   std::optional<std::string> rocm_path;
   std::optional<std::string> hip_library;  ///< XTOPO_HIP_LIBRARY.
 
-  Assignments given;      ///< The assignment that won, for each honoured name.
+  Assignments given;      ///< The assignment that won for each honoured name, and near misses.
   Assignments in_effect;  ///< Those of them that made sense.
-  Findings findings;      ///< Values that made no sense and were ignored.
+  Findings findings;      ///< Lines and values that RCCL ignores, or reads otherwise than meant.
 };
 
 /// The first assignment to a name wins. Names that xtopo does not honour are dropped.

@@ -225,7 +225,8 @@ typedef struct xtopo_choice {
   char cpus[4096];                /* Such as "0-15,32-47". */
 } xtopo_choice;
 /* The `count` visible GPUs or partitions whose rings deliver the most in a job of `hosts` like this
- * one. If `devices` is not NULL, it gets their `count` HIP numbers in this process. */
+ * one. If `devices` is not NULL, it gets their `count` HIP numbers in this process. It does not
+ * start HIP, so the caller can still set HIP_VISIBLE_DEVICES. */
 xtopo_result xtopo_pick(const xtopo_options* options, int count, int hosts, int* devices,
                         xtopo_choice* choice);
 

@@ -18,7 +18,10 @@ xtopo_result xtopo_pick(const xtopo_options* options, int count, int hosts, int*
                         xtopo_choice* choice) {
   return guarded([&] {
     if (count < 1 || hosts < 1) throw std::invalid_argument("count and hosts must be at least 1");
-    const Survey host = survey(options_from(options));
+    // Once HIP has started, it never reads HIP_VISIBLE_DEVICES again.
+    SurveyOptions without_hip = options_from(options);
+    without_hip.no_hip = true;
+    const Survey host = survey(without_hip);
     const Pick chosen = pick(host.machine, host.settings, count, hosts);
     std::vector<std::string> nics(chosen.nics.size());
     std::ranges::transform(chosen.nics, nics.begin(),

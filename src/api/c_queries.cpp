@@ -1,5 +1,6 @@
 // The C calls that ask a communicator something.
 #include "api/c_boundary.hpp"
+#include "topo/architecture.hpp"
 
 using namespace xtopo;
 using namespace xtopo::c;
@@ -116,7 +117,7 @@ xtopo_result xtopo_get_gpu(const xtopo_comm* comm, int rank, xtopo_gpu* gpu) {
     copy_text(out.bus_id, to_string(address_of(machine, own)));
     copy_text(out.arch, own.arch.value_or(""));
     out.partition = or_none(own.partition);
-    out.compute_units = own.arch && own.sm > 0 ? or_none(own.sm) : XTOPO_NONE;
+    out.compute_units = or_none(compute_units_of(own));
     out.numa = cpu_of(machine, own).numa;
     for (const Nic& nic : machine.nics)
       out.nics = std::max(out.nics, or_none(dev_for(nic, own.rank)) + 1);

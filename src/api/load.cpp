@@ -26,7 +26,7 @@ class Loader {
     std::error_code error;
     if (options_.files) {
       input_.name = "the given files";
-      discover_from(options_.files, environment_assignments());
+      discover_from(options_.files, environment_assignments(*input_.files_read));
     } else if (!options_.input) {
       load_this_machine();
     } else if (const std::string& path = *options_.input;
@@ -60,7 +60,7 @@ class Loader {
     }
     if (directory->entry("/sys/devices/system/cpu/cpu0/topology").kind != FileEntry::Kind::missing)
       input_.hwloc_root = path;
-    discover_from(directory, environment_assignments());
+    discover_from(directory, environment_assignments(*input_.files_read));
   }
 
   void load_file(const std::string& path) {
@@ -74,7 +74,7 @@ class Loader {
       return;
     }
     // Device lists count KFD's nodes, and a file has none.
-    Assignments assignments = environment_assignments();
+    Assignments assignments = environment_assignments(*input_.files_read);
     std::erase_if(assignments, is_device_list);
     use_settings(assignments);
     input_.system = read_topology(bytes, input_.name);
@@ -92,7 +92,7 @@ class Loader {
 
   /// The environment overrides what a capture recorded.
   void replay(Replay capture) {
-    Assignments assignments = environment_assignments();
+    Assignments assignments = environment_assignments(*input_.files_read);
     input_.recording = std::move(capture.recording);
     if (std::ranges::any_of(assignments, is_device_list)) input_.recording.hip.reset();
     std::ranges::copy(input_.recording.settings, std::back_inserter(assignments));
@@ -114,7 +114,7 @@ class Loader {
     if (options_.no_hip) {
       hip.reset();
     } else if (is_this_machine || input_.settings.hip_library) {
-      hip = query_hip(input_.settings);
+      hip = (options_.hip_in_child ? query_hip_in_child : query_hip)(input_.settings);
     }
     input_.files = std::move(files);
     input_.system = discover(*input_.files, input_.settings, hip, options_.nics);
@@ -212,7 +212,9 @@ std::optional<GraphFile> load_graph_file(const Input& input,
 }
 
 std::optional<std::string> hwloc_xml_of(const Input& input) {
-  return input.hwloc_root ? hwloc_xml(*input.hwloc_root) : input.recording.hwloc_xml;
+  if (input.hwloc_root) return hwloc_xml(*input.hwloc_root);
+  return input.recording.hwloc_xml || !input.files ? input.recording.hwloc_xml
+                                                   : hwloc_xml(*input.files);
 }
 
 CpuLayout cpu_layout_of(const Input& input, Findings& findings) {

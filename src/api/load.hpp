@@ -15,6 +15,7 @@ struct LoadOptions : SurveyOptions {
   std::optional<std::string> topo_file = {};  ///< In place of NCCL_TOPO_FILE.
   bool no_topo_file = false;
   std::optional<std::string> gpus = {};  ///< Only these get ranks: "0,2,4-7".
+  bool hip_in_child = false;             ///< Only the command may fork.
   /// Only the command links an archive library. Without a reader, captures are refused.
   const CaptureReader* captures = nullptr;
 };

@@ -1,7 +1,10 @@
 // The only identifying files that discovery reads are those handled here; a test holds it to that.
+#include <algorithm>
+#include <set>
+
 #include "capture/capture.hpp"
 #include "capture/scrub_xml.hpp"
-#include "discover/nics.hpp"
+#include "discover/ports.hpp"
 #include "discover/sysfs.hpp"
 #include "discover/ualink.hpp"
 
@@ -11,20 +14,23 @@ namespace {
 class Anonymiser {
  public:
   void apply(Capture& capture) {
+    learn_identifiers(capture.files);
     MemorySource::Items items;
     for (auto& [path, item] : capture.files.items()) {
-      if (item.kind == FileEntry::Kind::link) item.data = pseudonyms_.names(item.data);
+      if (item.kind == FileEntry::Kind::link) item.data = rename(item.data);
       if (item.kind == FileEntry::Kind::file && !trim(item.data).empty())
         item.data = contents(base_name(path), item.data);
-      items.emplace(pseudonyms_.names(path), std::move(item));
+      items.emplace(rename(path), std::move(item));
     }
     capture.files = MemorySource(std::move(items));
 
     Recording& recording = capture.recording;
     for (auto& [name, value, origin] : recording.settings) {
-      value = name == "NCCL_HOSTID" ? host(value) : pseudonyms_.names(value);
-      if (const std::size_t at = origin.find("/.rccl.conf"); at != std::string::npos)
-        origin = cat('~', origin.substr(at));
+      value = name == "NCCL_HOSTID" ? pseudonyms_.host(value) : pseudonyms_.names(value);
+      // A path may have the user's name in it.
+      if (origin.find('/') != std::string::npos &&
+          origin.find("/etc/rccl.conf") == std::string::npos)
+        origin = cat("~/", pseudonyms_.names(base_name(origin)));
     }
     if (recording.hwloc_xml) recording.hwloc_xml = scrub_hwloc_xml(*recording.hwloc_xml);
     if (recording.topo_file)
@@ -34,15 +40,39 @@ class Anonymiser {
   }
 
  private:
-  std::string host(std::string_view name) {
-    return "host-" + bare_hex(pseudonyms_.number(hash_text(trim(name))), 16);
+  void learn_identifiers(const MemorySource& files) {
+    pseudonyms_.learn_host(files.read("/proc/sys/kernel/hostname", Sysfs::kPage).text);
+    for (const char* const kind : {"/sys/class/net", "/sys/class/infiniband"}) {
+      for (const std::string& name : files.list(kind)) {
+        nic_names_.insert({name, "lower_" + name});
+        pseudonyms_.learn_name(name);
+      }
+    }
+    for (const auto& [path, item] : files.items()) {
+      if (base_name(path) != "properties") continue;
+      const std::vector<std::string_view> all = words(item.data);
+      const auto key = std::ranges::find(all, "unique_id");
+      if (all.end() - key > 1)
+        pseudonyms_.learn_name("GPU-" +
+                               bare_hex(parse_integer<std::uint64_t>(key[1]).value_or(0), 16));
+    }
+  }
+
+  /// Only a NIC's name is searched for the host's, since a host may well be called "node0".
+  std::string rename(std::string_view path) {
+    std::vector<std::string> names;
+    for (const std::string_view name : split(path, '/'))
+      names.push_back(nic_names_.contains(name) ? pseudonyms_.names(name) : pseudonyms_.ids(name));
+    return join(names, "/");
   }
 
   std::string contents(std::string_view file, const std::string& text) {
-    if (file == "hostname" || file == "boot_id") return host(text) + '\n';
+    if (file == "hostname" || file == "boot_id") return pseudonyms_.host(text) + '\n';
     if (file == "properties") return properties(text);
-    if (file == "node_guid") return guid(text);
+    if (file.ends_with("_guid")) return guid(text);
     if (file == "ppod_id") return pod(text);
+    if (file == "ibdev" || file == "slaves" || file == "route" || file == "if_inet6")
+      return pseudonyms_.names(text);
     return text;
   }
 
@@ -81,6 +111,7 @@ class Anonymiser {
   }
 
   Pseudonyms pseudonyms_;
+  std::set<std::string, std::less<>> nic_names_;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@
 
 namespace xtopo {
 
-inline constexpr int kCaptureFormat = 1;
+inline constexpr int kCaptureFormat = 2;
 
 struct Capture {
   MemorySource files;

@@ -75,6 +75,8 @@ Capture unpack(MemorySource tree, const std::string& name) {
       throw std::out_of_range(
           cat("format ", format, " is newer than this xtopo, which reads up to ", kCaptureFormat));
     read_manifest(manifest, capture);
+    // Format 1 kept only a symbol that proves nothing, so the absence of the others says nothing.
+    if (format == 1) capture.files.items().erase("/proc/kallsyms");
   } catch (const std::exception& error) {
     throw Error(name + kManifest, error.what());
   }

@@ -9,6 +9,8 @@ namespace xtopo {
 namespace {
 
 constexpr std::string_view kHexDigits = "0123456789abcdef";
+constexpr std::size_t kMacDigits = 12;
+constexpr std::size_t kLongestId = 40;
 
 }  // namespace
 
@@ -28,21 +30,41 @@ std::uint64_t Pseudonyms::number(std::uint64_t id) {
   return id == 0 ? 0 : parse_integer<std::uint64_t>(digits(bare_hex(id, 16)), 16).value_or(0);
 }
 
-std::string Pseudonyms::names(std::string_view text) {
-  // udev's and rdma-core's naming schemes, and the ROCm runtimes'.
-  constexpr auto kPrefixes = std::to_array<std::string_view>(
-      {"enx", "wlx", "wwx", "ibx", "opx", "iwx", "rocex", "rdmax", "gpu-"});
-  constexpr std::size_t kLongestId = 40;
+void Pseudonyms::learn_name(std::string_view name) { known_names_.insert(lower(name)); }
+
+void Pseudonyms::learn_host(std::string_view name) { host_ = split(trim(name), '.').front(); }
+
+std::string Pseudonyms::host(std::string_view name) {
+  return "host-" + bare_hex(number(hash_text(trim(name))), 16);
+}
+
+std::string Pseudonyms::ids(std::string_view text) {
   const std::string folded = lower(text);
+  const auto run_at = [](const std::string& word, std::size_t at) {
+    return std::min(word.find_first_not_of(kHexDigits, at), word.size()) - at;
+  };
   std::string out(text);
-  for (const std::string_view prefix : kPrefixes) {
-    for (std::size_t at = 0; (at = folded.find(prefix, at)) != std::string::npos;) {
-      at += prefix.size();
-      const std::size_t length = std::min(
-          std::min(folded.find_first_not_of(kHexDigits, at), folded.size()) - at, kLongestId);
+  for (std::size_t at = 0; (at = folded.find_first_of(kHexDigits, at)) != std::string::npos;) {
+    const std::size_t length = std::min(run_at(folded, at), kLongestId);
+    const std::size_t word = folded.find_last_of(",=^/ ", at) + 1;
+    const std::string start = folded.substr(word, at + length - word);
+    const auto known = known_names_.lower_bound(start);
+    const bool starts_an_id = known != known_names_.end() && known->starts_with(start) &&
+                              run_at(*known, at - word) >= kMacDigits;
+    if (length >= kMacDigits || starts_an_id)
       out.replace(at, length, digits(folded.substr(at, length)));
-    }
+    at += length;
   }
+  return out;
+}
+
+std::string Pseudonyms::names(std::string_view text) {
+  constexpr std::size_t kShortestHost = 4;  // A shorter name is part of too many words.
+  std::string out = ids(text);
+  if (host_.size() < kShortestHost) return out;
+  const std::string stand_in = host(host_);
+  for (std::size_t at = 0; (at = out.find(host_, at)) != std::string::npos; at += stand_in.size())
+    out.replace(at, host_.size(), stand_in);
   return out;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <random>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -16,10 +17,22 @@ class Pseudonyms {
   std::string digits(std::string_view hex_digits);
   /// 0, which means "none", stays 0.
   std::uint64_t number(std::uint64_t id);
-  /// Replaces the ids inside names: "enx<MAC>", "rocex<GUID>", "GPU-<id>".
+  /// Notes a device's name, such as "enx<MAC>" or "GPU-<id>", so that names() knows the start of
+  /// its
+  /// id too.
+  void learn_name(std::string_view name);
+  /// Notes a host's name, for names().
+  void learn_host(std::string_view name);
+  std::string host(std::string_view name);
+  /// Replaces every run of hex digits that is as long as a MAC, or that starts the id in a known
+  /// name.
+  std::string ids(std::string_view text);
+  /// The same for text that a user chose, where the host's name is replaced too.
   std::string names(std::string_view text);
 
  private:
+  std::set<std::string> known_names_;
+  std::string host_;
   std::random_device random_;
   std::map<std::string, unsigned> shift_after_;  ///< By prefix.
 };

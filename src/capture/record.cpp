@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "capture/capture.hpp"
+#include "discover/gpudirect.hpp"
 #include "discover/pci_config.hpp"
 
 namespace xtopo {
@@ -18,6 +19,16 @@ std::string lines_with(std::string_view text, std::initializer_list<std::string_
   return kept;
 }
 
+/// The names in a table of addresses, which are its first words or its last.
+std::string interface_column(std::string_view table, bool is_first) {
+  std::string names;
+  for (const std::string_view line : split(table, '\n')) {
+    if (const std::vector<std::string_view> row = words(line); !row.empty())
+      names += cat(is_first ? row.front() : row.back(), '\n');
+  }
+  return names;
+}
+
 /// A few files hold far more than discovery looks at, some of it private.
 std::string relevant_part(const std::string& path, const std::string& text) {
   if (path == "/proc/cpuinfo") {
@@ -26,12 +37,11 @@ std::string relevant_part(const std::string& path, const std::string& text) {
                    {"processor", "vendor_id", "cpu family", "model", "cpu\t", "CPU "});
     return kept.empty() && text.find(':') != std::string::npos ? "processor\t: 0\n" : kept;
   }
-  if (path == "/proc/kallsyms") {
-    const std::string symbol = "ib_register_peer_memory_client";
-    return text.find(symbol) == std::string::npos ? "" : cat("0 T ", symbol, '\n');
-  }
-  if (path.starts_with("/boot/"))
-    return lines_with(text, {"CONFIG_DMABUF_MOVE_NOTIFY", "CONFIG_PCI_P2PDMA"});
+  if (path == "/proc/kallsyms") return relevant_kernel_symbols(text);
+  if (path.ends_with("/net/route")) return interface_column(text, true);
+  if (path.ends_with("/net/if_inet6")) return interface_column(text, false);
+  if (!path.starts_with("/sys/") && base_name(path).find("config") != std::string_view::npos)
+    return relevant_kernel_options(text);
   if (path.ends_with("/config")) return with_only_acs(text);
   return text;
 }
@@ -68,7 +78,7 @@ class Recorder final : public FileSource {
 }  // namespace
 
 bool names_a_path(const Assignment& assignment) {
-  return assignment.name.ends_with("_FILE") || assignment.name == "ROCM_PATH" ||
+  return trim(assignment.name).ends_with("_FILE") || assignment.name == "ROCM_PATH" ||
          assignment.name == "XTOPO_HIP_LIBRARY";
 }
 
@@ -79,9 +89,17 @@ Capture record(const FileSource& files, Recording recording) {
   const Recorder recorder(files, capture.files.items());
 
   // Between them, these read all that any settings could make discovery read.
-  std::array<Settings, 3> variants;
-  variants[1].ib_disable = true;
-  variants[2].dmabuf_enable = false;
+  std::vector<Settings> variants(2);
+  variants[1].ib_pci_relaxed_ordering = false;
+  Findings ignored;
+  for (const std::string& name : Sysfs(files, ignored).list("/sys/class/net")) {
+    // Hosts of containers have hundreds of interfaces that no job would name.
+    if (name.starts_with("veth") || name.starts_with("cali")) continue;
+    variants.emplace_back().net = "Socket";
+    variants.back().socket_ifname = '=' + name;
+  }
+  variants.emplace_back().ib_disable = true;
+  variants.push_back(make_settings(capture.recording.settings));
   for (const Settings& settings : variants) read_health(recorder, discover(recorder, settings));
   return capture;
 }

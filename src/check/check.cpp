@@ -14,7 +14,7 @@ Findings check_machine(const Paths& paths, const Machine& system, const Health& 
     findings.insert(findings.end(), carried->begin(), carried->end());
   }
   for (const auto rule : {missing_links, assumed_values, degraded_links, acs_redirects, flat_tree,
-                          missing_nics, no_gpudirect, cpu_masks}) {
+                          missing_nics, mixed_link_layers, no_gpudirect, cpu_masks}) {
     rule({paths, system, health}, findings);
   }
   if (paths.machine().discovered) {

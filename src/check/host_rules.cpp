@@ -20,8 +20,8 @@ void missing_nics(const CheckInput& input, Findings& findings) {
   std::set<NodeId> taken;
   for (const Partitions& partitions : gpus) {
     const auto is_near = [&](NodeId nic) {
-      return route_through_host(graph, graph.gpu_nodes[partitions.front()], nic).path_class <=
-             PathClass::pxb;
+      return route_through_host(graph, graph.gpu_nodes[partitions.front()], nic, Acs::ignore)
+                 .path_class <= PathClass::pxb;
     };
     const auto nic = std::ranges::find_if(graph.nic_nodes, is_near);
     if (nic == graph.nic_nodes.end()) {
@@ -45,11 +45,29 @@ void missing_nics(const CheckInput& input, Findings& findings) {
   }
 }
 
+void mixed_link_layers(const CheckInput& input, Findings& findings) {
+  const Machine& machine = input.paths.machine();
+  std::map<LinkLayer, std::vector<std::string>> names;
+  for (const Nic& nic : machine.nics) {
+    if (nic.link_layer) names[*nic.link_layer].push_back(port_name(machine, nic));
+  }
+  if (names.size() < 2) return;
+  std::vector<std::string> groups;
+  groups.reserve(names.size());
+  for (const auto& [layer, ports] : names)
+    groups.push_back(cat(layer, " (", join_some(ports, 4), ')'));
+  findings.push_back(
+      {"mixed-link-layers", Severity::warning, "NICs",
+       cat("the ports are of different kinds, which RCCL may try to connect to each other: ",
+           join(groups, " and ")),
+       "set NCCL_IB_HCA to the ports of one kind"});
+}
+
 void no_gpudirect(const CheckInput& input, Findings& findings) {
   const Machine& machine = input.paths.machine();
   const bool has_rdma =
       std::ranges::any_of(machine.nics, [](const Nic& nic) { return nic.port > 0; });
-  if (!machine.discovered || !has_rdma || machine.gpus.empty() || machine.gpus.front().gdr == true)
+  if (!machine.discovered || !has_rdma || machine.gpus.empty() || machine.gpus.front().gdr != false)
     return;
   findings.push_back({"no-gpudirect", Severity::note, "/sys/kernel/mm/memory_peers",
                       "there are RDMA NICs, but no sign of GPUDirect support, so network traffic "

@@ -78,7 +78,8 @@ class Coverage {
     if (listed == nullptr) return;
     matched_nics_.insert(listed);
     if (listed->parent.pci) accounted_for_[*listed->parent.pci] = true;
-    if (const auto claimed = address_of(file_, *listed); claimed && address && claimed != address) {
+    if (const auto claimed = address_of(file_, *listed);
+        claimed && address && claimed->with_function(0) != address->with_function(0)) {
       warn_once("override-moves-nic", listed->markup,
                 cat(name_of(system_, nic), " is at ", *address,
                     ", but NICs are matched by name, so it is taken to be at ", *claimed),

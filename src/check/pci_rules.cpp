@@ -38,19 +38,19 @@ void degraded_links(const CheckInput& input, Findings& findings) {
   std::vector<std::string> slow;
   for (const PciDevice& pci : input.system.pci) {
     const PciHealth* const now = health_of(input, pci.address);
-    if (now == nullptr) continue;
-    if (now->gt_per_s && now->gt_per_s < pci.gt_per_s)
+    if (now != nullptr && now->gt_per_s && now->gt_per_s < pci.gt_per_s)
       slow.push_back(cat(pci.address, " (", *now->gt_per_s, " of ", *pci.gt_per_s, " GT/s)"));
-    if (!now->width || now->width >= pci.width) continue;
+    const int width = working_width(pci);
+    if (width >= pci.width.value_or(0)) continue;
     const double speed = pci.gt_per_s > 0 ? *pci.gt_per_s : kDefaultGtPerS;
     findings.push_back(
         {"pcie-narrow",
          Severity::warning,
          to_string(pci.address),
-         cat("its link to ", now->port, " trained at x", *now->width, ", where both ends can do x",
-             *pci.width),
+         cat("its link", now != nullptr ? cat(" to ", now->port) : "", " trained at x", width,
+             ", where both ends can do x", *pci.width),
          "reseat the card, riser or cable, and check the slot's bifurcation in the firmware",
-         pcie_bandwidth(speed, *pci.width - *now->width),
+         pcie_bandwidth(speed, *pci.width - width),
          {{pci.address}}});
   }
   if (slow.empty()) return;
@@ -70,8 +70,10 @@ void acs_redirects(const CheckInput& input, Findings& findings) {
 
   std::vector<std::string> unknown;
   for (const auto& [port, state] : ports) {
-    if (state->acs == PciHealth::Acs::unknown) unknown.push_back(to_string(port));
-    if (state->acs != PciHealth::Acs::redirects) continue;
+    if (!state->acs_is_known) unknown.push_back(to_string(port));
+    if (std::ranges::find(input.system.pci, state->address, &PciDevice::address)->acs_redirect !=
+        true)
+      continue;
     findings.push_back(
         {"acs-redirect",
          Severity::warning,

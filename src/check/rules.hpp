@@ -24,6 +24,7 @@ void flat_tree(const CheckInput& input, Findings& findings);
 
 // host_rules.cpp
 void missing_nics(const CheckInput& input, Findings& findings);
+void mixed_link_layers(const CheckInput& input, Findings& findings);
 void no_gpudirect(const CheckInput& input, Findings& findings);
 void cpu_masks(const CheckInput& input, Findings& findings);
 

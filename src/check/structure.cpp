@@ -24,9 +24,7 @@ class Describer {
 
   Structure describe() && {
     for (const PciIndex pci : machine_.pci.indices()) add_pci(pci);
-    for (const Nic& nic : machine_.nics) {
-      if (usable(nic)) add_nic(nic);
-    }
+    add_nics();
     const GpuDirectory directory(machine_);
     for (const Partitions& partitions : physical_gpus(machine_)) add_gpu(directory, partitions);
     return std::move(structure_);
@@ -35,8 +33,11 @@ class Describer {
  private:
   [[nodiscard]] std::string name(Place place) const {
     const std::string host = hosts_[place.cpu] == 0 ? "" : cat(" of host ", hosts_[place.cpu]);
-    return place.pci ? cat(kinds_[*place.pci], machine_.pci[*place.pci].address, host)
-                     : cat("NUMA node ", machine_.cpus[place.cpu].numa, host);
+    if (!place.pci) return cat("NUMA node ", machine_.cpus[place.cpu].numa, host);
+    // RCCL lists all the functions of an adapter under the first.
+    const PciAddress address = machine_.pci[*place.pci].address;
+    return cat(kinds_[*place.pci],
+               kinds_[*place.pci] == "NIC " ? address.with_function(0) : address, host);
   }
 
   /// Only NUMA nodes that hold something count, since a dump has no others.
@@ -59,20 +60,31 @@ class Describer {
     Structure::Part& part = structure_.parts[name(below(machine_, index))];
     part.properties["parent"] = above;
     part.properties["link speed"] = pci.gt_per_s > 0 ? cat(*pci.gt_per_s, " GT/s") : kUnknown;
-    part.properties["link width"] = pci.width > 0 ? cat('x', *pci.width) : kUnknown;
+    part.properties["link width"] =
+        working_width(pci) > 0 ? cat('x', working_width(pci)) : kUnknown;
+    if (pci.acs_redirect == true) part.properties["ACS"] = "redirecting";
     part.properties["PCI id"] =
         pci.vendor > 0 ? cat(hex(*pci.vendor, 4), ':', hex(pci.device.value_or(0), 4)) : kUnknown;
     for (const SwitchLink& link : pci.switch_links) part.links[cat("switch ", link.target)] = 1;
   }
 
-  void add_nic(const Nic& nic) {
-    const std::string part = nic.parent.pci ? name(nic.parent) : "the NIC on " + parent(nic.parent);
-    auto& properties = structure_.parts[part].properties;
-    const std::optional<Bandwidth> speed = speed_of(nic);
-    const std::string value = cat(speed ? to_string(*speed) : "an unknown speed",
-                                  nic.gdr == true ? " with" : " without", " GPUDirect");
-    std::string key = cat("port ", nic.port.value_or(0));
-    while (!properties.emplace(key, value).second) key += '\'';
+  /// Ports are counted through each adapter, and a merged device is taken apart again.
+  void add_nics() {
+    const bool gdr_assumed = !machine_.gpus.empty() && machine_.gpus.front().gdr_assumed == true;
+    std::map<std::string, int> ports_so_far;
+    for (const Nic& nic : machine_.nics) {
+      if (!usable(nic)) continue;
+      const std::string part =
+          nic.parent.pci ? name(nic.parent) : "the NIC on " + parent(nic.parent);
+      const std::size_t ports = merged_names(nic).size();
+      const std::optional<Bandwidth> speed = speed_of(nic);
+      const std::string value =
+          cat(speed ? to_string(Bandwidth{speed->gb_per_s / static_cast<double>(ports)})
+                    : "an unknown speed",
+              nic.gdr.value_or(gdr_assumed) ? " with" : " without", " GPUDirect");
+      for (std::size_t i = 0; i < ports; ++i)
+        structure_.parts[part].properties[cat("port ", ++ports_so_far[part])] = value;
+    }
   }
 
   void add_gpu(const GpuDirectory& directory, const Partitions& partitions) {
@@ -81,7 +93,7 @@ class Describer {
     part.properties["architecture"] = gpu.arch.value_or("NVIDIA");
     part.properties[gpu.arch ? "compute units" : "compute capability"] = cat(gpu.sm.value_or(0));
     part.properties["partitions"] = cat(partitions.size());
-    part.properties["GPUDirect"] = gpu.gdr == true ? "on" : "off";
+    part.properties["GPUDirect"] = gpu.gdr.value_or(gpu.gdr_assumed == true) ? "on" : "off";
     for (const Wire& wire : wires_of(machine_, directory, partitions)) {
       std::string far = wire.entry->target_class == kCpuClass ? "its CPU" : "the GPU switches";
       if (wire.peer == gpu.pci) {

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "base/child_process.hpp"
 #include "base/text.hpp"
+#include "discover/sysfs.hpp"
 #include "topo/cpu_set.hpp"
 #include "xtopo/error.hpp"
 
@@ -36,16 +39,24 @@ hwloc_topology_t load_topology(const std::string* xml, const std::string& root) 
   return topology;
 }
 
-/// The number of packages, then a line with the CPUs of each core.
-std::string list_cores(hwloc_topology_t topology) {
-  std::string lines = cat(hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PACKAGE));
-  for (hwloc_obj_t core = nullptr;
-       (core = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_CORE, core)) != nullptr;) {
+/// A line with the CPUs of each object of a type.
+std::string list_objects(hwloc_topology_t topology, hwloc_obj_type_t type) {
+  std::string lines;
+  for (hwloc_obj_t object = nullptr;
+       (object = hwloc_get_next_obj_by_type(topology, type, object)) != nullptr;) {
     char* list = nullptr;
-    if (hwloc_bitmap_list_asprintf(&list, core->cpuset) < 0) throw std::bad_alloc();
-    lines += cat('\n', list);
+    if (hwloc_bitmap_list_asprintf(&list, object->cpuset) < 0) throw std::bad_alloc();
+    lines += cat(list, '\n');
   }
   return lines;
+}
+
+std::vector<CpuSet> parse_objects(std::string_view lines) {
+  std::vector<CpuSet> objects;
+  for (const std::string_view line : split(lines, '\n'))
+    objects.push_back(cpus_from_list(line).value_or(CpuSet{}));
+  objects.pop_back();
+  return objects;
 }
 
 }  // namespace
@@ -60,15 +71,55 @@ std::optional<std::string> hwloc_xml(const std::string& root) {
   });
 }
 
+std::optional<std::string> hwloc_xml(const FileSource& files) {
+  namespace fs = std::filesystem;
+  const std::string cpus = "/sys/devices/system/cpu";
+  Findings ignored;
+  Sysfs sysfs(files, ignored);
+  if (!sysfs.exists(cpus + "/cpu0/topology")) return {};
+
+  std::error_code error;
+  std::string root = fs::temp_directory_path(error) / "xtopo-XXXXXX";
+  if (mkdtemp(root.data()) == nullptr) return {};
+  const auto copy = [&](const std::string& path) {
+    const FileContents contents = sysfs.read(path);
+    if (contents.error != std::errc{}) return;
+    fs::create_directories(root + parent_path(path), error);
+    std::ofstream(root + path) << contents.text;
+  };
+  copy(cpus + "/online");
+  for (const int cpu : sysfs.list_numbered(cpus, "cpu")) {
+    for (const char* const name : {"core_id", "physical_package_id", "core_cpus", "package_cpus",
+                                   "thread_siblings", "core_siblings"})
+      copy(cat(cpus, "/cpu", cpu, "/topology/", name));
+  }
+  for (const int node : sysfs.list_numbered("/sys/devices/system/node", "node"))
+    copy(cat("/sys/devices/system/node/node", node, "/cpumap"));
+  std::optional<std::string> xml = hwloc_xml(root);
+  fs::remove_all(root, error);
+  return xml;
+}
+
 std::optional<CpuLayout> cpu_layout(const std::string& xml) {
-  const std::optional<std::string> answer =
-      run_in_child(kHwlocSeconds, [&] { return list_cores(load_topology(&xml, "")); });
+  const std::optional<std::string> answer = run_in_child(kHwlocSeconds, [&] {
+    hwloc_topology_t topology = load_topology(&xml, "");
+    return cat(list_objects(topology, HWLOC_OBJ_CORE), ';',
+               list_objects(topology, HWLOC_OBJ_PACKAGE));
+  });
   if (!answer) return {};
-  const std::vector<std::string_view> lines = split(*answer, '\n');
-  CpuLayout layout{{}, parse_integer<int>(lines.front()).value()};
-  for (std::size_t i = 1; i < lines.size(); ++i)
-    layout.cores.push_back(cpus_from_list(lines[i]).value_or(CpuSet{}));
-  return layout;
+  const std::vector<std::string_view> lists = split(*answer, ';');
+  return CpuLayout{parse_objects(lists.at(0)), parse_objects(lists.at(1))};
+}
+
+CpuSet whole_packages(const CpuLayout& layout, const CpuSet& cpus) {
+  CpuSet all;
+  for (const CpuSet& package : layout.packages) {
+    if (std::ranges::any_of(package,
+                            [&](unsigned cpu) { return std::ranges::binary_search(cpus, cpu); }))
+      all.insert(all.end(), package.begin(), package.end());
+  }
+  std::ranges::sort(all);
+  return all;
 }
 
 std::vector<unsigned> cores_within(const CpuLayout& layout, const CpuSet& cpus) {

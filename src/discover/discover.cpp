@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/finding_ids.hpp"
+#include "discover/gpudirect.hpp"
 #include "discover/gpus.hpp"
 #include "discover/host.hpp"
 #include "discover/nics.hpp"
@@ -17,10 +18,18 @@ namespace {
 void set_gpudirect(Sysfs& sysfs, const Settings& settings, bool from_plugin, Machine& machine) {
   const bool has_rdma =
       std::ranges::any_of(machine.nics, [](const Nic& nic) { return nic.gdr == true; });
-  const bool supported =
-      from_plugin ? has_rdma : kernel_supports_gdr(sysfs, settings, has_rdma && !machine.hyper_v);
-  for (Gpu& gpu : machine.gpus) gpu.gdr = supported;
-  for (Nic& nic : machine.nics) nic.gdr = nic.gdr == true && supported;
+  const std::optional<bool> supported =
+      from_plugin ? has_rdma : kernel_supports_gpudirect(sysfs, settings, has_rdma);
+  for (Gpu& gpu : machine.gpus) {
+    gpu.gdr = supported;
+    if (!supported) gpu.gdr_assumed = true;
+  }
+  for (Nic& nic : machine.nics) nic.gdr = nic.gdr == true ? supported : false;
+  if (!supported && has_rdma && !machine.gpus.empty())
+    sysfs.report({"gpudirect-unknown", Severity::note, "/boot",
+                  "neither the kernel's configuration nor its symbols can be read, so GPUDirect is "
+                  "assumed to work",
+                  "in a container, mount the host's /boot"});
 }
 
 /// Reports what is odd about PCI devices that are no part of the tree.
@@ -58,8 +67,8 @@ Machine scan(const FileSource& files, const Settings& settings, const std::optio
     add_nics(sysfs, settings, tree, machine);
   }
   set_gpudirect(sysfs, settings, nics.has_value(), machine);
+  tree.read_acs();
   report_wide_domains(sysfs);
-
   if (machine.cpus.empty()) tree.cpu(-1);
   // RCCL needs a class on every device. GPUs and NICs have one by now, so the rest are switches.
   for (PciDevice& pci : machine.pci) pci.pci_class = pci.pci_class.value_or(kBridgeClass);

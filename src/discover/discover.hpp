@@ -14,6 +14,9 @@ namespace xtopo {
 
 /// What a HIP runtime answered.
 struct HipReport {
+  /// The status of a runtime that hung or crashed.
+  static constexpr int kNoAnswer = -1;
+
   int status = 0;                    ///< From hipGetDeviceCount. 100 is "no device".
   std::vector<std::string> bus_ids;  ///< In HIP's order.
 };
@@ -21,6 +24,10 @@ struct HipReport {
 /// Loads the HIP runtime and enumerates its devices, which initialises it. Empty if there is no
 /// runtime. Throws Error if `settings.hip_library` names one that cannot be loaded.
 std::optional<HipReport> query_hip(const Settings& settings);
+
+/// The same in a child process, which is given up after some seconds: the runtime can hang for ever
+/// on a GPU that is being reset. For the command only.
+std::optional<HipReport> query_hip_in_child(const Settings& settings);
 
 /// The best tree that `files` allows; what is missing or odd is in `Machine::findings`. Without a
 /// report, ranks follow sysfs and the *_VISIBLE_DEVICES settings. A plugin's `nics` stand in for

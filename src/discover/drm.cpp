@@ -1,5 +1,7 @@
 #include "discover/drm.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "discover/pci_tree.hpp"
 #include "discover/ualink.hpp"
@@ -32,14 +34,6 @@ std::optional<std::string> read_mode(Sysfs& sysfs, const std::string& path) {
   return mode == "UNKNOWN" ? std::nullopt : mode;
 }
 
-/// `kind` is "compute" or "memory", and `whole` is the mode that divides nothing.
-bool offers_partitions(Sysfs& sysfs, const std::string& path, std::string_view kind,
-                       std::string_view whole) {
-  if (const auto modes = sysfs.text(cat(path, "/available_", kind, "_partition")))
-    return *modes != whole;
-  return sysfs.exists(cat(path, "/current_", kind, "_partition"));
-}
-
 }  // namespace
 
 std::optional<int> card_beside_render_node(Sysfs& sysfs, int minor) {
@@ -59,8 +53,9 @@ DriverFacts read_driver_facts(Sysfs& sysfs, const std::string& path) {
   DriverFacts facts;
   facts.compute_partition = read_mode(sysfs, path + "/current_compute_partition");
   facts.memory_partition = read_mode(sysfs, path + "/current_memory_partition");
-  facts.compute_partitioning = offers_partitions(sysfs, path, "compute", "SPX");
-  facts.memory_partitioning = offers_partitions(sysfs, path, "memory", "NPS1");
+  // The driver leaves these files out exactly when the mode cannot be switched.
+  facts.compute_partitioning = sysfs.exists(path + "/available_compute_partition");
+  facts.memory_partitioning = sysfs.exists(path + "/available_memory_partition");
   // Many boards leave it empty, which Sysfs::text would report.
   facts.board_name = sysfs.parsed(path + "/product_name", [](std::string_view text) {
     return printable(text) == text ? std::optional<std::string>(text) : std::nullopt;
@@ -77,7 +72,9 @@ std::map<PciAddress, int> read_hive_links(Sysfs& sysfs, const std::string& path)
   const std::string hive = path + "/xgmi_hive_info";
   const std::vector<int> members = sysfs.list_numbered(hive, "node");
   if (members.empty()) return {};
-  const auto counts = read_row(sysfs, path + "/xgmi_num_links", members.size());
+  auto counts = read_row(sysfs, path + "/xgmi_num_links", members.size());
+  // Before MI200 the driver never asks the firmware, and leaves every count at zero.
+  if (counts && std::ranges::max(*counts) == 0) counts.reset();
   const auto hops = read_row(sysfs, path + "/xgmi_num_hops", members.size());
 
   std::map<PciAddress, int> links;

@@ -5,7 +5,9 @@
 
 #include "base/finding_ids.hpp"
 #include "discover/drm.hpp"
+#include "discover/host.hpp"
 #include "discover/peer_links.hpp"
+#include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
 #include "topo/pci.hpp"
 #include "topo/wiring.hpp"
@@ -53,11 +55,14 @@ void add_package(Sysfs& sysfs, const Kfd& kfd, const Package& package, PciTree& 
   const KfdLink* const to_cpu = link_to_cpu(kfd, package);
   std::optional<int> numa;
   if (to_cpu != nullptr) numa = numa_of_kfd_node(machine, to_cpu->to);
-  const PciIndex index =
-      package.path ? tree.add(*package.path, numa) : tree.add_unlisted(package.address, numa);
-
-  PciDevice& pci = machine.pci[index];
   const KfdNode& first = *package.parts.front().node;
+  const Architecture& architecture = architecture_named(first.arch.value_or(""));
+  const bool is_radeon =
+      architecture.rdna ||
+      (package.path && sysfs.number<std::uint32_t>(*package.path + "/class", 16) == kVgaClass);
+  const PciIndex index = package.path ? tree.add({*package.path, numa, is_radeon})
+                                      : tree.add_unlisted(package.address, numa);
+  PciDevice& pci = machine.pci[index];
   if (!is_gpu_class(pci.pci_class.value_or(0))) pci.pci_class = kAcceleratorClass;
   if (!pci.vendor) pci.vendor = first.vendor;
   if (!pci.device) pci.device = first.device;
@@ -67,10 +72,11 @@ void add_package(Sysfs& sysfs, const Kfd& kfd, const Package& package, PciTree& 
     gpu.pci = index;
     gpu.dev = Dev{static_cast<int>(machine.gpus.size() - 1)};
     gpu.partition = partition;
-    gpu.sm = node->compute_units.value_or(0);
+    gpu.sm = node->compute_units.value_or(0) / (architecture.rdna ? 2 : 1);
     gpu.arch = node->arch.value_or(std::string(kUnknown));
     gpu.features = kHipFeatures;
-    if (node->has_cpu_cores || (to_cpu != nullptr && to_cpu->weight == KfdLink::kWeightInside))
+    if (architecture.integrated || node->has_cpu_cores ||
+        (to_cpu != nullptr && to_cpu->weight == KfdLink::kWeightInside))
       gpu.integrated = true;
     gpu.driver = facts_of(sysfs, *node, package.facts);
   }
@@ -83,7 +89,8 @@ std::size_t promised_partitions(const Machine& machine, const std::vector<Partit
   if (mode == "DPX") return 2;
   if (mode == "TPX") return 3;
   if (mode == "QPX") return 4;
-  if (const Product* const product = product_of(machine, gpu))
+  const Product* const product = product_of(machine, gpu);
+  if (product != nullptr && !is_virtual_function(machine.pci[gpu.pci].device))
     return product->compute_units / gpu.sm.value_or(1);
   std::size_t most = 0;
   for (const Partitions& partitions : all) {
@@ -134,6 +141,10 @@ void report_gaps(Sysfs& sysfs, const Kfd& kfd, const std::vector<Package>& packa
                   cat(kfd.hidden.size(), " of ", kfd.hidden.size() + kfd.gpus.size(),
                       " GPUs are present but not permitted: a device cgroup denies them"),
                   "to use them, give the container or job their render nodes"});
+  } else if (packages.empty() && is_wsl(sysfs)) {
+    sysfs.report({"no-gpu", Severity::note, "/dev/dxg",
+                  "this is WSL, where Windows drives the GPUs, and Linux has no topology for them",
+                  "run xtopo on native Linux, or give it RCCL's dump with -i"});
   } else if (packages.empty()) {
     sysfs.report({"no-gpu", Severity::note, cat(kKfdTopology, "/nodes"), "no AMD GPU was found",
                   "if there should be one, load the amdgpu driver"});

@@ -34,16 +34,6 @@ std::string read_arch(Sysfs& sysfs, const CpuInfo& info) {
   return named.empty() || named == "x86_64" ? std::string(kUnknown) : named;
 }
 
-bool mentions(Sysfs& sysfs, const std::string& path,
-              std::initializer_list<std::string_view> lines) {
-  const FileContents contents = sysfs.read(path, kMaxFileBytes);
-  if (contents.error != std::errc{} && contents.error != std::errc::no_such_file_or_directory) {
-    sysfs.report_unusable(path, contents, Severity::note);
-  }
-  return std::ranges::all_of(
-      lines, [&](std::string_view line) { return contents.text.find(line) != std::string::npos; });
-}
-
 }  // namespace
 
 Cpu read_cpu_model(Sysfs& sysfs, const Settings& settings) {
@@ -84,19 +74,10 @@ bool is_hyper_v_guest(Sysfs& sysfs) {
          std::string::npos;
 }
 
-bool kernel_supports_gdr(Sysfs& sysfs, const Settings& settings, bool thorough) {
-  for (const std::string_view root : {"/sys/kernel/mm", "/sys/kernel", "/sys"}) {
-    if (sysfs.exists(cat(root, "/memory_peers/amdkfd/version"))) return true;
-  }
-  if (settings.dmabuf_enable) {
-    const std::optional<std::string> release = sysfs.text("/proc/sys/kernel/osrelease");
-    if (release && release->find('/') == std::string::npos &&
-        mentions(sysfs, "/boot/config-" + *release,
-                 {"CONFIG_DMABUF_MOVE_NOTIFY=y", "CONFIG_PCI_P2PDMA=y"})) {
-      return true;
-    }
-  }
-  return thorough && mentions(sysfs, "/proc/kallsyms", {"ib_register_peer_memory_client"});
+bool is_wsl(Sysfs& sysfs) {
+  return sysfs.exists("/dev/dxg") ||
+         lower(sysfs.read("/proc/sys/kernel/osrelease").text).find("microsoft") !=
+             std::string::npos;
 }
 
 }  // namespace xtopo

@@ -1,4 +1,4 @@
-// The host apart from its devices: NUMA nodes, CPU model, identity, and kernel support.
+// The host apart from its devices: NUMA nodes, CPU model and identity.
 #pragma once
 
 #include "discover/sysfs.hpp"
@@ -15,7 +15,6 @@ ByCpu<Cpu> read_numa_nodes(Sysfs& sysfs, const Cpu& model);
 
 bool is_hyper_v_guest(Sysfs& sysfs);
 
-/// Whether the kernel can give a NIC access to GPU memory. `thorough` allows a slow last test.
-bool kernel_supports_gdr(Sysfs& sysfs, const Settings& settings, bool thorough);
+bool is_wsl(Sysfs& sysfs);
 
 }  // namespace xtopo

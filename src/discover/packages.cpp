@@ -6,6 +6,7 @@
 #include "base/finding_ids.hpp"
 #include "discover/drm.hpp"
 #include "discover/pci_tree.hpp"
+#include "topo/catalogue.hpp"
 #include "topo/pci.hpp"
 
 namespace xtopo {
@@ -63,8 +64,12 @@ void number_partitions(Sysfs& sysfs, Package& package) {
   }
   std::ranges::sort(parts, {}, &Package::Part::partition);
 
+  // A virtual function derives its mode from its own dies, so an eighth of a GPU reads CPX.
+  const bool is_slice =
+      is_virtual_function(package.parts.front().node->device) &&
+      std::ranges::count(package.links, KfdLink::kWeightInside, &KfdLink::weight) == 0;
   const bool whole = parts.size() == 1 && parts.front().partition == 0 &&
-                     package.facts.compute_partition.value_or("SPX") == "SPX";
+                     (is_slice || package.facts.compute_partition.value_or("SPX") == "SPX");
   if (whole) parts.front().partition.reset();
   package.parts = std::move(parts);
 }

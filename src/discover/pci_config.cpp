@@ -25,6 +25,13 @@ std::optional<std::uint16_t> acs_control(std::string_view config) {
   return 0;
 }
 
+std::optional<bool> acs_redirects(std::string_view config) {
+  // P2P request redirect, completion redirect, and egress control.
+  constexpr std::uint16_t kRedirects = 0x04 | 0x08 | 0x20;
+  const std::optional<std::uint16_t> control = acs_control(config);
+  return control ? std::optional((*control & kRedirects) != 0) : std::nullopt;
+}
+
 std::string with_only_acs(std::string_view config) {
   std::string plain(config.size(), '\0');
   if (const std::uint16_t control = acs_control(config).value_or(0); control != 0) {

@@ -25,12 +25,16 @@ std::string port_above(const std::string& path) {
   return address_in(parent_path(path)) ? parent_path(path) : path;
 }
 
-PciLink read_link(Sysfs& sysfs, const std::string& path, std::string_view which) {
+int read_width(Sysfs& sysfs, const std::string& path, std::string_view which) {
   constexpr int kWidest = 32;  // A device with no link, such as a virtual function, may read 255.
+  const int width = sysfs.number<std::uint8_t>(cat(path, '/', which, "_link_width")).value_or(0);
+  return width > kWidest ? 0 : width;
+}
+
+PciLink read_link(Sysfs& sysfs, const std::string& path, std::string_view which) {
   PciLink link;
   for (const std::string& end : {path, port_above(path)}) {
-    const int width = sysfs.number<std::uint8_t>(cat(end, '/', which, "_link_width")).value_or(0);
-    link.width = lower_known(link.width, width > kWidest ? 0 : width);
+    link.width = lower_known(link.width, read_width(sysfs, end, which));
     link.gt_per_s = lower_known(
         link.gt_per_s, sysfs.parsed(cat(end, '/', which, "_link_speed"), parse_speed).value_or(0));
   }

@@ -10,7 +10,9 @@ struct PciLink {
   int width = 0;
 };
 
-/// The lower of what a device and its port report. `which` is "max" or "current".
+/// The lanes that one device reports, or 0. `which` is "max" or "current".
+int read_width(Sysfs& sysfs, const std::string& path, std::string_view which);
+/// The lower of what a device and its port report.
 PciLink read_link(Sysfs& sysfs, const std::string& path, std::string_view which);
 
 /// The path of the port above a device, or the device's own if there is none.

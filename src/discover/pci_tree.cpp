@@ -4,8 +4,10 @@
 
 #include "base/finding_ids.hpp"
 #include "base/limits.hpp"
+#include "discover/pci_config.hpp"
 #include "discover/pci_link.hpp"
 #include "topo/cpu_set.hpp"
+#include "topo/pci.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
@@ -20,24 +22,47 @@ std::optional<std::string> pci_path(Sysfs& sysfs, PciAddress address) {
   return path && address_in(*path) == address ? path : std::nullopt;
 }
 
-PciIndex PciTree::add(const std::string& path, std::optional<int> numa_hint) {
-  return add_below(path, path, numa_hint, 0);
-}
+PciIndex PciTree::add(const Leaf& leaf) { return add_below(leaf.path, leaf, 0); }
 
-PciIndex PciTree::add_below(const std::string& path, const std::string& leaf,
-                            std::optional<int> numa_hint, std::size_t depth) {
+PciIndex PciTree::add_below(const std::string& path, const Leaf& leaf, std::size_t depth) {
   if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
   if (depth >= kMaxNesting)
-    throw Error(leaf, cat("more than the limit of ", kMaxNesting, " nested PCI switches"));
+    throw Error(leaf.path, cat("more than the limit of ", kMaxNesting, " nested PCI switches"));
 
   // The directory above is a downstream or root port. Above a downstream port is its switch.
   PciDevice device = read_device(path);
   const std::string port = parent_path(path);
   const std::string bridge = parent_path(port);
   device.parent = address_in(port) && address_in(bridge)
-                      ? below(machine_, add_below(bridge, leaf, numa_hint, depth + 1))
-                      : Place{cpu(find_numa(leaf, numa_hint))};
+                      ? below(machine_, add_below(bridge, leaf, depth + 1))
+                      : Place{cpu(find_numa(leaf.path, leaf.numa_hint))};
+  device.trained_width = read_trained_width(path, device, leaf);
   return by_path_[path] = machine_.pci.add(std::move(device));
+}
+
+std::optional<int> PciTree::read_trained_width(const std::string& path, const PciDevice& device,
+                                               const Leaf& leaf) {
+  // The bridges inside a Radeon card narrow with it.
+  if (leaf.narrows_when_idle && device.vendor == kAmdVendor) return {};
+  const int width = read_width(sysfs_, path, "current");
+  if (width == 0 || width >= device.width) return {};
+  // A virtual function has no link of its own, and a hypervisor then reports x1 all the way up.
+  if (read_width(sysfs_, leaf.path, "current") == 0) return {};
+  return width;
+}
+
+void PciTree::read_acs() {
+  // Reading configuration space is slow, and matters only where traffic could turn around.
+  ByPci<int> children(machine_.pci.size());
+  for (const PciDevice& device : machine_.pci) {
+    if (device.parent.pci) ++children[*device.parent.pci];
+  }
+  for (const auto& [path, index] : by_path_) {
+    PciDevice& device = machine_.pci[index];
+    if (device.parent.pci && children[*device.parent.pci] > 1 &&
+        acs_redirects(sysfs_.read(port_above(path) + "/config").text) == true)
+      device.acs_redirect = true;
+  }
 }
 
 PciIndex PciTree::add_unlisted(PciAddress address, std::optional<int> numa) {

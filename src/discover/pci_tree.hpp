@@ -14,16 +14,25 @@ class PciTree {
   PciTree(Sysfs& sysfs, Machine& machine, Cpu model)
       : sysfs_(sysfs), machine_(machine), model_(std::move(model)) {}
 
-  /// Adds the device at a link-free sysfs path. `numa_hint` is the last resort for its NUMA node.
-  PciIndex add(const std::string& path, std::optional<int> numa_hint = {});
+  /// An endpoint to add.
+  struct Leaf {
+    std::string path;                   ///< It has no links in it.
+    std::optional<int> numa_hint = {};  ///< The last resort for its NUMA node.
+    bool narrows_when_idle = false;
+  };
+
+  PciIndex add(const Leaf& leaf);
   /// Adds a device of which sysfs has nothing, directly under its NUMA node.
   PciIndex add_unlisted(PciAddress address, std::optional<int> numa);
   /// Finds a NUMA node, or adds it.
   CpuIndex cpu(int numa);
+  /// Marks the devices whose peer traffic ACS redirects. Call it when all have been added.
+  void read_acs();
 
  private:
-  PciIndex add_below(const std::string& path, const std::string& leaf, std::optional<int> numa_hint,
-                     std::size_t depth);
+  PciIndex add_below(const std::string& path, const Leaf& leaf, std::size_t depth);
+  std::optional<int> read_trained_width(const std::string& path, const PciDevice& device,
+                                        const Leaf& leaf);
   PciDevice read_device(const std::string& path);
   std::optional<int> read_numa(const std::string& path);
   int find_numa(const std::string& leaf, std::optional<int> hint);

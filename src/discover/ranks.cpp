@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/finding_ids.hpp"
+#include "discover/host.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
@@ -123,7 +124,11 @@ void assign_ranks(Sysfs& sysfs, const Kfd& kfd, const Settings& settings,
                   const std::optional<HipReport>& hip, Machine& machine) {
   const Order offered = offered_to_hip(sysfs, kfd, settings);
   Order order = predict(sysfs, offered, settings);
-  if (hip && !hip->bus_ids.empty()) {
+  if (hip && hip->status == HipReport::kNoAnswer) {
+    sysfs.report({"hip-disagrees", Severity::warning, "HIP",
+                  "the runtime hung or crashed while listing its devices; ranks follow sysfs",
+                  "look for a GPU reset or a hang in the kernel log; --no-hip skips the runtime"});
+  } else if (hip && !hip->bus_ids.empty() && (!kfd.gpus.empty() || !is_wsl(sysfs))) {
     for (const KfdNode& node : kfd.gpus) order.push_back(&node);
     order = match(sysfs, *hip, order);
   } else if (hip && !order.empty()) {

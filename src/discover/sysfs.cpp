@@ -38,7 +38,10 @@ std::optional<std::string> Sysfs::walk(std::string from, std::string_view path, 
 
 std::optional<std::string> Sysfs::resolve(const std::string& path) {
   int links_left = 40;  // As in Linux.
-  return walk("", path, links_left);
+  // Most files are read along with their neighbours, so each directory is walked to only once.
+  const auto [directory, is_new] = directories_.try_emplace(parent_path(path));
+  if (is_new) directory->second = walk("", directory->first, links_left);
+  return directory->second ? walk(*directory->second, base_name(path), links_left) : std::nullopt;
 }
 
 std::optional<std::string> Sysfs::follow(const std::string& link) {

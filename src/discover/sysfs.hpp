@@ -26,6 +26,10 @@ class Sysfs {
   std::optional<std::string> follow(const std::string& link);
   bool exists(const std::string& path) { return resolve(path).has_value(); }
 
+  bool is_directory(const std::string& path) {
+    const std::optional<std::string> real = resolve(path);
+    return real && files_.entry(*real).kind == FileEntry::Kind::directory;
+  }
   /// Sorted.
   std::vector<std::string> list(const std::string& path);
   /// The numbers N, ascending, for which `path` has an entry `prefix` + N.
@@ -65,6 +69,8 @@ class Sysfs {
   std::set<std::string> reported_;
   /// From a name in a link-free directory to where it leads.
   std::unordered_map<std::string, std::optional<std::string>> steps_;
+  /// From any path of a directory to its link-free one.
+  std::unordered_map<std::string, std::optional<std::string>> directories_;
 };
 
 /// What follows the last slash.

@@ -67,8 +67,10 @@ class Builder {
   NodeId add_pci(Node::Kind kind, PciIndex index) {
     const PciDevice& pci = machine_.pci[index];
     const double speed = pci.gt_per_s.value_or(0);
-    const int width = pci.width.value_or(0);
-    Link uplink{.width = width == 0 ? kDefaultWidth : width, .assumed = speed == 0 || width == 0};
+    const int width = working_width(pci);
+    Link uplink{.width = width == 0 ? kDefaultWidth : width,
+                .assumed = speed == 0 || width == 0,
+                .acs_redirect = pci.acs_redirect == true};
     uplink.capacity = pcie_bandwidth(speed == 0 ? kDefaultGtPerS : speed, uplink.width);
     return add_child(kind, below(machine_, index), parent_of(pci), uplink);
   }
@@ -129,7 +131,13 @@ class Builder {
     const Link line{.kind = Link::Kind::network,
                     .capacity = speed.value_or(kDefaultPortBandwidth),
                     .assumed = !speed};
-    const NodeId port = add_child(Node::Kind::port, nic.parent, adapter_at(nic.parent), line);
+    const NodeId adapter = adapter_at(nic.parent);
+    if (nic.physical_port) {
+      const auto [shared, is_new] =
+          shared_ports_.try_emplace({adapter, *nic.physical_port}, graph_.nodes.next_index());
+      if (!is_new) return graph_.nic_nodes.push_back(shared->second);
+    }
+    const NodeId port = add_child(Node::Kind::port, nic.parent, adapter, line);
     graph_.nodes[port].nic = index;
     graph_.nic_nodes.push_back(port);
   }
@@ -172,6 +180,7 @@ class Builder {
     const Bandwidth each = peer_link_bandwidth(gpu);
     const auto xgmi = [&](int count, bool assumed = false) {
       return Link{.kind = Link::Kind::xgmi,
+                  .protocol = gpu.arch ? Link::Protocol::xgmi : Link::Protocol::nvlink,
                   .capacity = {count * each.gb_per_s},
                   .width = count,
                   .assumed = assumed};
@@ -217,7 +226,9 @@ class Builder {
       report = entries.front()->fabric.get();
     }
 
-    Link link{.kind = Link::Kind::xgmi, .capacity = {report->gb_per_s.value_or(0)}};
+    Link link{.kind = Link::Kind::xgmi,
+              .protocol = Link::Protocol::ualoe,
+              .capacity = {report->gb_per_s.value_or(0)}};
     if (link.capacity.gb_per_s == 0)
       link.capacity = {static_cast<double>(report->mbit_per_s.value_or(0)) / 8000};
     if (link.capacity.gb_per_s == 0) {
@@ -253,6 +264,8 @@ class Builder {
   ByPci<NodeId> gpu_of_;
   /// By parent and slot.
   std::map<std::pair<NodeId, std::optional<PciAddress>>, NodeId> adapters_;
+  /// By adapter and physical port.
+  std::map<std::pair<NodeId, int>, NodeId> shared_ports_;
   std::map<PciIndex, const Fabric*> reports_;
   std::vector<std::pair<NodeId, const Fabric*>> fabrics_;
 };

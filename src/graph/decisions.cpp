@@ -5,9 +5,10 @@
 namespace xtopo {
 namespace {
 
-std::string against_limit(PathClass distance, PathClass limit, std::string_view origin) {
-  return cat(to_string(distance), distance <= limit ? " is within" : " is beyond", " the limit of ",
-             to_string(limit), origin);
+std::string against_limit(const Graph& graph, PathClass distance, PathClass limit,
+                          std::string_view origin) {
+  return cat(class_name(graph, distance), distance <= limit ? " is within" : " is beyond",
+             " the limit of ", to_string(limit), origin);
 }
 
 }  // namespace
@@ -27,7 +28,8 @@ Decision Paths::p2p(GpuIndex from, GpuIndex to) const {
   } else if (decision.limit != PathClass::sys) {
     origin = ", the default on Intel, ARM and Zhaoxin CPUs";
   }
-  return {decision.allowed, against_limit(decision.wired.path_class, decision.limit, origin)};
+  return {decision.allowed,
+          against_limit(graph_, decision.wired.path_class, decision.limit, origin)};
 }
 
 Decision Paths::gdr(GpuIndex gpu, NicIndex nic, Direction direction) const {
@@ -50,8 +52,11 @@ Decision Paths::gdr(GpuIndex gpu, NicIndex nic, Direction direction) const {
   std::string origin;
   if (settings_.net_gdr_level) origin = ", set by " + cite(settings_, "NCCL_NET_GDR_LEVEL");
   if (!decision.limit_rule.empty()) origin = cat(", raised because ", decision.limit_rule);
+  if (decision.allowed && !machine_.gpus[gpu].gdr)
+    origin += "; kernel support is unknown, and assumed";
   if (!decision.relabel_rule.empty()) origin += cat("; ", decision.relabel_rule);
-  return {decision.allowed, against_limit(decision.wired.path_class, decision.limit, origin)};
+  return {decision.allowed,
+          against_limit(graph_, decision.wired.path_class, decision.limit, origin)};
 }
 
 }  // namespace xtopo

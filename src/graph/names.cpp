@@ -1,8 +1,19 @@
+#include <algorithm>
+#include <array>
+
 #include "base/text.hpp"
 #include "topo/device_name.hpp"
 #include "xtopo/graph.hpp"
 
 namespace xtopo {
+namespace {
+
+std::string_view protocol_name(Link::Protocol protocol) {
+  constexpr std::array kNames = {"XGMI", "NVLink", "UALoE"};
+  return kNames.at(static_cast<std::size_t>(protocol));
+}
+
+}  // namespace
 
 std::string node_name(const Machine& machine, const Graph& graph, NodeId node) {
   const Node& at = graph.nodes[node];
@@ -25,13 +36,21 @@ std::string node_name(const Machine& machine, const Graph& graph, NodeId node) {
 std::string wire_name(const Link& link) {
   switch (link.kind) {
     case Link::Kind::pcie: return cat("PCIe x", link.width);
-    case Link::Kind::xgmi: return cat("XGMI x", link.width);
+    case Link::Kind::xgmi:
+      return cat(protocol_name(link.protocol),
+                 link.protocol == Link::Protocol::ualoe ? "" : cat(" x", link.width));
     case Link::Kind::c2c: return cat("C2C x", link.width);
     case Link::Kind::socket: return "CPU link";
     case Link::Kind::network: return "network port";
     case Link::Kind::internal: return "internal";
   }
   return {};
+}
+
+std::string_view class_name(const Graph& graph, PathClass path_class) {
+  if (path_class != PathClass::xgmi) return to_string(path_class);
+  const auto link = std::ranges::find(graph.links, Link::Kind::xgmi, &Link::kind);
+  return protocol_name(link == graph.links.end() ? Link::Protocol::xgmi : link->protocol);
 }
 
 }  // namespace xtopo

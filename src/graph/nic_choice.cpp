@@ -1,7 +1,7 @@
 // Which NICs a GPU uses, and whether it sends through a peer.
 #include <algorithm>
 #include <bit>
-#include <map>
+#include <set>
 
 #include "base/text.hpp"
 #include "graph/policy.hpp"
@@ -32,18 +32,30 @@ std::vector<GpuIndex> gpus_closest_to(const Paths& paths, NicIndex nic) {
                  [&](GpuIndex gpu) { return paths.gpu_to_nic(gpu, nic); });
 }
 
-/// Groups NICs by rail, in order of first appearance; each rail is ordered by plane.
-std::vector<std::vector<NicIndex>> group_by_rail(const ByNic<Endpoint>& endpoints,
+/// Groups NICs by their `rail`, or else by adapter, in order of first appearance. Each group is
+/// ordered by plane, and has one NIC for each physical port.
+std::vector<std::vector<NicIndex>> group_by_rail(const Paths& paths,
                                                  const std::vector<NicIndex>& nics) {
+  const ByNic<Nic>& all = paths.machine().nics;
+  const Graph& graph = paths.graph();
+  const auto adapter = [&](NicIndex nic) {
+    return graph.links[graph.nodes[graph.nic_nodes[nic]].up.value()].to;
+  };
+  const auto belong_together = [&](NicIndex a, NicIndex b) {
+    if (all[a].rail || all[b].rail) return all[a].rail == all[b].rail;
+    return all[a].guid && all[a].guid == all[b].guid && adapter(a) == adapter(b);
+  };
   std::vector<std::vector<NicIndex>> rails;
-  std::map<std::uint64_t, std::size_t> known;
+  std::set<NodeId> ports;
   for (const NicIndex nic : nics) {
-    const auto [rail, is_new] = known.emplace(endpoints[nic].rail, rails.size());
-    if (is_new) rails.emplace_back();
-    rails[rail->second].push_back(nic);
+    if (!ports.insert(graph.nic_nodes[nic]).second) continue;
+    const auto rail = std::ranges::find_if(
+        rails, [&](const auto& group) { return belong_together(group.front(), nic); });
+    (rail == rails.end() ? rails.emplace_back() : *rail).push_back(nic);
   }
   for (std::vector<NicIndex>& rail : rails)
-    std::ranges::stable_sort(rail, {}, [&](NicIndex nic) { return endpoints[nic].plane; });
+    std::ranges::stable_sort(
+        rail, {}, [&](NicIndex nic) { return all[nic].plane.value_or(all[nic].port.value_or(0)); });
   return rails;
 }
 
@@ -78,7 +90,7 @@ NicChoice Paths::local_nics(GpuIndex gpu) const {
       closest(machine_.nics.indices(), [&](NicIndex nic) { return gpu_to_nic(gpu, nic); });
   if (candidates.empty()) return {{}, "this host has no usable NIC"};
 
-  const std::vector<std::vector<NicIndex>> rails = group_by_rail(graph_.endpoints, candidates);
+  const std::vector<std::vector<NicIndex>> rails = group_by_rail(*this, candidates);
   const std::size_t sharers = gpus_closest_to(*this, candidates.front()).size();
   const std::size_t per_gpu = std::min<std::size_t>(
       rails.size(), settings_.rails_per_gpu ? std::max(*settings_.rails_per_gpu, 1)

@@ -71,9 +71,9 @@ GdrDecision Policy::gdr(GpuIndex gpu, NicIndex nic, Direction direction) const {
   relabel(decision, device, port);
   if (decision.wired.path_class == PathClass::dis) {
     decision.cause = unreachable;
-  } else if (device.gdr != true) {
+  } else if (!device.gdr.value_or(device.gdr_assumed == true)) {
     decision.cause = gpu_lacks_it;
-  } else if (port.gdr != true) {
+  } else if (!port.gdr.value_or(device.gdr_assumed == true)) {
     decision.cause = nic_lacks_it;
   } else if (device.partition > 0 && !paths_.settings().net_gdr_mlopart) {
     decision.cause = partition;

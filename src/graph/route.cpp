@@ -88,11 +88,16 @@ class TreeRoutes {
       : graph_(graph), from_(ancestry(graph, from)), to_(ancestry(graph, to)) {}
 
   /// Up to the lowest switch above both ends, and down again.
-  [[nodiscard]] Path through_switch() const {
+  [[nodiscard]] Path through_switch(Acs acs) const {
     std::size_t up = from_.size();
     std::size_t down = to_.size();
     for (; up > 0 && down > 0 && from_[up - 1] == to_[down - 1]; --up) --down;
-    return from_.size() - up < 2 ? Path{} : join(up, {}, down);
+    if (from_.size() - up < 2) return {};
+    const auto redirects = [&](const std::vector<NodeId>& chain, std::size_t depth) {
+      return depth > 0 && graph_.links[graph_.nodes[chain[depth - 1]].up.value()].acs_redirect;
+    };
+    if (acs == Acs::obey && (redirects(from_, up) || redirects(to_, down))) return {};
+    return join(up, {}, down);
   }
 
   [[nodiscard]] Path through_switch_links() const {
@@ -161,9 +166,9 @@ Path route_between_gpus(const Graph& graph, NodeId from, NodeId to, bool may_rel
   return best;
 }
 
-Path route_through_host(const Graph& graph, NodeId from, NodeId to) {
+Path route_through_host(const Graph& graph, NodeId from, NodeId to, Acs acs) {
   const TreeRoutes routes(graph, from, to);
-  Path best = routes.through_switch();
+  Path best = routes.through_switch(acs);
   keep_better(best, routes.through_switch_links());
   const bool from_gpu_to_gpu =
       graph.nodes[from].kind == Node::Kind::gpu && graph.nodes[to].kind == Node::Kind::gpu;

@@ -113,6 +113,8 @@ class Fusion {
     if (pci.parent.pci != parent.pci || (above_gpu && pci.parent.cpu != parent.cpu))
       differ("the place");
     if (!agree(pci.vendor, given.vendor) || !agree(pci.device, given.device)) differ("the ids");
+    if (!pci.acs_redirect) pci.acs_redirect = given.acs_redirect;  // Only root can read it.
+    if (!pci.trained_width) pci.trained_width = given.trained_width;
     if (!agree(pci.gt_per_s, given.gt_per_s) || !agree(pci.width, given.width)) differ("the link");
     return known->second;
   }
@@ -153,7 +155,7 @@ class Fusion {
     if (!agree(nic.mbit_per_s, given.mbit_per_s))
       conflict(nic.users.front().first, rank_of(from),
                "they disagree on the speed of " + name_of(fused_, nic));
-    if (given.gdr != true) nic.gdr = given.gdr;
+    if (nic.gdr != false && given.gdr != true) nic.gdr = given.gdr;
     nic.users.emplace_back(rank_of(from), given.dev.value());
   }
 

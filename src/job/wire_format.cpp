@@ -155,7 +155,10 @@ std::optional<RankDescription> decode(std::span<const std::byte> bytes) try {
   const Machine& machine = description.machine;
   require_valid_tree(machine);
   const bool valid = reader.bytes.empty() && machine.gpus.size() == 1 &&
-                     machine.gpus.front().rank && std::ranges::all_of(machine.nics, usable);
+                     machine.gpus.front().rank &&
+                     std::ranges::all_of(machine.nics, [](const Nic& nic) {
+                       return usable(nic) && nic.link_layer <= LinkLayer::socket;
+                     });
   return valid ? std::optional(std::move(description)) : std::nullopt;
 } catch (const Error&) {
   return {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "plan/usable_nics.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
@@ -30,7 +31,7 @@ HopTable::HopTable(const Paths& paths) : gpus_(physical_gpus(paths.machine())) {
     return paths.graph().gpu_nodes[partitions.front()];
   });
 
-  if (paths.job().hosts > 1) nics_ = machine.nics.indices().to_vector();
+  if (paths.job().hosts > 1) nics_ = usable_nics(paths);
   std::ranges::sort(nics_, {}, [&](NicIndex index) {
     const Nic& nic = machine.nics[index];
     return std::tuple(host_of(machine, nic.parent), address_of(machine, nic), nic.parent, nic.port,

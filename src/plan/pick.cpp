@@ -103,10 +103,20 @@ class BestChoice {
 
 bool is_direct(const Rating& rating) { return rating.between_gpus <= PathClass::xgmi; }
 
+/// An integrated GPU has little memory bandwidth, and would hold the cards back.
+Machine without_needless_integrated_gpus(Machine machine, int count) {
+  const auto is_card = [](const Gpu& gpu) { return gpu.rank && gpu.integrated != true; };
+  if (std::ranges::count_if(machine.gpus, is_card) < std::max(count, 1)) return machine;
+  for (Gpu& gpu : machine.gpus) {
+    if (!is_card(gpu)) gpu.rank.reset();
+  }
+  return machine;
+}
+
 }  // namespace
 
 Pick pick(const Machine& machine, const Settings& settings, int count, int hosts) {
-  const Paths all(machine, settings, {hosts});
+  const Paths all(without_needless_integrated_gpus(machine, count), settings, {hosts});
   require_one_host(all.machine());
   const std::size_t allowed = all.machine().gpus.size();
   if (count < 1 || std::cmp_greater(count, allowed))

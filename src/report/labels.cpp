@@ -42,14 +42,15 @@ Labels values_of(const Machine& machine, const Gpu& gpu) {
   return {
       {"vram", size_text(memory.addressable)},
       {"vram-allocatable", size_text(memory.allocatable)},
-      {"cu-count", count_text(gpu.sm)},
+      {"cu-count", count_text(compute_units_of(gpu))},
       {"simd-count", count_text(driver.simds)},
       {"device-id", device ? bare_hex(*device, 4) : ""},
       {"product-name", driver.board_name.value_or("")},
       {"compute-memory-partition",
        has_modes ? lower(cat(*driver.compute_partition, '_', *driver.memory_partition)) : ""},
       {"compute-partitioning-supported",
-       flag_text(gpu.partition ? true : driver.compute_partitioning)},
+       flag_text(gpu.partition ? driver.compute_partitioning.value_or(true)
+                               : driver.compute_partitioning)},
       {"memory-partitioning-supported", flag_text(driver.memory_partitioning)},
       {"driver-version", driver.version.value_or("")},
       {"family", std::string(architecture_of(gpu).family)},

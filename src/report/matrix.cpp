@@ -15,14 +15,14 @@ std::string gpu_label(const Machine& machine, const Partitions& partitions) {
   return to_string(device_names(machine, partitions));
 }
 
-std::string with_bandwidth(const Path& path, const Style& style) {
+std::string with_bandwidth(const Graph& graph, const Path& path, const Style& style) {
   if (path.path_class == PathClass::loc) return "-";
-  return style.of(path.path_class, fmt::format("{} {}", to_string(path.path_class),
+  return style.of(path.path_class, fmt::format("{} {}", class_name(graph, path.path_class),
                                                decimal(path.bandwidth.gb_per_s)));
 }
 
 std::string with_links(const Graph& graph, const Path& path, const Style& style) {
-  std::string text(to_string(path.path_class));
+  std::string text(class_name(graph, path.path_class));
   if (path.path_class == PathClass::loc) return "-";
   if (path.path_class == PathClass::xgmi && path.links.size() == 1)
     text += fmt::format(" x{}", graph.links[path.links.front()].width);
@@ -54,7 +54,7 @@ std::string gpu_matrix(const Paths& paths, Cells cells, const Style& style) {
     // On the diagonal, this is the path between siblings if there are any.
     const Path path = paths.gpu_to_gpu(from.front(), all[to].back());
     return cells == Cells::links ? with_links(paths.graph(), path, style)
-                                 : with_bandwidth(path, style);
+                                 : with_bandwidth(paths.graph(), path, style);
   });
 }
 
@@ -65,8 +65,10 @@ std::string nic_matrix(const Paths& paths, const Style& style) {
   return matrix(paths.machine(), heading, style, [&](const Partitions& from, std::size_t column) {
     const auto nic = static_cast<NicIndex>(column);
     // Settings may treat partition 0 differently from the rest.
-    const std::string first = with_bandwidth(paths.gpu_to_nic(from.front(), nic), style);
-    const std::string last = with_bandwidth(paths.gpu_to_nic(from.back(), nic), style);
+    const std::string first =
+        with_bandwidth(paths.graph(), paths.gpu_to_nic(from.front(), nic), style);
+    const std::string last =
+        with_bandwidth(paths.graph(), paths.gpu_to_nic(from.back(), nic), style);
     return first == last ? first : first + "/" + last;
   });
 }
@@ -76,7 +78,8 @@ std::string cpu_matrix(const Paths& paths, const Style& style) {
   for (const CpuIndex cpu : paths.machine().cpus.indices())
     heading.push_back(to_string(device_name(paths.machine(), cpu)));
   return matrix(paths.machine(), heading, style, [&](const Partitions& from, std::size_t column) {
-    return with_bandwidth(paths.gpu_to_cpu(from.front(), static_cast<CpuIndex>(column)), style);
+    return with_bandwidth(paths.graph(),
+                          paths.gpu_to_cpu(from.front(), static_cast<CpuIndex>(column)), style);
   });
 }
 

@@ -97,7 +97,8 @@ std::string to_text(const PathReport& report, const Style& style) {
   const Path& path = report.path;
   std::string text =
       fmt::format("{} to {}: {}, {}\n\n", to_string(report.from), to_string(report.to),
-                  style.of(path.path_class, to_string(path.path_class)), to_string(path.bandwidth));
+                  style.of(path.path_class, class_name(paths.graph(), path.path_class)),
+                  to_string(path.bandwidth));
   Table hops({"from", "to", "wire", "GB/s", ""});
   for (const LinkId id : path.links) {
     const Link& link = paths.graph().links[id];

@@ -1,6 +1,7 @@
 #include "report/show_report.hpp"
 
 #include "report/json.hpp"
+#include "topo/architecture.hpp"
 #include "topo/device_name.hpp"
 #include "topo/hardware.hpp"
 
@@ -22,7 +23,7 @@ Json gpu_json(const Machine& machine, const Paths& paths, const Gpu& gpu) {
       {"alias", alias_of(machine, gpu)},
       {"partition", gpu.partition},
       {"arch", gpu.arch == kUnknown ? std::nullopt : gpu.arch},
-      {"cus", gpu.arch && gpu.sm > 0 ? gpu.sm : std::nullopt},
+      {"cus", compute_units_of(gpu)},
       {"numa", numa_of(cpu_of(machine, gpu))},
       {"render_minor", gpu.driver.render_minor},
       {"compute_partition", gpu.driver.compute_partition},
@@ -47,6 +48,7 @@ Json nic_json(const Machine& machine, const Nic& nic) {
       {"gb_per_s", speed_of(nic)},
       {"numa", numa_of(cpu_of(machine, nic))},
       {"gdr", nic.gdr},
+      {"link_layer", nic.link_layer ? Json(to_string(*nic.link_layer)) : Json()},
   };
 }
 

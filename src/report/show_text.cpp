@@ -9,6 +9,7 @@
 #include "report/matrix.hpp"
 #include "report/show_report.hpp"
 #include "report/table.hpp"
+#include "topo/architecture.hpp"
 #include "topo/device_name.hpp"
 #include "topo/hardware.hpp"
 
@@ -107,15 +108,16 @@ std::string product_table(const Machine& machine, const Style& style) {
 }
 
 std::string nic_table(const Machine& machine, const Style& style) {
-  Table table({"NIC", "name", "address", "GB/s", "NUMA", "GPUDirect"});
+  Table table({"NIC", "name", "address", "link layer", "GB/s", "NUMA", "GPUDirect"});
   for (const Nic& nic : machine.nics) {
     const std::optional<PciAddress> address = address_of(machine, nic);
     const std::optional<Bandwidth> speed = speed_of(nic);
-    table.add(
-        {to_string(device_name(machine, machine.nics.index_of(nic))),
-         nic.name.value_or("") + (nic.port > 1 ? fmt::format(":{}", nic.port.value_or(0)) : ""),
-         address ? to_string(*address) : "-", speed ? decimal(speed->gb_per_s) : "unknown",
-         numa_text(cpu_of(machine, nic)), nic.gdr == true ? "yes" : "no"});
+    table.add({to_string(device_name(machine, machine.nics.index_of(nic))), port_name(machine, nic),
+               address ? to_string(*address) : "-", nic.link_layer ? cat(*nic.link_layer) : "",
+               speed ? decimal(speed->gb_per_s) : "unknown", numa_text(cpu_of(machine, nic)),
+               !nic.gdr   ? "unknown"
+               : *nic.gdr ? "yes"
+                          : "no"});
   }
   return table.text(style);
 }
@@ -143,8 +145,9 @@ std::string summary(const Machine& machine) {
   std::map<std::pair<std::string, int>, Count> kinds;
   for (const Partitions& partitions : physical_gpus(machine)) {
     const Gpu& gpu = machine.gpus[partitions.front()];
-    Count& count = kinds[gpu.arch ? std::pair(*gpu.arch, gpu.sm.value_or(0))
-                                  : std::pair(fmt::format("sm_{}", gpu.sm.value_or(0)), 0)];
+    const std::string arch =
+        gpu.arch.value_or(gpu.sm > 0 ? cat("sm_", *gpu.sm) : std::string(kUnknown));
+    Count& count = kinds[{arch, compute_units_of(gpu).value_or(0)}];
     ++count.gpus;
     count.partitions += gpu.partition ? partitions.size() : 0;
   }
@@ -188,9 +191,9 @@ std::string to_text(const ShowReport& report, const Style& style) {
     text += '\n' + gpu_table(machine, paths, style) + product_table(machine, style);
   if (paths.machine().gpus.size() > 1) {
     text += '\n' + gpu_matrix(paths, Cells::links, style);
-    text +=
-        "XGMI xN: one hop over N links. NVB: two hops. PIX, PXB: PCIe switches. PHB, SYS: through "
-        "CPUs.\n";
+    text += cat(
+        class_name(paths.graph(), PathClass::xgmi),
+        " xN: one hop, N links. NVB: two hops. PIX, PXB: PCIe switches. PHB, SYS: through CPUs.\n");
   }
   if (!paths.machine().nics.empty()) text += '\n' + nic_table(paths.machine(), style);
   if (!machine.cpus.empty()) text += '\n' + cpu_table(machine, report.layout, style);

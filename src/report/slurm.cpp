@@ -69,7 +69,7 @@ ByGpu<std::string> links_of(const Machine& machine) {
   return rows;
 }
 
-std::string heading(const Machine& machine, const CpuLayout& layout) {
+std::string heading(const Machine& machine, const CpuLayout& layout, SlurmSocket socket) {
   std::map<std::string, int> types;
   for (const Gpu& gpu : machine.gpus) ++types[type_of(machine, gpu)];
   std::vector<std::string> counts;
@@ -81,32 +81,29 @@ std::string heading(const Machine& machine, const CpuLayout& layout) {
   if (!std::ranges::is_sorted(machine.gpus, {}, [](const Gpu& gpu) { return gpu.driver.kfd_node; }))
     text +=
         "# ROCm numbers these GPUs in another order, so set ConstrainDevices=yes in cgroup.conf.\n";
-  const auto has_cores = [&](const Cpu& cpu) {
-    return !cores_within(layout, cpus_of(cpu)).empty();
-  };
   if (layout.cores.empty()) {
     text += "# Cores is left out, because the input does not describe its cores.\n";
-  } else if (std::ranges::count_if(machine.cpus, has_cores) > layout.packages) {
-    text +=
-        "# Cores gives NUMA nodes, which are smaller than sockets here. If Slurm wants whole\n# "
-        "sockets, set SlurmdParameters=numa_node_as_socket.\n";
+  } else if (socket == SlurmSocket::numa_node) {
+    text += "# Cores gives NUMA nodes, so slurm.conf needs SlurmdParameters=numa_node_as_socket.\n";
   }
   return text + "AutoDetect=off\n";
 }
 
 }  // namespace
 
-std::string gres_conf(const Machine& machine, const CpuLayout& layout) {
+std::string gres_conf(const Machine& machine, const CpuLayout& layout, SlurmSocket socket) {
   if (machine.gpus.empty()) throw Error("export slurm", "there is no GPU");
 
   // Discovery has put them in address order.
   const ByGpu<std::string> links = links_of(machine);
-  std::string text = heading(machine, layout);
+  std::string text = heading(machine, layout, socket);
   for (const GpuIndex i : machine.gpus.indices()) {
     const Gpu& gpu = machine.gpus[i];
     const std::optional<std::uint64_t> id = gpu.driver.unique_id;
     // Slurm counts cores from 0, socket by socket, whatever Linux calls their CPUs.
-    const std::string cores = to_list(cores_within(layout, cpus_of(cpu_of(machine, gpu))));
+    const CpuSet near = cpus_of(cpu_of(machine, gpu));
+    const std::string cores = to_list(
+        cores_within(layout, socket == SlurmSocket::package ? whole_packages(layout, near) : near));
     text +=
         cat("# ", name_of(machine, gpu), id ? ", GPU-" + bare_hex(*id, 16) : "",
             "\nName=gpu Type=", type_of(machine, gpu), ' ', files_of(machine, gpu),

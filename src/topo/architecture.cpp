@@ -9,40 +9,66 @@ namespace {
 // Link figures and path rules are from RCCL's src/graph/topo.h and paths.cc, as of late 2026.
 // Families are from Linux's amdgpu_discovery.c. For HBM3 the driver reports the controller's clock,
 // which is half the memory's.
-// clang-format off
 constexpr auto kArchitectures = std::to_array<Architecture>({
-    // prefix   family       XGMI  transfers  PXN  mesh   Hyper-V  own domain
-    {"gfx900",  "AI",        {24}, 2},
-    {"gfx902",  "RV"},
-    {"gfx906",  "AI",        {24}, 2},
-    {"gfx908",  "AI",        {24}, 2},
-    {"gfx909",  "RV"},
-    {"gfx90a",  "AI",        {36}, 2},
-    {"gfx90c",  "RV"},
-    {"gfx942",  "AI",        {48}, 4,         64,  true,  true},
-    {"gfx94",   "AI",        {48}, 4,         0,   true},
-    {"gfx950",  "AI",        {48}, 4,         32,  true,  true},
-    {"gfx95",   "AI",        {48}, 4,         0,   true},
-    {"gfx9",    "AI"},
-    {"gfx101",  "NV"},
-    {"gfx1030", "NV"},
-    {"gfx1031", "NV"},
-    {"gfx1032", "NV"},
-    {"gfx1100", "GC_11_0_0"},
-    {"gfx1101", "GC_11_0_0"},
-    {"gfx1102", "GC_11_0_0"},
-    {"gfx120",  "GC_12_0_0"},
-    {"gfx1250", "",          {64}, 0,         0,   false, false,   true},
-    {""},
+    {.prefix = "gfx900", .family = "AI", .memory_transfers = 2},
+    {.prefix = "gfx902", .family = "RV", .integrated = true},
+    {.prefix = "gfx906", .family = "AI", .memory_transfers = 2},
+    {.prefix = "gfx908", .family = "AI", .memory_transfers = 2},
+    {.prefix = "gfx909", .family = "RV", .integrated = true},
+    {.prefix = "gfx90a", .family = "AI", .xgmi_link{36}, .memory_transfers = 2},
+    {.prefix = "gfx90c", .family = "RV", .integrated = true},
+    {.prefix = "gfx942",
+     .family = "AI",
+     .xgmi_link{48},
+     .memory_transfers = 4,
+     .pxn_from_ranks = 64,
+     .full_mesh = true,
+     .has_partitions = true,
+     .hyper_v_pairing = true},
+    {.prefix = "gfx94",
+     .family = "AI",
+     .xgmi_link{48},
+     .memory_transfers = 4,
+     .full_mesh = true,
+     .has_partitions = true},
+    {.prefix = "gfx95",
+     .family = "AI",
+     .xgmi_link{48},
+     .memory_transfers = 4,
+     .pxn_from_ranks = 32,
+     .full_mesh = true,
+     .has_partitions = true,
+     .hyper_v_pairing = true},
+    {.prefix = "gfx9", .family = "AI"},
+    {.prefix = "gfx1013", .family = "NV", .integrated = true, .rdna = true},
+    {.prefix = "gfx1033", .family = "VGH", .integrated = true, .rdna = true},
+    {.prefix = "gfx1035", .family = "YC", .integrated = true, .rdna = true},
+    {.prefix = "gfx1036", .family = "GC_10_3_6", .integrated = true, .rdna = true},
+    {.prefix = "gfx10", .family = "NV", .rdna = true},
+    {.prefix = "gfx1103", .family = "GC_11_0_1", .integrated = true, .rdna = true},
+    {.prefix = "gfx110", .family = "GC_11_0_0", .rdna = true},
+    {.prefix = "gfx115", .family = "GC_11_5_0", .integrated = true, .rdna = true},
+    {.prefix = "gfx117", .integrated = true, .rdna = true},
+    {.prefix = "gfx120", .family = "GC_12_0_0", .rdna = true},
+    {.prefix = "gfx1250", .xgmi_link{64}, .has_partitions = true, .own_domain_is_pxb = true},
+    {.prefix = ""},
 });
-// clang-format on
 
 }  // namespace
 
-const Architecture& architecture_of(const Gpu& gpu) {
-  if (!gpu.arch) return kArchitectures.back();
+const Architecture& architecture_named(std::string_view name) {
   return *std::ranges::find_if(
-      kArchitectures, [&](const Architecture& row) { return gpu.arch->starts_with(row.prefix); });
+      kArchitectures, [&](const Architecture& row) { return name.starts_with(row.prefix); });
+}
+
+const Architecture& architecture_of(const Gpu& gpu) {
+  return gpu.arch ? architecture_named(*gpu.arch) : kArchitectures.back();
+}
+
+std::optional<int> compute_units_of(const Gpu& gpu) {
+  constexpr int kMostPairs = 1 << 20;
+  if (!gpu.arch || gpu.sm <= 0 || gpu.sm > kMostPairs) return {};
+  return *gpu.sm * (architecture_of(gpu).rdna ? 2 : 1);
 }
 
 }  // namespace xtopo

@@ -20,13 +20,22 @@ struct Architecture {
   int pxn_from_ranks = 0;
   /// Every product that has XGMI links at all has one between every pair of GPUs.
   bool full_mesh = false;
+  bool has_partitions = false;
+  /// It shares the CPU's package and memory.
+  bool integrated = false;
+  /// HIP counts its compute units in pairs, and its PCIe link narrows when it is idle.
+  bool rdna = false;
   /// Under Hyper-V, RCCL pairs each GPU with a NIC by their addresses.
   bool hyper_v_pairing = false;
   /// RCCL counts a NIC in the GPU's own PCI domain as PXB, though the path crosses the CPU.
   bool own_domain_is_pxb = false;
 };
 
+const Architecture& architecture_named(std::string_view name);
 /// An architecture that is not in the table, NVIDIA's included, gets the defaults above.
 const Architecture& architecture_of(const Gpu& gpu);
+
+/// Of an AMD GPU or partition.
+std::optional<int> compute_units_of(const Gpu& gpu);
 
 }  // namespace xtopo

@@ -18,8 +18,9 @@ struct Board {
 
 struct Product {
   std::string_view name;
-  std::array<std::uint32_t, 2> device_ids;  ///< The second is a virtual function's, or a variant's.
-  int compute_units;                        ///< Of the whole GPU.
+  std::array<std::uint32_t, 2> device_ids;
+  std::array<std::uint32_t, 2> virtual_function_ids;
+  int compute_units;  ///< Of the whole GPU.
   std::uint64_t gib;
   Bandwidth memory;  ///< The peak that AMD specifies.
   Board board;
@@ -27,5 +28,8 @@ struct Product {
 
 /// Null if the catalogue has no such product.
 const Product* product_of(const Machine& machine, const Gpu& gpu);
+
+/// Whether it is an SR-IOV virtual function, which may be a whole GPU or a slice of one.
+bool is_virtual_function(std::optional<std::uint32_t> device_id);
 
 }  // namespace xtopo

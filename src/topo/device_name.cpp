@@ -110,9 +110,19 @@ std::string physical_name_of(const Machine& machine, const Gpu& gpu) {
   return cat("GPU ", address_of(machine, gpu), host_suffix(machine, below(machine, gpu.pci)));
 }
 
+std::string port_name(const Machine& machine, const Nic& nic) {
+  const bool is_later_port =
+      nic.name && nic.port > 1 && std::ranges::any_of(machine.nics, [&](const Nic& other) {
+        return other.parent == nic.parent && other.name == nic.name && other.port < nic.port;
+      });
+  return nic.name.value_or("") + (is_later_port ? cat(':', *nic.port) : "");
+}
+
 std::string name_of(const Machine& machine, const Nic& nic) {
-  return cat("NIC ", nic.name.value_or(nic.dev ? cat(*nic.dev) : "with no name"),
-             nic.port > 1 ? cat(':', *nic.port) : "", host_suffix(machine, nic.parent));
+  const std::string name = nic.name  ? port_name(machine, nic)
+                           : nic.dev ? cat(*nic.dev)
+                                     : "with no name";
+  return cat("NIC ", name, host_suffix(machine, nic.parent));
 }
 
 }  // namespace xtopo

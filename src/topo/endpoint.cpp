@@ -3,22 +3,20 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "topo/device_name.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
 
-std::optional<PciAddress> slot_of(const Machine& machine, const Nic& nic) {
-  const std::optional<PciAddress> address = address_of(machine, nic);
-  return address ? std::optional(address->with_function(0)) : std::nullopt;
-}
-
-const Nic& first_port_of_adapter(const Machine& machine, const Nic& nic) {
-  if (!nic.guid) return nic;
-  return *std::ranges::find_if(machine.nics, [&](const Nic& other) {
-    return other.guid == nic.guid && other.parent.cpu == nic.parent.cpu &&
-           slot_of(machine, other) == slot_of(machine, nic);
-  });
+/// Virtual functions are on the rail of the first port that shares their wire.
+NicIndex first_on_wire(const Machine& machine, const Nic& nic) {
+  if (!nic.physical_port) return machine.nics.index_of(nic);
+  return machine.nics
+      .find_if([&](const Nic& other) {
+        return other.parent == nic.parent && other.physical_port == nic.physical_port;
+      })
+      .value();
 }
 
 /// Dev numbers shift when a port is down, and bus numbers between firmware releases. Names are the
@@ -29,7 +27,8 @@ std::string portable_name(const Machine& machine, const Nic& nic) {
   const bool is_portable =
       !name.empty() && name.size() - name.find_last_not_of("0123456789abcdef") <= kMacDigits;
   const std::optional<PciAddress> address = address_of(machine, nic);
-  return is_portable ? name : address ? to_string(*address) : cat(nic.dev.value_or(Dev{}));
+  if (is_portable) return port_name(machine, nic);
+  return address ? cat(*address, ':', nic.port.value_or(0)) : cat(nic.dev.value_or(Dev{}));
 }
 
 }  // namespace
@@ -39,16 +38,17 @@ ByNic<Endpoint> endpoints_of(const Machine& machine) {
   ByNic<Endpoint> endpoints;
   endpoints.reserve(machine.nics.size());
   for (const Nic& nic : machine.nics) {
-    const std::string rail = nic.rail ? cat("rail ", *nic.rail)
-                                      : portable_name(machine, first_port_of_adapter(machine, nic));
-    endpoints.push_back({hosts[nic.parent.cpu], endpoints.next_index(), hash_text(rail),
-                         nic.plane.value_or(nic.port.value_or(0))});
+    const std::string rail =
+        nic.rail ? cat("rail ", *nic.rail)
+                 : portable_name(machine, machine.nics[first_on_wire(machine, nic)]);
+    endpoints.push_back({hosts[nic.parent.cpu], endpoints.next_index(), nic.link_layer,
+                         hash_text(rail), nic.plane});
   }
   return endpoints;
 }
 
 RailTag rail_tag(const Endpoint& endpoint) {
-  const std::uint64_t hash = hash_text(cat(endpoint.rail, ':', endpoint.plane));
+  const std::uint64_t hash = hash_text(cat(endpoint.rail, ':', endpoint.plane.value_or(-1)));
   return hash ^ hash >> 16 ^ hash >> 32 ^ hash >> 48;
 }
 

@@ -20,7 +20,7 @@ std::optional<Bandwidth> bandwidth_from_clock(const Gpu& gpu) {
 
 /// The ratio of the product's compute units to this GPU's or partition's.
 unsigned partitions_of(const Gpu& gpu, const Product* product) {
-  return product == nullptr ? 1 : product->compute_units / gpu.sm.value();
+  return product == nullptr ? 1 : product->compute_units / compute_units_of(gpu).value();
 }
 
 bool is_whole(const Gpu& gpu, const Product* product) {
@@ -68,11 +68,22 @@ Hardware hardware_of(const Machine& machine, const Gpu& gpu) {
     hardware.memory_bandwidth = product->memory;
   }
   Memory& memory = hardware.memory;
+  memory.allocatable = gpu.driver.quota_bytes;
+  // An APU's own total is only what the firmware sets aside for it. It allocates system memory.
+  if (architecture_of(gpu).integrated) {
+    memory.physical = memory.addressable = gpu.driver.quota_bytes;
+    return hardware;
+  }
+  // A slice of a GPU has only its share, whatever the modes of the GPU are.
+  if (is_virtual_function(machine.pci[gpu.pci].device) && !gpu.partition && product != nullptr) {
+    memory.physical = memory.addressable =
+        gpu.driver.vram_bytes.value_or((product->gib << 30) / partitions_of(gpu, product));
+    return hardware;
+  }
   memory.physical = physical_bytes(gpu, product);
   if (const std::optional<unsigned> count = memory_partitions(machine, gpu, product);
       count && memory.physical)
     memory.addressable = *memory.physical / *count;
-  memory.allocatable = gpu.driver.quota_bytes;
   return hardware;
 }
 

@@ -7,14 +7,11 @@ namespace xtopo {
 
 /// The state of one PCI device's uplink. No path depends on it, so discovery does not read it.
 struct PciHealth {
-  enum class Acs { unknown, off, redirects };
-
   PciAddress address;
   PciAddress port;  ///< The bridge just above it, or itself if there is none.
   bool has_numa_node = false;
-  std::optional<int> width;  ///< As trained.
-  std::optional<double> gt_per_s;
-  Acs acs = Acs::unknown;  ///< Of the port, if that is in a switch. Reading it takes root.
+  std::optional<double> gt_per_s;  ///< Now. It drops when the link is idle.
+  bool acs_is_known = false;       ///< Of the port, if that is in a switch. Reading it takes root.
 };
 
 struct Health {

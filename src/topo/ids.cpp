@@ -59,10 +59,8 @@ std::optional<PciAddress> PciAddress::parse(std::string_view text) {
 }
 
 std::string to_string(PciAddress address) {
-  std::array<char, 24> text{};
-  const int length = std::snprintf(text.data(), text.size(), "%04x:%02x:%02x.%x", address.domain,
-                                   address.bus, address.device, address.function);
-  return {text.data(), static_cast<std::size_t>(length)};
+  return cat(bare_hex(address.domain, 4), ':', bare_hex(address.bus, 2), ':',
+             bare_hex(address.device, 2), '.', bare_hex(address.function));
 }
 
 std::string to_string(Bandwidth bandwidth) { return decimal(bandwidth.gb_per_s) + " GB/s"; }

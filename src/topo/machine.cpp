@@ -1,5 +1,7 @@
 #include "xtopo/machine.hpp"
 
+#include <array>
+
 #include "topo/cpu_set.hpp"
 
 namespace xtopo {
@@ -59,6 +61,17 @@ std::vector<Partitions> physical_gpus(const Machine& machine) {
     groups[*group].push_back(gpu);
   }
   return groups;
+}
+
+int working_width(const PciDevice& pci) {
+  const int width = pci.width.value_or(0);
+  return pci.trained_width > 0 && (width == 0 || pci.trained_width < width) ? *pci.trained_width
+                                                                            : width;
+}
+
+std::string_view to_string(LinkLayer layer) {
+  constexpr std::array kNames = {"InfiniBand", "RoCE", "Slingshot", "socket"};
+  return kNames.at(static_cast<std::size_t>(layer));
 }
 
 }  // namespace xtopo

@@ -78,6 +78,9 @@ class Overlay {
         fill(pci, real, &PciDevice::vendor, &PciDevice::device, &PciDevice::subsystem_vendor,
              &PciDevice::subsystem_device, &PciDevice::gt_per_s, &PciDevice::width);
         if (real.pci_class) pci.pci_class = real.pci_class;
+        // These are faults of the day, so the machine knows them better than any file.
+        pci.trained_width = real.trained_width;
+        pci.acs_redirect = real.acs_redirect;
         if (pci.switch_links.empty()) pci.switch_links = real.switch_links;
       } else {
         const Place parent = place_of(real.parent);
@@ -116,9 +119,16 @@ class Overlay {
       return;
     }
     Nic given = *listed;
+    if (const std::size_t ports = merged_names(given).size(); given.name != nic.name) {
+      if (given.mbit_per_s) *given.mbit_per_s /= static_cast<int>(ports);
+      given.guid = nic.guid;
+    }
     fill(given, nic, &Nic::latency_us, &Nic::mbit_per_s, &Nic::port, &Nic::guid, &Nic::rail,
-         &Nic::plane, &Nic::max_connections, &Nic::gdr, &Nic::net, &Nic::coll);
+         &Nic::plane, &Nic::max_connections, &Nic::gdr, &Nic::net, &Nic::coll, &Nic::link_layer,
+         &Nic::physical_port);
     given.dev = nic.dev;
+    given.name = nic.name;
+    if (nic.port) given.port = nic.port;
     nic = std::move(given);
   }
 
@@ -196,13 +206,15 @@ const Gpu* FileIndex::gpu(const Machine& machine, const Gpu& gpu) const {
 }
 
 const Nic* FileIndex::nic(const Nic& nic) const {
-  const Nic* any_port = nullptr;
+  const Nic* other_port = nullptr;
   for (const Nic& listed : file_.nics) {
-    if (listed.kind != nic.kind || !listed.name || listed.name != nic.name) continue;
-    if (listed.port == nic.port) return &listed;
-    if (any_port == nullptr && (listed.port <= 0 || nic.port <= 0)) any_port = &listed;
+    if (listed.kind != nic.kind || !nic.name) continue;
+    if (listed.name == nic.name && listed.port == nic.port) return &listed;
+    const bool has_name =
+        listed.name == nic.name || std::ranges::count(merged_names(listed), *nic.name) > 0;
+    if (other_port == nullptr && has_name) other_port = &listed;
   }
-  return any_port;
+  return other_port;
 }
 
 Machine overlay(const Machine& machine, const Machine& file) {

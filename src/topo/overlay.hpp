@@ -21,7 +21,7 @@ class FileIndex {
   [[nodiscard]] std::optional<PciIndex> pci(PciAddress address) const;
   /// By address and partition. RCCL goes by dev, which differs between containers.
   [[nodiscard]] const Gpu* gpu(const Machine& machine, const Gpu& gpu) const;
-  /// By name, as in RCCL, and by port if the file gives one.
+  /// By name, as in RCCL, which may be part of a merged name. Among namesakes, by port.
   [[nodiscard]] const Nic* nic(const Nic& nic) const;
 
  private:

@@ -12,6 +12,7 @@ inline constexpr std::uint32_t kAmdVendor = 0x1002;
 inline constexpr std::uint32_t kAcceleratorClass = 0x120000;
 inline constexpr std::uint32_t kBridgeClass = 0x060400;
 inline constexpr std::uint32_t kEthernetClass = 0x020000;
+inline constexpr std::uint32_t kVgaClass = 0x030000;
 /// Two classes that RCCL invented, for the far end of a link that is not a GPU.
 inline constexpr std::uint32_t kGpuSwitchClass = 0x068000;
 inline constexpr std::uint32_t kCpuClass = 0x068001;

@@ -2,48 +2,65 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <climits>
 #include <cstdlib>
-#include <limits>
 
-#include "base/files.hpp"
 #include "base/finding_ids.hpp"
-#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "topo/settings_sources.hpp"
 
 namespace xtopo {
 namespace {
 
+/// What became of a value.
+enum class Reading { as_written, otherwise, ignored };
+
 /// A setting that xtopo honours.
 struct Known {
   std::string_view name;
   struct Reader {
-    bool (*read)(Settings&, std::string_view value);  ///< False if the value makes no sense.
+    Reading (*read)(Settings&, const std::string& value);
     std::string_view expected;
     std::string (*spell)(const Settings&) = nullptr;  ///< The value in effect, in one spelling.
   } reader;
 };
 
-template <auto Member, int Least, int Most>
-bool read_integer(Settings& settings, std::string_view value) {
-  const std::optional<int> parsed = parse_integer<int>(trim(value));
-  if (!parsed || *parsed < Least || *parsed > Most) return false;
-  settings.*Member = *parsed;
-  return true;
+/// RCCL reads a number as C does, up to the first other character, so "true" is 0. `Meaning` gives
+/// the member's value for a number, or nothing if RCCL keeps its default.
+template <auto Member, auto Meaning>
+Reading read_number(Settings& settings, const std::string& value) {
+  char* end = nullptr;
+  errno = 0;
+  const std::int64_t number = std::strtoll(value.c_str(), &end, 0);
+  const auto meaning =
+      Meaning(static_cast<int>(std::clamp<std::int64_t>(number, INT_MIN, INT_MAX)));
+  if (errno == ERANGE || !meaning) return Reading::ignored;
+  settings.*Member = *meaning;
+  return end == value.c_str() ? Reading::otherwise : Reading::as_written;
+}
+
+constexpr std::optional<bool> unless_zero(int number) { return number != 0; }
+constexpr std::optional<bool> only_one(int number) { return number == 1; }
+constexpr std::optional<int> from_zero(int number) { return std::max(number, 0); }
+constexpr std::optional<int> from_one(int number) { return std::max(number, 1); }
+/// Any other value of a setting with three modes acts as 0.
+constexpr std::optional<int> up_to_two(int number) {
+  return number == 1 || number == 2 ? number : 0;
 }
 
 template <auto Member>
-bool read_level(Settings& settings, std::string_view value) {
+Reading read_level(Settings& settings, const std::string& value) {
   using enum PathClass;
   constexpr std::array kByNumber = {loc, pix, pxb, phb, sys};
-  std::optional<PathClass> level = parse_path_class(trim(value));
-  if (const auto number = parse_integer<std::size_t>(trim(value))) {
-    level = kByNumber.at(std::min(*number, kByNumber.size() - 1));
-  }
+  std::optional<PathClass> level = parse_path_class(value);
+  if (value.front() >= '0' && value.front() <= '9')
+    level = kByNumber.at(
+        std::min<std::size_t>(std::strtoull(value.c_str(), nullptr, 0), kByNumber.size() - 1));
   // RCCL ignores NVL, so honouring it would predict the wrong paths.
-  if (!level || level > sys || trim(value) == "NVL") return false;
+  if (!level || level > sys || value == "NVL") return Reading::ignored;
   settings.*Member = level;
-  return true;
+  return Reading::as_written;
 }
 
 template <typename T>
@@ -62,40 +79,45 @@ std::string spell(const Settings& settings) {
   return spelled(settings.*Member);
 }
 
+/// Quotes, and blanks at either end, become part of the value.
 template <auto Member>
-bool read_text(Settings& settings, std::string_view value) {
-  settings.*Member = std::string(value);
-  return true;
+Reading read_text(Settings& settings, const std::string& value) {
+  settings.*Member = value;
+  return trim(value, " \t\r\"'") == value ? Reading::as_written : Reading::otherwise;
 }
 
-bool read_netdevs_policy(Settings& settings, std::string_view value) {
-  constexpr int kAll = std::numeric_limits<int>::max();
-  const std::string policy = lower(trim(value));
-  if (policy == "all") settings.rails_per_gpu = kAll;
-  return policy == "auto" || policy == "all" ||
-         (policy.starts_with("max:") &&
-          read_integer<&Settings::rails_per_gpu, 1, kAll>(settings, policy.substr(4)));
+Reading read_netdevs_policy(Settings& settings, const std::string& value) {
+  const std::string policy = lower(value);
+  if (policy == "all") settings.rails_per_gpu = INT_MAX;
+  if (policy.starts_with("max:") && std::strtoll(&policy[4], nullptr, 10) > 0)
+    return read_number<&Settings::rails_per_gpu, from_one>(settings, policy.substr(4));
+  return policy == "auto" || policy == "all" ? Reading::as_written : Reading::ignored;
 }
 
+template <auto Member, auto Meaning = unless_zero>
+constexpr Known::Reader kFlag = {read_number<Member, Meaning>, "0 or 1", spell<Member>};
 template <auto Member>
-constexpr Known::Reader kFlag = {read_integer<Member, 0, 1>, "0 or 1", spell<Member>};
-template <auto Member>
-constexpr Known::Reader kMode = {read_integer<Member, 0, 2>, "0, 1 or 2", spell<Member>};
+constexpr Known::Reader kMode = {read_number<Member, up_to_two>, "0, 1 or 2", spell<Member>};
 template <auto Member>
 constexpr Known::Reader kLevel = {read_level<Member>,
                                   "LOC, XGMI, NVB, C2C, PIX, PXB, P2C, PXN, PHB, SYS or 0 to 4",
                                   spell<Member>};
-template <auto Member, int Least>
-constexpr Known::Reader kCount = {read_integer<Member, Least, std::numeric_limits<int>::max()>,
-                                  Least == 0 ? "a whole number" : "a whole number from 1",
-                                  spell<Member>};
+template <auto Member, auto Meaning>
+constexpr Known::Reader kCount = {read_number<Member, Meaning>, "a whole number", spell<Member>};
 template <auto Member>
-constexpr Known::Reader kText = {read_text<Member>, ""};
+constexpr Known::Reader kText = {read_text<Member>,
+                                 "no quotes, and no blanks or carriage return around the value"};
+template <auto Member>
+constexpr Known::Reader kVerbatim = {[](Settings& settings, const std::string& value) {
+                                       settings.*Member = value;
+                                       return Reading::as_written;
+                                     },
+                                     ""};
 
-/// Those before NCCL_TOPO_FILE bear on paths or plans.
-constexpr auto kKnown = std::to_array<Known>({
+/// These bear on paths or plans.
+constexpr auto kPlanningSettings = std::to_array<Known>({
     {"NCCL_P2P_LEVEL", kLevel<&Settings::p2p_level>},
-    {"NCCL_P2P_DISABLE", kFlag<&Settings::p2p_disable>},
+    {"NCCL_P2P_DISABLE", kFlag<&Settings::p2p_disable, only_one>},
     {"NCCL_NVB_DISABLE", kFlag<&Settings::nvb_disable>},
     {"NCCL_TOPO_SPLIT_MLOPART", kFlag<&Settings::topo_split_mlopart>},
     {"NCCL_NET_GDR_LEVEL", kLevel<&Settings::net_gdr_level>},
@@ -103,117 +125,104 @@ constexpr auto kKnown = std::to_array<Known>({
     {"NCCL_NET_GDR_C2C", kFlag<&Settings::net_gdr_c2c>},
     {"NCCL_NET_GDR_MLOPART", kFlag<&Settings::net_gdr_mlopart>},
     {"NCCL_DMABUF_ENABLE", kFlag<&Settings::dmabuf_enable>},
-    {"NCCL_PXN_DISABLE", kFlag<&Settings::pxn_disable>},
+    {"NCCL_PXN_DISABLE", kFlag<&Settings::pxn_disable, only_one>},
     {"NCCL_PXN_C2C", kFlag<&Settings::pxn_c2c>},
     {"NCCL_P2P_PXN_LEVEL", kMode<&Settings::p2p_pxn_level>},
     {"NCCL_NETDEVS_POLICY",
      {read_netdevs_policy, "AUTO, ALL or MAX:n", spell<&Settings::rails_per_gpu>}},
     {"NCCL_CROSS_NIC", kMode<&Settings::cross_nic>},
-    // Of each pair, the newer name comes last, and so wins.
-    {"NCCL_MIN_NRINGS", kCount<&Settings::min_nchannels, 0>},
-    {"NCCL_MIN_NCHANNELS", kCount<&Settings::min_nchannels, 0>},
-    {"NCCL_MAX_NRINGS", kCount<&Settings::max_nchannels, 1>},
-    {"NCCL_MAX_NCHANNELS", kCount<&Settings::max_nchannels, 1>},
-    {"NCCL_MNNVL_ENABLE", kMode<&Settings::mnnvl_enable>},
+    {"NCCL_MIN_NCHANNELS", kCount<&Settings::min_nchannels, from_zero>},
+    {"NCCL_MAX_NCHANNELS", kCount<&Settings::max_nchannels, from_one>},
+    {"NCCL_MNNVL_ENABLE", kFlag<&Settings::mnnvl_enable>},
+});
+
+/// These are read first, so that the newer names of the first two win.
+constexpr auto kOtherSettings = std::to_array<Known>({
+    {"NCCL_MIN_NRINGS", kCount<&Settings::min_nchannels, from_zero>},
+    {"NCCL_MAX_NRINGS", kCount<&Settings::max_nchannels, from_one>},
+    {"NCCL_CONF_FILE", kText<&Settings::conf_file>},
     {"NCCL_TOPO_FILE", kText<&Settings::topo_file>},
     {"NCCL_TOPO_DUMP_FILE", kText<&Settings::topo_dump_file>},
     {"NCCL_GRAPH_FILE", kText<&Settings::graph_file>},
     {"NCCL_GRAPH_DUMP_FILE", kText<&Settings::graph_dump_file>},
-    {"NCCL_TOPO_DUMP_FILE_RANK", kCount<&Settings::topo_dump_file_rank, 0>},
-    {"NCCL_GRAPH_DUMP_FILE_RANK", kCount<&Settings::graph_dump_file_rank, 0>},
+    {"NCCL_TOPO_DUMP_FILE_RANK", kCount<&Settings::topo_dump_file_rank, from_zero>},
+    {"NCCL_GRAPH_DUMP_FILE_RANK", kCount<&Settings::graph_dump_file_rank, from_zero>},
     {"NCCL_IGNORE_CPU_AFFINITY", kFlag<&Settings::ignore_cpu_affinity>},
+    {"RCCL_FORCE_ENABLE_DMABUF", kFlag<&Settings::force_dmabuf>},
+    {"RCCL_FORCE_ENABLE_GDRDMA", kFlag<&Settings::force_gdrdma, only_one>},
+    {"NCCL_NET", kText<&Settings::net>},
     {"NCCL_IB_DISABLE", kFlag<&Settings::ib_disable>},
+    {"NCCL_IB_PCI_RELAXED_ORDERING", kFlag<&Settings::ib_pci_relaxed_ordering>},
     {"NCCL_IB_HCA", kText<&Settings::ib_hca>},
     {"NCCL_SOCKET_IFNAME", kText<&Settings::socket_ifname>},
-    {"NCCL_HOSTID", kText<&Settings::hostid>},
-    {"ROCR_VISIBLE_DEVICES", kText<&Settings::rocr_visible_devices>},
-    {"HIP_VISIBLE_DEVICES", kText<&Settings::hip_visible_devices>},
-    {"CUDA_VISIBLE_DEVICES", kText<&Settings::cuda_visible_devices>},
-    {"ROCM_PATH", kText<&Settings::rocm_path>},
-    {"XTOPO_HIP_LIBRARY", kText<&Settings::hip_library>},
+    {"NCCL_HOSTID", kVerbatim<&Settings::hostid>},
+    {"ROCR_VISIBLE_DEVICES", kVerbatim<&Settings::rocr_visible_devices>},
+    {"HIP_VISIBLE_DEVICES", kVerbatim<&Settings::hip_visible_devices>},
+    {"CUDA_VISIBLE_DEVICES", kVerbatim<&Settings::cuda_visible_devices>},
+    {"ROCM_PATH", kVerbatim<&Settings::rocm_path>},
+    {"XTOPO_HIP_LIBRARY", kVerbatim<&Settings::hip_library>},
 });
 
-const char* environment(std::string_view name) {
-  return std::getenv(std::string(name).c_str());  // NOLINT(*-mt-unsafe): xtopo never sets one.
+void for_each_setting(const auto& visit) {
+  std::ranges::for_each(kOtherSettings, visit);
+  std::ranges::for_each(kPlanningSettings, visit);
+}
+
+void read_setting(const Known& known, const Assignment& given, Settings& settings) {
+  settings.given.push_back(given);
+  const Reading reading = known.reader.read(settings, given.value);
+  if (reading != Reading::ignored) settings.in_effect.push_back(given);
+  const std::string written = cat(known.name, '=', quote(given.value));
+  if (reading == Reading::ignored) {
+    settings.findings.push_back({"setting-ignored", Severity::warning, given.origin,
+                                 written + " is ignored", cat("use ", known.reader.expected)});
+  } else if (reading == Reading::otherwise) {
+    settings.findings.push_back(
+        {"setting-misread", Severity::warning, given.origin,
+         cat("RCCL reads ", written,
+             known.reader.spell != nullptr ? " as 0" : " with every one of those characters"),
+         cat("use ", known.reader.expected)});
+  }
+}
+
+/// Reports a line such as `export NAME=1` or `NAME = 1`, which RCCL takes for another name.
+void report_near_miss(const Known& known, const Assignment& given, Settings& settings) {
+  const std::string_view padded = trim(given.name, cat(kBlanks, kByteOrderMark));
+  if (given.name == known.name || padded.empty() || words(padded).back() != known.name) return;
+  settings.given.push_back(given);
+  const bool is_marked = given.name.starts_with(kByteOrderMark);
+  settings.findings.push_back(
+      {"setting-ignored", Severity::warning, given.origin,
+       cat("RCCL ignores this line, so ", known.name, " is not set by it"),
+       is_marked ? "save the file as UTF-8, with no byte order mark"
+                 : cat("start the line with ", known.name, "=, with no blanks and no `export`")});
 }
 
 }  // namespace
 
 Settings make_settings(std::span<const Assignment> assignments) {
   Settings settings;
-  for (const Known& known : kKnown) {
+  for_each_setting([&](const Known& known) {
+    for (const Assignment& other : assignments) report_near_miss(known, other, settings);
     const auto given = std::ranges::find(assignments, known.name, &Assignment::name);
-    if (given == assignments.end()) continue;
     // An empty device list hides every GPU. Any other empty value leaves the default.
-    if (given->value.empty() && !known.name.ends_with("_VISIBLE_DEVICES")) continue;
-    settings.given.push_back(*given);
-    if (known.reader.read(settings, given->value)) {
-      settings.in_effect.push_back(*given);
-    } else {
-      settings.findings.push_back({"setting-ignored", Severity::warning, given->origin,
-                                   cat(known.name, '=', quote(given->value), " is ignored"),
-                                   cat("use ", known.reader.expected)});
-    }
-  }
+    if (given != assignments.end() &&
+        (!given->value.empty() || known.name.ends_with("_VISIBLE_DEVICES")))
+      read_setting(known, *given, settings);
+  });
   return settings;
 }
 
 std::vector<std::string_view> setting_names() {
-  std::vector<std::string_view> names(kKnown.size());
-  std::ranges::transform(kKnown, names.begin(), &Known::name);
+  std::vector<std::string_view> names;
+  for_each_setting([&](const Known& known) { names.push_back(known.name); });
   return names;
-}
-
-Assignments environment_assignments() {
-  Assignments found;
-  for (const Known& known : kKnown) {
-    if (const char* const value = environment(known.name)) {
-      found.push_back({std::string(known.name), value, "environment"});
-    }
-  }
-  return found;
-}
-
-Assignments parse_configuration(std::string_view text, std::string_view file) {
-  Assignments found;
-  int number = 0;
-  const std::string decoded = decode_text(text);
-  for (const std::string_view line : lines_of(decoded)) {
-    ++number;
-    const std::size_t equals = line.find('=');
-    const std::string_view name = trim(line.substr(0, equals));
-    // HIP has chosen its devices before RCCL reads these files, so only RCCL's own names count.
-    if (equals == std::string_view::npos || !name.starts_with("NCCL_")) continue;
-    found.push_back({std::string(name), std::string(trim(line.substr(equals + 1))),
-                     cat(printable(file), ':', number)});
-  }
-  return found;
-}
-
-Assignments local_assignments(InputFiles& inputs) {
-  Assignments found = environment_assignments();
-  std::vector<std::string> files = {"/etc/rccl.conf"};
-  if (const char* const home = environment("HOME")) {
-    files.insert(files.begin(), cat(home, "/.rccl.conf"));
-  }
-  for (const std::string& file : files) {
-    inputs.add(file, FileKind::settings);
-    // Like RCCL, pass over a file that cannot be read.
-    const Assignments lines = parse_configuration(read_prefix(file, kMaxFileBytes).text, file);
-    found.insert(found.end(), lines.begin(), lines.end());
-  }
-  const std::string hypervisors = "/var/run/nvidia-topologyd/virtualTopology.xml";
-  if (read_prefix(hypervisors, 1).error == std::errc{})
-    found.push_back({"NCCL_TOPO_FILE", hypervisors, "RCCL's default"});
-  return found;
 }
 
 Assignments planning_settings(const Settings& settings) {
   Assignments rules;
-  for (const auto* known = kKnown.begin(); known->name != "NCCL_TOPO_FILE"; ++known) {
-    if (!known->name.ends_with("_NRINGS"))
-      rules.push_back({std::string(known->name), known->reader.spell(settings), ""});
-  }
+  for (const Known& known : kPlanningSettings)
+    rules.push_back({std::string(known.name), known.reader.spell(settings), ""});
   return rules;
 }
 

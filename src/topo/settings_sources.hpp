@@ -9,11 +9,12 @@ namespace xtopo {
 /// Every variable that xtopo honours.
 std::vector<std::string_view> setting_names();
 
-/// The honoured variables of this process.
-Assignments environment_assignments();
-/// The lines of an rccl.conf. `file` names it in origins.
+/// The honoured variables of this process, then the lines of the file that NCCL_CONF_FILE names.
+Assignments environment_assignments(InputFiles& inputs);
+/// The lines of an rccl.conf, untrimmed as RCCL takes them. `file` names it in origins.
 Assignments parse_configuration(std::string_view text, std::string_view file);
-/// The environment, then ~/.rccl.conf, then /etc/rccl.conf, then RCCL's default override file.
+/// The environment, then NCCL_CONF_FILE or else ~/.rccl.conf, then /etc/rccl.conf, then RCCL's
+/// default override file.
 Assignments local_assignments(InputFiles& inputs);
 
 /// The value of each setting that changes paths or plans. Ranks that plan together must have the

@@ -85,6 +85,10 @@ std::string locate(const Machine& machine, const Markup& markup, std::string dev
   return markup.line == 0 ? std::move(device) : cat(machine.file, ':', markup.line);
 }
 
+std::vector<std::string_view> merged_names(const Nic& nic) {
+  return nic.name ? split(*nic.name, '+') : std::vector<std::string_view>(1);
+}
+
 void require_valid_tree(const Machine& machine) {
   const auto is_valid = [&](Place place, PciIndex end) {
     return place.cpu < machine.cpus.next_index() &&

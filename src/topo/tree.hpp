@@ -36,6 +36,9 @@ inline Place below(const Machine& machine, PciIndex pci) {
 /// "file:line" if the element came from a file, else `device`.
 std::string locate(const Machine& machine, const Markup& markup, std::string device);
 
+/// The ports in a name such as "mlx5_0+mlx5_1", which RCCL gives a device that it merged from them.
+std::vector<std::string_view> merged_names(const Nic& nic);
+
 /// Puts a plugin's ports in place of the machine's, numbered in the order given. Each is placed by
 /// its address, or else where the machine has a port of its name.
 Machine with_nics(Machine machine, const PluginNics& nics);

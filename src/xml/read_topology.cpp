@@ -8,6 +8,7 @@
 #include "topo/tree.hpp"
 #include "xml/document.hpp"
 #include "xml/numbering.hpp"
+#include "xml/rccl_habits.hpp"
 #include "xml/schema.hpp"
 #include "xml/topology_file.hpp"
 
@@ -48,6 +49,8 @@ class TopologyReader {
         skip(child);
       }
     }
+    gather_partitions(machine_);
+    gather_interfaces(machine_);
     make_ids_unique(machine_);
     sort_devices(machine_);
     return std::move(machine_);

@@ -53,6 +53,8 @@ void fields(Is<PciDevice> auto& pci, auto&& field) {
   field("subsystem_device", pci.subsystem_device, values::PciId{});
   field("link_speed", pci.gt_per_s, values::LinkSpeed{});
   field("link_width", pci.width, values::LinkWidth{});
+  field("trained_width", pci.trained_width, values::LinkWidth{});
+  field("acs_redirect", pci.acs_redirect, values::Flag{});
 }
 
 void fields(Is<SwitchLink> auto& link, auto&& field) {
@@ -70,6 +72,7 @@ void fields(Is<Gpu> auto& gpu, auto&& field) {
   field("integrated", gpu.integrated, values::Flag{});
   field("rank", gpu.rank, values::Number<Rank, -1, kMaxId>{});
   field("gdr", gpu.gdr, values::Flag{});
+  field("gdr_assumed", gpu.gdr_assumed, values::Flag{});
   field("mlopart", gpu.partition, values::Number<int, -1, kMaxPartitions - 1>{});
 }
 
@@ -111,6 +114,8 @@ void fields(Is<Nic> auto& nic, auto&& field) {
   field("gdr", nic.gdr, values::Flag{});
   field("net", nic.net, values::Flag{});
   field("coll", nic.coll, values::Flag{});
+  field("link_layer", nic.link_layer, values::LinkLayerName{});
+  field("physical_port", nic.physical_port, values::Count{});
 }
 
 }  // namespace xtopo

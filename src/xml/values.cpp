@@ -44,6 +44,14 @@ std::optional<std::string> Gcn::parse(std::string_view text) {
   return cat(bare ? "gfx" : "", printable(lower(text)));
 }
 
+std::optional<LinkLayer> LinkLayerName::parse(std::string_view text) {
+  using enum LinkLayer;
+  for (const LinkLayer layer : {infiniband, roce, slingshot, socket}) {
+    if (lower(text) == lower(to_string(layer))) return layer;
+  }
+  return {};
+}
+
 std::optional<std::uint64_t> Uuid::parse(std::string_view text) {
   if (const auto negative = parse_integer<std::int64_t>(text)) return *negative;
   return parse_integer<std::uint64_t>(text);

@@ -10,7 +10,7 @@
 
 #include "base/text.hpp"
 #include "topo/pci.hpp"
-#include "xtopo/ids.hpp"
+#include "xtopo/machine.hpp"
 
 namespace xtopo::values {
 
@@ -96,6 +96,12 @@ struct Gcn {
   static std::string expected() { return "an architecture such as gfx942"; }
   static std::optional<std::string> parse(std::string_view text);
   static std::string format(const std::string& value) { return value; }
+};
+
+struct LinkLayerName {
+  static std::string expected() { return "InfiniBand, RoCE, Slingshot or socket"; }
+  static std::optional<LinkLayer> parse(std::string_view text);
+  static std::string format(LinkLayer value) { return std::string(to_string(value)); }
 };
 
 struct Uuid {

@@ -3,6 +3,7 @@
 
 #include "topo/tree.hpp"
 #include "xml/document.hpp"
+#include "xml/rccl_habits.hpp"
 #include "xml/schema.hpp"
 #include "xml/topology_file.hpp"
 
@@ -78,9 +79,13 @@ class TopologyWriter {
     for (const PciDevice* pci : children.pci) write_pci(*pci);
     if (!nic_element && children.nics.empty()) return;
     open("nic", nic_element.value_or(Markup{}));
-    for (const Nic* nic : children.nics)
-      leaf(kNicElements.at(static_cast<std::size_t>(nic->kind)), *nic);
+    for (const Nic* nic : children.nics) write_nic(*nic);
     out_.close();
+  }
+
+  void write_nic(Nic nic) {
+    if (looks_like_socket(nic)) nic.link_layer.reset();
+    leaf(kNicElements.at(static_cast<std::size_t>(nic.kind)), nic);
   }
 
   void write_gpu(Gpu gpu) {

@@ -256,5 +256,16 @@ TEST_F(Command, TheCInterfaceBindsOnlyTheCallingThreadAndOnlyWhereItMayRun) {
   EXPECT_EQ(allowed(), before);
 }
 
+TEST(CPick, DoesNotStartHip) {
+  const std::array<const char*, 2> settings = {"XTOPO_HIP_LIBRARY=/no/such/runtime.so", nullptr};
+  xtopo_options options{};
+  options.size = sizeof options;
+  options.settings = settings.data();
+  xtopo_choice choice{};
+  choice.size = sizeof choice;
+  xtopo_pick(&options, 1, 1, nullptr, &choice);
+  EXPECT_THAT(xtopo_last_error(), Not(HasSubstr("runtime.so")));
+}
+
 }  // namespace
 }  // namespace xtopo

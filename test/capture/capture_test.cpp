@@ -1,6 +1,7 @@
 #include "capture/capture.hpp"
 
 #include "capture/archive.hpp"
+#include "discover/pci_config.hpp"
 #include "support/command.hpp"
 
 namespace xtopo {
@@ -87,7 +88,7 @@ TEST(Capture, KeepsOnlyAcsOfAConfigurationSpace) {
 
   const MemorySource kept = record(files, {}).files;
   EXPECT_THAT(kept.read(path, 4096).text, Not(HasSubstr("s")));
-  EXPECT_EQ(read_health(kept, discover(kept, {})).pci.back().acs, PciHealth::Acs::redirects);
+  EXPECT_EQ(acs_redirects(kept.read(path, 4096).text), true);
 }
 
 TEST(Capture, KeepsFailedReads) {
@@ -121,7 +122,7 @@ TEST(Capture, AReplayIgnoresPathsAndRefusesANewerFormat) {
                 R"({"format": 1, "hip": null, "failed_reads": {}, "settings": [
     {"name": "XTOPO_HIP_LIBRARY", "value": "x.so", "origin": ""}, {"name": "NCCL_TOPO_DUMP_FILE", "value": "x", "origin": ""}]})");
   EXPECT_THAT(unpack(tree, "c").recording.settings, IsEmpty());
-  tree.add_file("/xtopo/capture.json", R"({"format": 2})");
+  tree.add_file("/xtopo/capture.json", cat(R"({"format": )", kCaptureFormat + 1, '}'));
   EXPECT_THAT(error_from([&] { unpack(tree, "c"); }), HasSubstr("newer than this xtopo"));
 }
 
@@ -154,6 +155,24 @@ TEST_F(Corpus, CapturesOfItsMachinesReplayWithNoOriginalId) {
     EXPECT_NE(run(ids).out, "");
     EXPECT_EQ(run(cat("zcat c.tgz | grep -acF -f <(", ids, ")")).out, "0\n") << name;
   }
+}
+
+TEST(Capture, NoIdentifierSurvivesInAnyName) {
+  sim::Host host = sim::mesh_node(2);
+  host.nics[0].name = "mlxq0011750101aabb03";
+  host.nics[1].name = "node17_storage";
+  MemorySource files = host.files();
+  files.add_file("/proc/net/route", "Iface\tDestination\nnode17_storage\t0A0B0C0D\n");
+  Recording recording;
+  recording.settings = {{"NCCL_IB_HCA", "mlxq00117501", "/home/ada/site.conf:1"}};
+  Capture capture = record(files, recording);
+  anonymise(capture);
+  EXPECT_EQ(discover(capture.files, make_settings(capture.recording.settings)).nics.size(), 1U);
+  const MemorySource packed = pack(std::move(capture));
+  std::string bytes;
+  for (const auto& [path, item] : packed.items()) bytes += path + item.data;
+  for (const char* secret : {"00117501", "aabb03", "node17", "0A0B0C0D", "feed:beef", "/ada"})
+    EXPECT_EQ(occurrences(bytes, secret), 0U) << secret;
 }
 
 }  // namespace

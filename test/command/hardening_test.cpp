@@ -116,5 +116,13 @@ TEST_F(Command, OutputThatCannotBeWrittenIsAnErrorAndLosesNothing) {
     EXPECT_EQ(run(line).status, 2) << line;
 }
 
+TEST_F(Command, ARuntimeThatDoesNotAnswerDoesNotStopTheCommand) {
+  lay_out("node", sim::mesh_node(2).files());
+  const Outcome outcome =
+      run("XTOPO_HIP_LIBRARY=" XTOPO_FAKE_HIP " FAKE_HIP_DEVICES=crash xtopo -i node --json");
+  EXPECT_EQ(outcome.json()["gpus"][1]["rank"], 1);
+  EXPECT_THAT(outcome.err, HasSubstr("hung or crashed"));
+}
+
 }  // namespace
 }  // namespace xtopo

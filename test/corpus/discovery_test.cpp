@@ -20,7 +20,8 @@ std::string layout(const Machine& machine) {
 }
 
 TEST_F(Corpus, Gfx1250DpxGivesTheTreeThatRcclDumped) {
-  const std::regex hash(R"(host_hash=.\w+)");
+  // The archive does not say whether its kernel has GPUDirect.
+  const std::regex hash(R"(host_hash=.\w+|gdr\w*=... mlopart)");
   EXPECT_EQ(
       std::regex_replace(run("xtopo dump -i $CORPUS/simulated/gfx1250-dpx.tar.gz").out, hash, ""),
       std::regex_replace(read_file(path("rccl/gfx1250-dpx.xml")), hash, ""));
@@ -63,10 +64,10 @@ TEST_F(Corpus, RealVega10LoadsWithADiagnostic) {
 TEST_F(Corpus, RealHostsWithNoGpu) {
   EXPECT_EQ(
       run("xtopo --json -i $CORPUS/sysfs/host-2numa-mlx4.tar.gz").json()["nics"].dump(),
-      R"([{"busid":"0000:82:00.0","dev":0,"gb_per_s":7.0,"gdr":false,"name":"mlx4_0","numa":1,"port":1}])");
+      R"([{"busid":"0000:82:00.0","dev":0,"gb_per_s":7.0,"gdr":null,"link_layer":"InfiniBand","name":"mlx4_0","numa":1,"port":1}])");
   EXPECT_EQ(
       run("xtopo --json -i $CORPUS/sysfs/host-domain32.tar.gz").json()["nics"].dump(),
-      R"([{"busid":"0000:00:03.0","dev":0,"gb_per_s":null,"gdr":false,"name":"ens3","numa":0,"port":0}])");
+      R"([{"busid":"0000:00:03.0","dev":0,"gb_per_s":null,"gdr":false,"link_layer":"socket","name":"ens3","numa":0,"port":0}])");
 }
 
 TEST_F(Corpus, SimulatedUaloe) {

@@ -101,18 +101,5 @@ TEST(Nics, RdmaPortsComeFirstByAddressAndFiltersApply) {
   EXPECT_THAT(nic_names(files), ElementsAre("mlx5_1"));
 }
 
-TEST(Gdr, NeedsPeerMemoryOrDmaBuf) {
-  sim::Host host = sim::pcie_box();
-  host.peer_memory = false;
-  MemorySource files = host.files();
-  EXPECT_EQ(discover(files, {}).nics[0_nic].gdr, false);
-  files.add_file("/proc/sys/kernel/osrelease", "6.8.0\n");
-  files.add_file("/boot/config-6.8.0", "CONFIG_PCI_P2PDMA=y\nCONFIG_DMABUF_MOVE_NOTIFY=y\n");
-  EXPECT_EQ(discover(files, {}).gpus[0_gpu].gdr, true);
-  EXPECT_EQ(discover(files, settings_of({"NCCL_DMABUF_ENABLE=0"})).gpus[0_gpu].gdr, false);
-  files.add_file("/proc/kallsyms", "0 T ib_register_peer_memory_client\t[ib_core]\n");
-  EXPECT_EQ(discover(files, settings_of({"NCCL_DMABUF_ENABLE=0"})).nics[0_nic].gdr, true);
-}
-
 }  // namespace
 }  // namespace xtopo

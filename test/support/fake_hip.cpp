@@ -1,5 +1,5 @@
 // A stand-in for libamdhip64, built against the real headers. It lists the bus ids that
-// FAKE_HIP_DEVICES holds, with spaces between them.
+// FAKE_HIP_DEVICES holds, with spaces between them. If that is "crash", it does.
 #include <hip/hip_runtime_api.h>
 
 #include <cstdio>
@@ -21,6 +21,7 @@ std::vector<std::string> devices() {
 
 // NOLINTBEGIN(readability-*): the names are HIP's.
 hipError_t hipGetDeviceCount(int* count) {
+  if (devices() == std::vector<std::string>{"crash"}) std::abort();
   *count = static_cast<int>(devices().size());
   return *count == 0 ? hipErrorNoDevice : hipSuccess;
 }

@@ -38,6 +38,7 @@ class Writer {
     }
     for (std::size_t gpu = 0; gpu < host_.gpus.size(); ++gpu) write_gpu(gpu);
     for (const Nic& nic : host_.nics) write_nic(nic);
+    put("/proc/config.gz", "# CONFIG_PCI_P2PDMA is not set");
     if (host_.peer_memory) put("/sys/kernel/mm/memory_peers/amdkfd/version", "1.0");
     return std::move(files_);
   }
@@ -228,6 +229,7 @@ class Writer {
       put(path + "/node_guid", "feed:beef:", bare_hex(hash_text(host_.name) & 0xffff, 4), ':',
           bare_hex(parse(nic.address).bus, 4));
       put(path + "/ports/1/state", "4: ACTIVE");
+      put(path + "/ports/1/link_layer", nic.name.starts_with("mlx") ? "InfiniBand" : "Ethernet");
       put(path + "/ports/1/rate", nic.gigabits, " Gb/sec (4X NDR)");
     } else {
       put(path + "/operstate", "up");

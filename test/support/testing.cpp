@@ -1,5 +1,7 @@
 #include "support/testing.hpp"
 
+#include "capture/capture.hpp"
+
 namespace xtopo {
 
 std::ostream& operator<<(std::ostream& out, const Finding& finding) {
@@ -78,6 +80,18 @@ std::size_t occurrences(std::string_view text, std::string_view part) {
   std::size_t count = 0;
   for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; ++at) ++count;
   return count;
+}
+
+Machine machine_of(const MemorySource& files, const Settings& settings) {
+  Machine machine = discover(files, settings);
+  EXPECT_EQ(write_topology(discover(record(files, {}).files, settings)), write_topology(machine));
+  return machine;
+}
+
+std::vector<std::string> nic_names(const Machine& machine) {
+  std::vector<std::string> names;
+  for (const Nic& nic : machine.nics) names.push_back(nic.name.value_or(""));
+  return names;
 }
 
 }  // namespace xtopo

@@ -32,6 +32,8 @@ std::ostream& operator<<(std::ostream& out, const Finding& finding);
 /// From "NAME=value" lines, as if they were the environment.
 Settings settings_of(std::initializer_list<std::string_view> lines);
 Machine machine_of(const sim::Host& host, const Settings& settings = {});
+/// Discovers `files`, and checks that a capture of them gives the same machine.
+Machine machine_of(const MemorySource& files, const Settings& settings = {});
 /// Wraps `body` in <system> and one <cpu>, which take up line 1.
 Machine machine_with(const std::string& body);
 
@@ -44,6 +46,8 @@ std::string error_from(const std::function<void()>& action);
 
 /// "XGMI 48"
 std::string brief(const Path& path);
+std::vector<std::string> nic_names(const Machine& machine);
+
 /// For each GPU by dev, its rank or -1.
 std::vector<int> ranks_of(const Machine& machine);
 /// For each GPU by dev, "0000:15:00.0", with "/3" for a partition.

@@ -14,13 +14,13 @@ TEST(DeviceName, IsReadAsItIsWritten) {
     EXPECT_FALSE(DeviceName::parse(text)) << text;
 }
 
-TEST(Endpoint, PortsOfAnAdapterAreItsRailsPlanes) {
+TEST(Endpoint, PortsAreOnOneRailOnlyByNameOrByAGivenRail) {
   const ByNic<Endpoint> ports = endpoints_of(machine_with(R"(
     <pci busid="1:0.0"><nic><net name="a0" dev="0" guid="7" port="1"/><net name="a1" dev="1" guid="7" port="2"/></nic></pci>
     <pci busid="2:0.0"><nic><net name="b" dev="2" guid="7" port="1"/></nic></pci>
     <pci busid="3:0.0"><nic><net name="c" dev="3" rail="5" plane="0"/></nic></pci>
     <pci busid="4:0.0"><nic><net name="d" dev="4" rail="5" plane="0"/></nic></pci>)"));
-  EXPECT_EQ(ports[0_nic].rail, ports[1_nic].rail);
+  EXPECT_TRUE(can_talk(ports[0_nic], ports[1_nic]));
   EXPECT_FALSE(on_one_rail(ports[0_nic], ports[1_nic]));
   EXPECT_NE(ports[0_nic].rail, ports[2_nic].rail);
   EXPECT_TRUE(on_one_rail(ports[3_nic], ports[4_nic]));

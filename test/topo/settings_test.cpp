@@ -11,8 +11,8 @@ TEST(Settings, LevelsAreNamesOrOldNumbers) {
 }
 
 TEST(Settings, AValueThatRcclIgnoresIsIgnoredAndReported) {
-  for (const char* line : {"NCCL_P2P_LEVEL=NVL", "NCCL_P2P_LEVEL=pxb", "NCCL_P2P_DISABLE=yes",
-                           "NCCL_NETDEVS_POLICY=MAX:0"}) {
+  for (const char* line :
+       {"NCCL_P2P_LEVEL=NVL", "NCCL_P2P_LEVEL=pxb", "NCCL_NETDEVS_POLICY=MAX:0"}) {
     const Settings settings = settings_of({line});
     EXPECT_THAT(settings.in_effect, IsEmpty()) << line;
     EXPECT_THAT(ids(settings.findings), ElementsAre("setting-ignored")) << line;
@@ -21,8 +21,8 @@ TEST(Settings, AValueThatRcclIgnoresIsIgnoredAndReported) {
 
 TEST(Settings, TheFirstAssignmentWinsAndKnowsItsOrigin) {
   const Settings settings = make_settings(parse_configuration(
-      "\xef\xbb\xbfNCCL_NVB_DISABLE = 1\r\n# "
-      "NCCL_P2P_LEVEL=LOC\r\nNCCL_P2P_LEVEL=PIX\r\nNCCL_P2P_LEVEL=SYS\r\nHIP_VISIBLE_DEVICES=0",
+      "NCCL_NVB_DISABLE=1\n# NCCL_P2P_LEVEL=LOC\nNCCL_P2P_LEVEL=PIX\nNCCL_P2P_LEVEL=SYS\n"
+      "HIP_VISIBLE_DEVICES=0",
       "rccl.conf"));
   EXPECT_TRUE(settings.nvb_disable);
   EXPECT_EQ(cite(settings, "NCCL_P2P_LEVEL"), "NCCL_P2P_LEVEL=PIX (rccl.conf:3)");

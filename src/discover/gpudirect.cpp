@@ -1,0 +1,99 @@
+#include "discover/gpudirect.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/gzip.hpp"
+#include "base/limits.hpp"
+#include "discover/host.hpp"
+
+namespace xtopo {
+namespace {
+
+constexpr std::string_view kPeerDmaOption = "CONFIG_PCI_P2PDMA";
+constexpr std::string_view kMoveNotifyOption = "CONFIG_DMABUF_MOVE_NOTIFY";
+constexpr std::string_view kPeerDmaSymbol = "pci_p2pdma";
+/// The second is the name that Linux 7 gives it.
+constexpr std::array<std::string_view, 2> kMoveNotifySymbols = {"dma_buf_move_notify",
+                                                                "dma_buf_invalidate_mappings"};
+constexpr std::size_t kLargestConfiguration = std::size_t{1} << 20;
+
+bool mentions(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+bool has_peer_memory(Sysfs& sysfs, const Settings& settings) {
+  // RCCL gives this route up on Hyper-V, if NUMA balancing is on and relaxed ordering is off.
+  if (is_hyper_v_guest(sysfs) && sysfs.number<int>("/proc/sys/kernel/numa_balancing") == 1 &&
+      !settings.ib_pci_relaxed_ordering)
+    return false;
+  for (const std::string_view root : {"/sys/kernel/mm", "/sys/kernel", "/sys"}) {
+    for (const std::string& client : sysfs.list(cat(root, "/memory_peers"))) {
+      if (sysfs.exists(cat(root, "/memory_peers/", client, "/version"))) return true;
+    }
+  }
+  return false;
+}
+
+std::optional<bool> configured_for_dmabuf(Sysfs& sysfs) {
+  std::string release = sysfs.text("/proc/sys/kernel/osrelease").value_or("");
+  std::erase(release, '/');
+  for (const std::string& path : std::to_array<std::string>(
+           {"/proc/config.gz", "/boot/config-" + release,
+            cat("/usr/src/linux-", release, "/.config"), "/usr/src/linux/.config",
+            cat("/usr/lib/modules/", release, "/config"), "/usr/lib/ostree-boot/config-" + release,
+            "/usr/lib/kernel/config-" + release,
+            cat("/usr/src/linux-headers-", release, "/.config"),
+            cat("/lib/modules/", release, "/build/.config")})) {
+    const FileContents contents = sysfs.read(path, kLargestConfiguration);
+    if (contents.error != std::errc{}) continue;
+    const std::string options = relevant_kernel_options(contents.text);
+    // Linux 7 dropped the option, and always notifies.
+    const bool always_notifies = !mentions(options, kMoveNotifyOption) &&
+                                 parse_integer<int>(split(release, '.').front()) >= 7;
+    return mentions(options, cat(kPeerDmaOption, "=y")) &&
+           (always_notifies || mentions(options, cat(kMoveNotifyOption, "=y")));
+  }
+  return {};
+}
+
+std::optional<bool> has_dmabuf_symbols(Sysfs& sysfs) {
+  const std::string symbols = sysfs.read("/proc/kallsyms", kMaxFileBytes).text;
+  if (symbols.empty()) return {};  // Containers often hide it.
+  return mentions(symbols, kPeerDmaSymbol) &&
+         std::ranges::any_of(kMoveNotifySymbols,
+                             [&](auto name) { return mentions(symbols, name); });
+}
+
+}  // namespace
+
+std::optional<bool> kernel_supports_gpudirect(Sysfs& sysfs, const Settings& settings,
+                                              bool may_read_symbols) {
+  if (settings.force_gdrdma || settings.force_dmabuf || has_peer_memory(sysfs, settings))
+    return true;
+  if (!settings.dmabuf_enable) return false;
+  const std::optional<bool> configured = configured_for_dmabuf(sysfs);
+  return configured || !may_read_symbols ? configured : has_dmabuf_symbols(sysfs);
+}
+
+std::string relevant_kernel_options(std::string_view configuration) {
+  const std::string text =
+      gunzip(configuration, kLargestConfiguration).value_or(std::string(configuration));
+  std::string kept;
+  for (const std::string_view line : split(text, '\n')) {
+    if (mentions(line, kPeerDmaOption) || mentions(line, kMoveNotifyOption))
+      kept += cat(line, '\n');
+  }
+  return kept;
+}
+
+std::string relevant_kernel_symbols(std::string_view symbols) {
+  std::string kept = symbols.empty() ? "" : "0 T _text\n";
+  for (const std::string_view name :
+       {kPeerDmaSymbol, kMoveNotifySymbols[0], kMoveNotifySymbols[1]}) {
+    if (mentions(symbols, name)) kept += cat("0 T ", name, '\n');
+  }
+  return kept;
+}
+
+}  // namespace xtopo

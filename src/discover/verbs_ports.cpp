@@ -1,0 +1,120 @@
+// InfiniBand and RoCE ports, numbered and placed as RCCL does it.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/finding_ids.hpp"
+#include "discover/pci_tree.hpp"
+#include "discover/ports.hpp"
+#include "topo/pci.hpp"
+
+namespace xtopo {
+namespace {
+
+/// "4: ACTIVE"
+std::optional<int> parse_state(std::string_view text) {
+  return parse_integer<int>(split(text, ':')[0]);
+}
+
+/// "2.5 Gb/sec (1X SDR)", as megabits.
+std::optional<int> parse_rate(std::string_view text) {
+  const std::optional<double> rate = take_real(text);
+  if (!rate || *rate < 0 || *rate > 1e6 || !trim(text).starts_with("Gb")) return {};
+  return static_cast<int>(*rate * 1000);
+}
+
+std::optional<LinkLayer> read_link_layer(Sysfs& sysfs, const std::string& port) {
+  const std::optional<std::string> layer = sysfs.text(port + "/link_layer");
+  if (layer == "InfiniBand") return LinkLayer::infiniband;
+  if (layer == "Ethernet") return LinkLayer::roce;
+  return {};
+}
+
+/// RCCL takes the system image GUID, and prints its network-order bytes as a little-endian number.
+std::optional<std::uint64_t> read_guid(Sysfs& sysfs, const std::string& device) {
+  std::optional<std::uint64_t> guid = sysfs.parsed(device + "/sys_image_guid", parse_guid);
+  if (!guid) guid = sysfs.parsed(device + "/node_guid", parse_guid);
+  return guid ? std::optional(__builtin_bswap64(*guid)) : std::nullopt;
+}
+
+/// The devices that libibverbs can open. Empty if the tree is a copy that does not say.
+std::optional<std::set<std::string>> devices_with_nodes(Sysfs& sysfs) {
+  const std::string root = "/sys/class/infiniband_verbs";
+  const std::vector<int> numbers = sysfs.list_numbered(root, "uverbs");
+  if (!sysfs.exists(numbers.empty() ? "/dev/null" : "/dev")) return {};
+  std::set<std::string> names;
+  for (const int number : numbers) {
+    const std::optional<std::string> name = sysfs.text(cat(root, "/uverbs", number, "/ibdev"));
+    if (name && sysfs.exists(cat("/dev/infiniband/uverbs", number))) names.insert(*name);
+  }
+  return names;
+}
+
+/// RCCL lists all the functions of an adapter under function 0, and counts ports through them.
+void fold_functions(Sysfs& sysfs, FoundPorts& ports) {
+  std::ranges::stable_sort(
+      ports, {}, [](const FoundPort& port) { return address_in(port.function.value_or("")); });
+  std::map<std::string, int> ports_so_far;
+  std::map<std::string, int> ports_before_function;
+  std::set<std::string> with_virtual_functions;
+  for (auto& [nic, function, adapter] : ports) {
+    if (!function) continue;
+    const std::optional<std::string> owner = sysfs.resolve(*function + "/physfn");
+    const std::string physical = owner && address_in(*owner) ? *owner : *function;
+    const PciAddress address = address_in(physical).value();
+    const std::string first = cat(parent_path(physical), '/', address.with_function(0));
+    const bool folds = first == physical ||
+                       is_nic_class(sysfs.number<std::uint32_t>(first + "/class", 16).value_or(0));
+    adapter = folds ? first : physical;
+    if (owner) with_virtual_functions.insert(*adapter);
+    nic.physical_port = address.function + *nic.port;
+    *nic.port += ports_before_function.try_emplace(*function, ports_so_far[*adapter]).first->second;
+    ++ports_so_far[*adapter];
+  }
+  for (FoundPort& port : ports) {
+    if (!with_virtual_functions.contains(port.adapter.value_or(""))) port.nic.physical_port.reset();
+  }
+}
+
+}  // namespace
+
+FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings) {
+  constexpr int kActive = 4;
+  const std::optional<std::set<std::string>> openable = devices_with_nodes(sysfs);
+  std::vector<std::string> without_nodes;
+  FoundPorts found;
+  for (const std::string& name : sysfs.list("/sys/class/infiniband")) {
+    const std::string link = "/sys/class/infiniband/" + name;
+    const std::optional<std::string> path = sysfs.follow(link);
+    if (!path) continue;
+    if (openable && !openable->contains(name)) {
+      without_nodes.push_back(name);
+      continue;
+    }
+    for (const int port : sysfs.list_numbered(link + "/ports")) {
+      constexpr int kHighestPort = 255;
+      const std::string at = cat(link, "/ports/", port);
+      if (port > kHighestPort || (settings.ib_hca && !passes_filter(*settings.ib_hca, name, port)))
+        continue;
+      if (sysfs.parsed(at + "/state", parse_state) != kActive) {
+        sysfs.report({"port-down", Severity::note, at + "/state",
+                      cat("port ", port, " of ", name, " is not active, and is left out"),
+                      "if it should be in use, check its cable and its switch"});
+        continue;
+      }
+      Nic nic = make_nic(name, port, read_link_layer(sysfs, at));
+      nic.mbit_per_s = sysfs.parsed(at + "/rate", parse_rate);
+      nic.guid = read_guid(sysfs, link);
+      found.push_back({std::move(nic), pci_above(sysfs.resolve(link + "/device").value_or(*path))});
+    }
+  }
+  if (!without_nodes.empty())
+    sysfs.report(
+        {"no-device-node", Severity::note, "/dev/infiniband",
+         "these RDMA devices have no device node, and are left out: " + join_some(without_nodes, 8),
+         "to use them, give the container their uverbs nodes, or load ib_uverbs"});
+  fold_functions(sysfs, found);
+  return found;
+}
+
+}  // namespace xtopo

@@ -1,0 +1,85 @@
+#include "topo/settings_sources.hpp"
+
+#include <pwd.h>
+#include <unistd.h>
+#include <array>
+#include <cstdlib>
+
+#include "base/files.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
+
+namespace xtopo {
+namespace {
+
+const char* environment(std::string_view name) {
+  return std::getenv(std::string(name).c_str());  // NOLINT(*-mt-unsafe): xtopo never sets one.
+}
+
+std::string named_configuration() {
+  const char* const file = environment("NCCL_CONF_FILE");
+  return file != nullptr ? file : "";
+}
+
+/// RCCL asks the password database, and not $HOME.
+std::optional<std::string> home_directory() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> strings{};
+  getpwuid_r(getuid(), &entry, strings.data(), strings.size(), &found);
+  return found != nullptr ? std::optional<std::string>(found->pw_dir) : std::nullopt;
+}
+
+void add_configuration(const std::string& file, InputFiles& inputs, Assignments& found) {
+  inputs.add(file, FileKind::settings);
+  // Like RCCL, pass over a file that cannot be read.
+  const Assignments lines = parse_configuration(read_prefix(file, kMaxFileBytes).text, file);
+  found.insert(found.end(), lines.begin(), lines.end());
+}
+
+}  // namespace
+
+Assignments environment_assignments(InputFiles& inputs) {
+  Assignments found;
+  for (const std::string_view name : setting_names()) {
+    if (const char* const value = environment(name))
+      found.push_back({std::string(name), value, "environment"});
+  }
+  if (const std::string file = named_configuration(); !file.empty())
+    add_configuration(file, inputs, found);
+  return found;
+}
+
+Assignments parse_configuration(std::string_view text, std::string_view file) {
+  // RCCL can read no line of a UTF-16 file. The mark keeps each name from counting, but lets it be
+  // reported.
+  const bool is_wide = text.find('\0') != std::string_view::npos;
+  const std::string decoded = is_wide ? decode_text(text) : std::string(text);
+  Assignments found;
+  int number = 0;
+  for (const std::string_view line : split(decoded, '\n')) {
+    ++number;
+    const std::size_t equals = line.find('=');
+    const std::string_view name = line.substr(0, equals);
+    // HIP has chosen its devices before RCCL reads these files, so only RCCL's own names count.
+    if (equals == std::string_view::npos || name.find('#') != std::string_view::npos ||
+        name.find("CCL_") == std::string_view::npos)
+      continue;
+    found.push_back({cat(is_wide ? kByteOrderMark : "", name), std::string(line.substr(equals + 1)),
+                     cat(printable(file), ':', number)});
+  }
+  return found;
+}
+
+Assignments local_assignments(InputFiles& inputs) {
+  Assignments found = environment_assignments(inputs);
+  if (const auto home = named_configuration().empty() ? home_directory() : std::nullopt)
+    add_configuration(*home + "/.rccl.conf", inputs, found);
+  add_configuration("/etc/rccl.conf", inputs, found);
+  const std::string hypervisors = "/var/run/nvidia-topologyd/virtualTopology.xml";
+  if (read_prefix(hypervisors, 1).error == std::errc{})
+    found.push_back({"NCCL_TOPO_FILE", hypervisors, "RCCL's default"});
+  return found;
+}
+
+}  // namespace xtopo
