@@ -2,6 +2,11 @@ add_executable(one_pass one_pass.cpp)
 target_link_libraries(one_pass PRIVATE xtopo_static)
 target_include_directories(one_pass PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
+add_executable(fit EXCLUDE_FROM_ALL)
+xtopo_add_folders(fit *.cpp fit)
+target_link_libraries(fit PRIVATE xtopo_static)
+target_include_directories(fit PRIVATE ${PROJECT_SOURCE_DIR}/src)
+
 find_package(benchmark)
 if(benchmark_FOUND)
   add_executable(xtopo_bench)

@@ -15,14 +15,16 @@ set(dependencies pugixml::pugixml PkgConfig::XTOPO_HWLOC PkgConfig::XTOPO_ICU ZL
 
 # Compiled once, for both libraries. Only what a public header declares is visible.
 add_library(xtopo_objects OBJECT)
-xtopo_add_folders(xtopo_objects *.cpp base topo xml discover graph solve network plan check job api)
+xtopo_add_folders(xtopo_objects *.cpp base topo xml discover graph solve network plan predict check job api)
 set_target_properties(xtopo_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(xtopo_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .)
 target_compile_definitions(xtopo_objects PRIVATE XTOPO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(xtopo_objects PRIVATE ${dependencies} xtopo_hip_headers)
 # Every host must find the same plan, so arithmetic may not depend on the instruction set.
-target_compile_options(xtopo_objects PRIVATE -ffp-contract=off -fno-semantic-interposition)
+target_compile_options(xtopo_objects PRIVATE -ffp-contract=off)
+# A job calls most functions only a few times, so binding each on first use would be a tenth of its cost.
+target_compile_options(xtopo_objects PRIVATE -fno-semantic-interposition -fno-plt)
 
 add_library(xtopo SHARED $<TARGET_OBJECTS:xtopo_objects>)
 add_library(xtopo_static STATIC $<TARGET_OBJECTS:xtopo_objects>)

@@ -13,6 +13,7 @@ inline constexpr int kUnusable = 2;
 int show(const Options& options);
 int paths(const Options& options);
 int plan(const Options& options);
+int predict(const Options& options);
 int pick(const Options& options);
 int check(const Options& options);
 int diff(const Options& options);

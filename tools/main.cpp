@@ -7,6 +7,7 @@
 #include "capture/capture.hpp"
 #include "commands.hpp"
 #include "output.hpp"
+#include "xtopo/collective.hpp"
 
 namespace xtopo::cli {
 namespace {
@@ -53,6 +54,7 @@ class CommandLine {
     subset.add_option("K", options_.count, "How many")->required();
     add_hosts(subset);
 
+    add_predict_command();
     add_report_commands();
     add_export_commands();
   }
@@ -73,6 +75,29 @@ class CommandLine {
   }
 
  private:
+  template <typename Enum>
+  static CLI::IsMember one_of(std::size_t count) {
+    std::vector<std::string> names;
+    for (const Enum value : IndexRange<Enum>(count)) names.emplace_back(to_string(value));
+    return CLI::IsMember(names, CLI::ignore_case, CLI::ignore_underscore);
+  }
+
+  void add_predict_command() {
+    CLI::App& command = add(app_, "predict", "Say what rccl-tests should show", predict);
+    command.add_option("COLLECTIVE", options_.collective)
+        ->required()
+        ->transform(one_of<Collective>(kCollectives));
+    add_hosts(command);
+    command.add_option("--sizes", options_.sizes, "Such as 8,64K,1G. A range doubles")
+        ->capture_default_str()
+        ->type_name("LIST");
+    command.add_option("--launch", options_.launch, "How the collective is started")
+        ->capture_default_str()
+        ->transform(one_of<Launch>(kLaunches));
+    command.add_option("--algorithm", options_.algorithm, "The default is the fastest")
+        ->transform(one_of<Algorithm>(kAlgorithms));
+  }
+
   void add_report_commands() {
     add_graph_file(add(app_, "check",
                        "Find faults in a machine or a file, and show what an override changes",

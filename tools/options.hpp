@@ -17,6 +17,10 @@ struct Options {
   std::optional<std::string> graph_file;
   std::optional<std::string> map_file;
   std::string format = "text";
+  std::string collective;
+  std::string sizes = "1K-8G";
+  std::string launch = "process";
+  std::optional<std::string> algorithm;
   int count = 0;
   bool list_ranks = false;
   bool numa_as_socket = false;

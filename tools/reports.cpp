@@ -12,6 +12,7 @@
 #include "report/path_report.hpp"
 #include "report/pick_report.hpp"
 #include "report/plan_report.hpp"
+#include "report/predict_report.hpp"
 #include "report/show_report.hpp"
 #include "topo/tree.hpp"
 #include "xml/topology_file.hpp"
@@ -99,6 +100,17 @@ int plan(const Options& options) {
     if (options.list_ranks) report.seats = all_seats(paths, plan);
     write_report(options, *input.files_read, report);
   }
+  return kFine;
+}
+
+int predict(const Options& options) {
+  const Input input = load(options.source);
+  const Paths paths = paths_of(input, options.hosts.value_or(1));
+  PredictReport report{paths, parse_collective(options.collective).value(),
+                       parse_launch(options.launch).value()};
+  add_predictions(report, Predictor(paths, make_plan(paths)), parse_sizes(options.sizes),
+                  parse_algorithm(options.algorithm.value_or("")));
+  write_report(options, *input.files_read, report);
   return kFine;
 }
 

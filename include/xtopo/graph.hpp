@@ -38,9 +38,13 @@ struct Node {
   std::optional<LinkId> up = {};    ///< To its parent in the tree.
   std::optional<LinkId> down = {};  ///< From its parent.
   std::vector<LinkId> across = {};  ///< Links that leave it outside the tree, by target.
+  // A GPU's own limits, each as a link from the GPU to itself.
+  LinkId inner_fabric{};
+  LinkId staging_out{};
+  LinkId staging_in{};
 };
 
-/// One direction of a wire.
+/// One direction of a wire, or another resource that hops share.
 struct Link {
   enum class Kind : std::uint8_t {
     pcie,
@@ -49,6 +53,8 @@ struct Link {
     socket,   ///< Between NUMA nodes.
     network,  ///< From an adapter to its port, at the port's line rate.
     internal,
+    inner_fabric,  ///< All hops between the partitions of one GPU share it.
+    staging,       ///< Copying between a GPU and host memory.
   };
   enum class Protocol : std::uint8_t { xgmi, nvlink, ualoe };
 

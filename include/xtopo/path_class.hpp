@@ -16,7 +16,7 @@ enum class PathClass : std::uint8_t {
   pix,   ///< One PCI switch.
   pxb,   ///< Several PCI switches.
   p2c,   ///< C2C, then PCIe to a NIC of that CPU.
-  pxn,   ///< A NIC through a peer GPU. Only a limit in settings: no path has this class.
+  pxn,   ///< A NIC through a peer GPU. A plan's hop may have this class, but no path has.
   phb,   ///< Through a CPU.
   sys,   ///< Between CPUs.
   net,   ///< Over the network only.

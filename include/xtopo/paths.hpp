@@ -21,6 +21,7 @@ struct Path {
   PathClass path_class = PathClass::dis;
   Bandwidth bandwidth = {};        ///< That of its narrowest link.
   std::vector<LinkId> links = {};  ///< The wires really crossed, whatever a rule did to the class.
+  bool staged = false;  ///< P2P or GPUDirect is refused, so the data is copied through host memory.
 };
 
 struct Decision {

@@ -26,10 +26,16 @@ struct Rating {
   Bandwidth bandwidth;
   PathClass between_gpus = PathClass::loc;  ///< The worst class used.
   std::optional<PathClass> to_nics;
+  /// Empty if the limit on hops that are not direct XGMI sets the rating, or no data moves.
   std::optional<LinkId> bottleneck;
+
+  /// False for one whole GPU on one host, whose `bandwidth` is 0 and means nothing.
+  [[nodiscard]] bool moves_data() const {
+    return bottleneck || between_gpus != PathClass::loc || to_nics;
+  }
 };
 
-/// No rings within the plan's class limits deliver more than this.
+/// No rings deliver more than this.
 struct Bound {
   Bandwidth bandwidth;
   std::vector<LinkId> links;  ///< Those that set it.

@@ -7,8 +7,6 @@
 namespace xtopo {
 
 std::string_view trim(std::string_view text, std::string_view drop) {
-  // Nearly all text needs no trimming, and the first test is much cheaper than a search.
-  if (drop == kBlanks && !text.empty() && text.front() > ' ' && text.back() > ' ') return text;
   const std::size_t first = text.find_first_not_of(drop);
   if (first == std::string_view::npos) return text.substr(0, 0);
   return text.substr(first, text.find_last_not_of(drop) - first + 1);

@@ -15,7 +15,11 @@ inline constexpr std::string_view kBlanks = " \t\r\n";
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-std::string_view trim(std::string_view text, std::string_view drop = kBlanks);
+std::string_view trim(std::string_view text, std::string_view drop);
+inline std::string_view trim(std::string_view text) {
+  // Nearly all text needs no trimming, and this test is much cheaper than a search.
+  return !text.empty() && text.front() > ' ' && text.back() > ' ' ? text : trim(text, kBlanks);
+}
 /// Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::vector<std::string_view> words(std::string_view text);

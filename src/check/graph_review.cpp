@@ -112,7 +112,7 @@ class Reviewer {
     if (channel.entry && hosts == 1) return "this channel has NICs, but the job has one host";
     std::vector<Hop> hops;
     if (is_ring) {
-      add_ring_hops(channel, hops);
+      hops = ring_hops({&channel, 1});
     } else {
       add_tree_hops(channel, hosts, hops);
     }

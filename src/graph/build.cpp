@@ -24,7 +24,7 @@ class Builder {
   Graph build() && {
     const std::size_t tree_size = machine_.cpus.size() + machine_.pci.size() + machine_.nics.size();
     graph_.nodes.reserve(tree_size);
-    graph_.links.reserve(3 * tree_size);
+    graph_.links.reserve(3 * tree_size + std::min<std::size_t>(directory_.rows().size(), 16) * 12);
     add_cpus();
     add_gpus();
     for (const NicIndex nic : machine_.nics.indices()) add_nic(nic);
@@ -106,8 +106,17 @@ class Builder {
   /// In address order, so that a choice between equal relays does not depend on numbering.
   void add_gpus() {
     for (const GpuDirectory::Row& row : directory_.rows()) {
-      gpu_of_[row.pci] = add_pci(Node::Kind::gpu, row.pci);
+      const NodeId id = gpu_of_[row.pci] = add_pci(Node::Kind::gpu, row.pci);
+      Node& node = graph_.nodes[id];
+      const Link staging{
+          .kind = Link::Kind::staging,
+          .capacity = {kStagingShare * graph_.links[node.up.value()].capacity.gb_per_s}};
+      node.inner_fabric =
+          add_link({.kind = Link::Kind::inner_fabric, .capacity = kSiblingBandwidth}, id, id);
+      node.staging_out = add_link(staging, id, id);
+      node.staging_in = add_link(staging, id, id);
     }
+    graph_.gpu_nodes.reserve(machine_.gpus.size());
     for (const Gpu& gpu : machine_.gpus) graph_.gpu_nodes.push_back(gpu_of_[gpu.pci]);
   }
 
@@ -273,13 +282,5 @@ class Builder {
 }  // namespace
 
 Graph build_graph(const Machine& machine) { return Builder(machine).build(); }
-
-std::optional<LinkId> link_across(const Graph& graph, NodeId from, NodeId to) {
-  const std::vector<LinkId>& links = graph.nodes[from].across;
-  const auto found =
-      std::ranges::lower_bound(links, to, {}, [&](LinkId link) { return graph.links[link].to; });
-  if (found == links.end() || graph.links[*found].to != to) return {};
-  return *found;
-}
 
 }  // namespace xtopo

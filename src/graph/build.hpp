@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "xtopo/graph.hpp"
 
 namespace xtopo {
@@ -7,6 +9,21 @@ namespace xtopo {
 Graph build_graph(const Machine& machine);
 
 /// The link outside the tree from one node to another.
-std::optional<LinkId> link_across(const Graph& graph, NodeId from, NodeId to);
+inline std::optional<LinkId> link_across(const Graph& graph, NodeId from, NodeId to) {
+  const std::vector<LinkId>& links = graph.nodes[from].across;
+  if (links.empty()) return {};
+  const Link* const all = &graph.links.front();
+  const auto target = [all](LinkId link) { return all[static_cast<std::size_t>(link)].to; };
+  const auto found = std::ranges::lower_bound(links, to, {}, target);
+  if (found == links.end() || target(*found) != to) return {};
+  return *found;
+}
+
+/// Whether a GPU has a link to a pod or to GPU switches. Fabric nodes are made last, so its links
+/// to them are too.
+inline bool is_on_fabric(const Graph& graph, NodeId gpu) {
+  const std::vector<LinkId>& links = graph.nodes[gpu].across;
+  return !links.empty() && graph.nodes[graph.links[links.back()].to].kind == Node::Kind::fabric;
+}
 
 }  // namespace xtopo

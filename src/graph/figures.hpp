@@ -1,4 +1,4 @@
-// The model's bandwidths, which are RCCL's. They are what its planner assumes, not measurements.
+// The model's bandwidths. docs/model.md gives the source of each.
 #pragma once
 
 #include "xtopo/machine.hpp"
@@ -7,6 +7,8 @@ namespace xtopo {
 
 inline constexpr Bandwidth kLocalBandwidth{5000};
 inline constexpr Bandwidth kSiblingBandwidth{2618};  ///< Between partitions of one GPU.
+/// The share of its PCIe link at which a GPU sends or receives through host memory.
+inline constexpr double kStagingShare = 0.7;
 inline constexpr Bandwidth kDefaultPortBandwidth{1.25};
 inline constexpr Bandwidth kDefaultFabricBandwidthPerPeer{64};
 inline constexpr double kDefaultGtPerS = 8;

@@ -66,7 +66,8 @@ void check_reverses(const Machine& machine, const GpuDirectory& directory, const
   for (const Link& link : graph.links) {
     const Node& from = graph.nodes[link.from];
     const Node& to = graph.nodes[link.to];
-    if (from.kind != Node::Kind::gpu || to.kind != Node::Kind::gpu) continue;
+    if (link.from == link.to || from.kind != Node::Kind::gpu || to.kind != Node::Kind::gpu)
+      continue;
     const std::optional<LinkId> reverse = link_across(graph, link.to, link.from);
     const int back = reverse ? graph.links[*reverse].width : 0;
     if (back >= link.width || findings.size() >= kEnough) continue;

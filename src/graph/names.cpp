@@ -43,6 +43,8 @@ std::string wire_name(const Link& link) {
     case Link::Kind::socket: return "CPU link";
     case Link::Kind::network: return "network port";
     case Link::Kind::internal: return "internal";
+    case Link::Kind::inner_fabric: return "inner fabric";
+    case Link::Kind::staging: return "staging through host memory";
   }
   return {};
 }

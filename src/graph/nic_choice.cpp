@@ -1,36 +1,13 @@
-// Which NICs a GPU uses, and whether it sends through a peer.
+// Which NICs a GPU uses.
 #include <algorithm>
 #include <bit>
 #include <set>
 
 #include "base/text.hpp"
-#include "graph/policy.hpp"
-#include "topo/architecture.hpp"
-#include "topo/device_name.hpp"
+#include "graph/closest.hpp"
 
 namespace xtopo {
 namespace {
-
-/// Those of `devices` whose path is best. Here bandwidth comes before class, which is the opposite
-/// of routing.
-template <typename Index>
-std::vector<Index> closest(IndexRange<Index> devices, auto path_of) {
-  std::vector<Index> best;
-  std::pair best_score(0.0, PathClass::loc);
-  for (const Index i : devices) {
-    const Path path = path_of(i);
-    const std::pair score(-path.bandwidth.gb_per_s, path.path_class);
-    if (score < best_score) best.clear();
-    if (score <= best_score) best.push_back(i);
-    best_score = std::min(best_score, score);
-  }
-  return best;
-}
-
-std::vector<GpuIndex> gpus_closest_to(const Paths& paths, NicIndex nic) {
-  return closest(paths.machine().gpus.indices(),
-                 [&](GpuIndex gpu) { return paths.gpu_to_nic(gpu, nic); });
-}
 
 /// Groups NICs by their `rail`, or else by adapter, in order of first appearance. Each group is
 /// ordered by plane, and has one NIC for each physical port.
@@ -68,21 +45,6 @@ std::size_t first_rail(std::size_t dev, std::size_t rails, std::size_t per_gpu) 
   return reversed;
 }
 
-/// Empty if PXN is on; else why it is off.
-std::optional<std::string> why_pxn_is_off(const Paths& paths, const Gpu& gpu) {
-  const Settings& settings = paths.settings();
-  if (settings.pxn_disable == true) return "disabled by " + cite(settings, "NCCL_PXN_DISABLE");
-  if (settings.p2p_pxn_level == 0) return "disabled by " + cite(settings, "NCCL_P2P_PXN_LEVEL");
-  if (settings.pxn_disable == false) return {};
-
-  const std::int64_t ranks =
-      paths.job().ranks ? *paths.job().ranks : paths.job().hosts * std::ssize(paths.machine().gpus);
-  const int least = architecture_of(gpu).pxn_from_ranks;
-  if (least == 0) return "off by default on this GPU";
-  if (ranks < least) return cat("off by default below ", least, " ranks");
-  return {};
-}
-
 }  // namespace
 
 NicChoice Paths::local_nics(GpuIndex gpu) const {
@@ -111,41 +73,6 @@ NicChoice Paths::local_nics(GpuIndex gpu) const {
                                                  : "shared by " + count_of(sharers, "GPU"));
   }
   return choice;
-}
-
-PxnDecision Paths::pxn(GpuIndex gpu, NicIndex nic) const {
-  if (auto reason = why_pxn_is_off(*this, machine_.gpus[gpu])) return {{}, std::move(*reason)};
-  const Policy policy(*this);
-  if (settings_.p2p_pxn_level == 1 && policy.gdr(gpu, nic, Direction::send).allowed) {
-    return {{}, "not needed, under " + cite(settings_, "NCCL_P2P_PXN_LEVEL")};
-  }
-
-  const Path own = gpu_to_nic(gpu, nic);
-  const PathClass reach = settings_.pxn_c2c ? PathClass::p2c : PathClass::pxb;
-  std::string obstacle = "this rank cannot reach the NIC";
-  if (own.path_class == PathClass::dis) return {{}, obstacle};
-  const std::vector<GpuIndex> relays = gpus_closest_to(*this, nic);
-  if (std::ranges::any_of(relays, [&](GpuIndex relay) {
-        return graph_.gpu_nodes[relay] == graph_.gpu_nodes[gpu];
-      })) {
-    return {{}, "no GPU is closer to the NIC than this one"};
-  }
-  for (const GpuIndex relay : relays) {
-    const std::string name = to_string(device_name(machine_, relay));
-    const Path onward = gpu_to_nic(relay, nic);
-    if (onward.path_class > reach || !policy.gdr(relay, nic, Direction::send).allowed) {
-      obstacle =
-          cat("the NIC's own GPU, ", name, ", has no GPUDirect to it within ", to_string(reach));
-    } else if (gpu_to_gpu(gpu, relay).path_class > PathClass::xgmi) {
-      obstacle = cat("the NIC's own GPU, ", name, ", is not an XGMI peer");
-    } else if (onward.bandwidth <= own.bandwidth && own.path_class <= PathClass::pxn) {
-      obstacle = cat("the NIC's own GPU, ", name, ", offers no more bandwidth");
-    } else {
-      return {relay, cat(name, " is an XGMI peer, and ", to_string(onward.path_class),
-                         " from the NIC at ", onward.bandwidth)};
-    }
-  }
-  return {{}, obstacle};
 }
 
 }  // namespace xtopo

@@ -13,13 +13,16 @@ namespace {
 
 Path with_nic(const Paths& paths, GpuIndex gpu, NicIndex nic, Direction direction) {
   GdrDecision decision = Policy(paths).gdr(gpu, nic, direction);
-  if (decision.allowed || decision.wired.path_class >= PathClass::phb)
+  decision.wired.staged =
+      !decision.allowed || (direction == Direction::send && !paths.settings().net_gdr_read);
+  if (!decision.wired.staged || decision.wired.path_class >= PathClass::phb)
     return std::move(decision.wired);
   const Graph& graph = paths.graph();
   Path staged = direction == Direction::send
                     ? route_through_cpu(graph, graph.gpu_nodes[gpu], graph.nic_nodes[nic])
                     : route_through_cpu(graph, graph.nic_nodes[nic], graph.gpu_nodes[gpu]);
   staged.path_class = std::max(staged.path_class, PathClass::phb);
+  staged.staged = true;
   return staged;
 }
 
@@ -46,7 +49,9 @@ std::optional<GpuIndex> Paths::gpu_of(Rank rank) const {
 Path Paths::gpu_to_gpu(GpuIndex from, GpuIndex to) const {
   P2pDecision decision = Policy(*this).p2p(from, to);
   if (decision.allowed) return std::move(decision.wired);
-  return route_through_cpu(graph_, graph_.gpu_nodes[from], graph_.gpu_nodes[to]);
+  Path path = route_through_cpu(graph_, graph_.gpu_nodes[from], graph_.gpu_nodes[to]);
+  path.staged = true;
+  return path;
 }
 
 Path Paths::gpu_to_nic(GpuIndex gpu, NicIndex nic) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/build.hpp"
 #include "graph/figures.hpp"
 #include "graph/route.hpp"
 #include "topo/architecture.hpp"
@@ -54,6 +55,15 @@ P2pDecision Policy::p2p(GpuIndex from, GpuIndex to) const {
     decision.allowed = decision.wired.path_class <= decision.limit;
   }
   return decision;
+}
+
+std::optional<LinkId> Policy::direct_link(GpuIndex from, GpuIndex to) const {
+  const Graph& graph = paths_.graph();
+  const Settings& settings = paths_.settings();
+  if (settings.p2p_disable || settings.p2p_level == PathClass::loc ||
+      is_on_fabric(graph, graph.gpu_nodes[from]))
+    return {};
+  return link_across(graph, graph.gpu_nodes[from], graph.gpu_nodes[to]);
 }
 
 GdrDecision Policy::gdr(GpuIndex gpu, NicIndex nic, Direction direction) const {

@@ -29,7 +29,9 @@ class Policy {
   explicit Policy(const Paths& paths) : paths_(paths) {}
 
   [[nodiscard]] P2pDecision p2p(GpuIndex from, GpuIndex to) const;
-  /// NCCL_NET_GDR_READ is not applied here: it changes no path.
+  /// The link that p2p() would allow and take, if it is a single one. It is much quicker.
+  [[nodiscard]] std::optional<LinkId> direct_link(GpuIndex from, GpuIndex to) const;
+  /// NCCL_NET_GDR_READ is left to the caller.
   [[nodiscard]] GdrDecision gdr(GpuIndex gpu, NicIndex nic, Direction direction) const;
 
   /// The Hyper-V rule: how far each GPU's NIC is from it in packed ids, if the rule applies.

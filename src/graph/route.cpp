@@ -4,8 +4,10 @@
 #include "graph/route.hpp"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
+#include "base/limits.hpp"
 #include "graph/build.hpp"
 #include "graph/figures.hpp"
 
@@ -72,20 +74,29 @@ PathClass classify(const Graph& graph, const std::vector<LinkId>& links) {
   return c2c_to_nic ? PathClass::p2c : worst;
 }
 
-/// A node and everything above it, up to its CPU.
-std::vector<NodeId> ancestry(const Graph& graph, NodeId node) {
-  std::vector<NodeId> chain;
-  chain.reserve(8);
-  chain.push_back(node);
-  while (const auto up = graph.nodes[chain.back()].up) chain.push_back(graph.links[*up].to);
-  return chain;
-}
+/// A node and everything above it, up to its CPU. It needs no heap, since the planner routes every
+/// pair of devices.
+class Ancestry {
+ public:
+  Ancestry(const Graph& graph, NodeId node) {  // NOLINT(*-member-init): only `size_` are read.
+    chain_[size_++] = node;
+    while (const auto up = graph.nodes[back()].up) chain_.at(size_++) = graph.links[*up].to;
+  }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] NodeId operator[](std::size_t depth) const { return chain_[depth]; }
+  [[nodiscard]] NodeId front() const { return chain_[0]; }
+  [[nodiscard]] NodeId back() const { return chain_[size_ - 1]; }
+
+ private:
+  std::array<NodeId, kMaxNesting + 3> chain_;  ///< With room for a port and a CPU.
+  std::size_t size_ = 0;
+};
 
 /// The routes between two ends of the tree.
 class TreeRoutes {
  public:
   TreeRoutes(const Graph& graph, NodeId from, NodeId to)
-      : graph_(graph), from_(ancestry(graph, from)), to_(ancestry(graph, to)) {}
+      : graph_(graph), from_(graph, from), to_(graph, to) {}
 
   /// Up to the lowest switch above both ends, and down again.
   [[nodiscard]] Path through_switch(Acs acs) const {
@@ -93,7 +104,7 @@ class TreeRoutes {
     std::size_t down = to_.size();
     for (; up > 0 && down > 0 && from_[up - 1] == to_[down - 1]; --up) --down;
     if (from_.size() - up < 2) return {};
-    const auto redirects = [&](const std::vector<NodeId>& chain, std::size_t depth) {
+    const auto redirects = [&](const Ancestry& chain, std::size_t depth) {
       return depth > 0 && graph_.links[graph_.nodes[chain[depth - 1]].up.value()].acs_redirect;
     };
     if (acs == Acs::obey && (redirects(from_, up) || redirects(to_, down))) return {};
@@ -113,41 +124,37 @@ class TreeRoutes {
   }
 
   [[nodiscard]] Path through_cpu() const {
-    std::vector<LinkId> between;
-    if (from_.back() != to_.back()) {
-      const std::optional<LinkId> socket = link_across(graph_, from_.back(), to_.back());
-      if (!socket) return {};
-      between.push_back(*socket);
-    }
+    const std::optional<LinkId> socket = link_across(graph_, from_.back(), to_.back());
+    if (!socket && from_.back() != to_.back()) return {};
     const std::size_t up = from_.size() - 1;
     const std::size_t down = to_.size() - 1;
-    Path best = join(up, between, down);
+    Path best = join(up, {socket}, down);
 
     // A GPU with a coherent link to its CPU may take that in place of PCIe.
     const auto out = up > 0 ? link_across(graph_, from_.front(), from_.back()) : std::nullopt;
     const auto in = down > 0 ? link_across(graph_, to_.back(), to_.front()) : std::nullopt;
-    if (out) between.insert(between.begin(), *out);
-    if (in) between.push_back(*in);
-    if (out || in) keep_better(best, join(out ? 0 : up, between, in ? 0 : down));
+    if (out || in) keep_better(best, join(out ? 0 : up, {out, socket, in}, in ? 0 : down));
     return best;
   }
 
  private:
   /// Climbs `up` levels, crosses `between`, and descends `down` levels.
-  [[nodiscard]] Path join(std::size_t up, const std::vector<LinkId>& between,
+  [[nodiscard]] Path join(std::size_t up, std::initializer_list<std::optional<LinkId>> between,
                           std::size_t down) const {
     std::vector<LinkId> links;
     links.reserve(up + between.size() + down);
     for (std::size_t i = 0; i < up; ++i) links.push_back(graph_.nodes[from_[i]].up.value());
-    links.insert(links.end(), between.begin(), between.end());
+    for (const std::optional<LinkId> link : between) {
+      if (link) links.push_back(*link);
+    }
     while (down > 0) links.push_back(graph_.nodes[to_[--down]].down.value());
     const PathClass path_class = classify(graph_, links);
     return make_path(graph_, path_class, std::move(links));
   }
 
   const Graph& graph_;
-  std::vector<NodeId> from_;
-  std::vector<NodeId> to_;
+  Ancestry from_;
+  Ancestry to_;
 };
 
 }  // namespace
@@ -156,9 +163,7 @@ Path route_between_gpus(const Graph& graph, NodeId from, NodeId to, bool may_rel
   Path best;
   if (const auto direct = link_across(graph, from, to))
     best = make_path(graph, PathClass::xgmi, {*direct});
-  // Fabric nodes are made last, so a GPU's links to them are too.
-  const std::vector<LinkId>& links = graph.nodes[from].across;
-  if (!links.empty() && graph.nodes[graph.links[links.back()].to].kind == Node::Kind::fabric) {
+  if (is_on_fabric(graph, from)) {
     keep_better(best, two_hops(graph, from, to, Node::Kind::fabric, PathClass::xgmi));
   }
   if (best.path_class == PathClass::dis && may_relay)
@@ -170,9 +175,12 @@ Path route_through_host(const Graph& graph, NodeId from, NodeId to, Acs acs) {
   const TreeRoutes routes(graph, from, to);
   Path best = routes.through_switch(acs);
   keep_better(best, routes.through_switch_links());
-  const bool from_gpu_to_gpu =
-      graph.nodes[from].kind == Node::Kind::gpu && graph.nodes[to].kind == Node::Kind::gpu;
-  if (best.path_class == PathClass::dis || from_gpu_to_gpu) keep_better(best, routes.through_cpu());
+  // Only coherent links to the CPU at both ends could beat a switch.
+  const bool may_be_coherent =
+      link_across(graph, from, graph.cpu_nodes[graph.nodes[from].place.cpu]) &&
+      graph.nodes[to].kind == Node::Kind::gpu;
+  if (best.path_class == PathClass::dis) return routes.through_cpu();
+  if (may_be_coherent) keep_better(best, routes.through_cpu());
   return best;
 }
 

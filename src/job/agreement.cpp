@@ -35,7 +35,7 @@ std::size_t agree_on_channels(Exchange& exchange, const RankTable& ranks, const 
   for (int domain = 0; domain < ranks.domains(); ++domain) {
     const Rank first = ranks.members(domain).front();
     const auto offer = rows.get<ChannelOffer>(number(first), sizeof(RecordHeader));
-    const bool valid = offer.bandwidth > Bandwidth{} && offer.channels > 0 &&
+    const bool valid = offer.bandwidth >= Bandwidth{} && offer.channels > 0 &&
                        std::max(offer.channels, offer.most) <= kMaxChannels;
     if (!valid) throw_bad_record(first, "channel count");
     offers.push_back(offer);

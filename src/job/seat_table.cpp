@@ -41,7 +41,7 @@ std::uint64_t hash_of(const Plan& plan) {
 }
 
 bool makes_sense(const Figures& figures) {
-  return figures.rings > Bandwidth{} && figures.rings <= figures.bound &&
+  return figures.rings >= Bandwidth{} && figures.rings <= figures.bound &&
          figures.trees >= Bandwidth{} &&
          std::max(figures.between_gpus, figures.to_nics) <= static_cast<unsigned>(PathClass::sys);
 }

@@ -12,8 +12,19 @@ bool exceeds(Bandwidth rating, Bandwidth bound);
 /// rating exceeds() the bound, since one of the two is then wrong.
 Bandwidth bound_after_rounding(Bandwidth bound, Bandwidth rating);
 
-/// Holds for any rings at all, whatever their paths and their order of partitions: each must leave
-/// every GPU, and with several hosts it must leave the host.
+inline constexpr const char* kIndirectReason =
+    "rings with a hop that is not direct XGMI are rated at two XGMI links at most, or one GPU's "
+    "PCIe link if that is more";
+
+/// Holds for any rings at all, whatever their paths, their NICs and their order of partitions: each
+/// must leave every branch of the PCI tree that has a GPU, and with several hosts it must leave the
+/// host.
 Bound bound_by_wiring(const Paths& paths);
+
+/// For a job whose ranks are all on one physical GPU.
+Bound bound_within_one_gpu(const Paths& paths);
+
+/// For rings that leave the host by these NICs.
+Bound bound_by_nics(const Paths& paths, std::span<const NicIndex> nics);
 
 }  // namespace xtopo

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "plan/bounds.hpp"
 #include "topo/device_name.hpp"
 #include "topo/tree.hpp"
 
@@ -34,13 +35,32 @@ Bound explain(const Paths& paths, const HopTable& hops, const RingProblem& probl
                     [](const auto& priced) { return std::pair(-priced.second, priced.first); });
   Bandwidth capacity;
   for (const auto& [resource, price] : prices) {
-    bound.links.push_back(problem.resource_links[resource]);
+    const std::optional<LinkId> link = problem.resource_links[resource];
+    if (!link && prices.size() == 1) return {bound.bandwidth, {}, kIndirectReason};
+    if (link) bound.links.push_back(*link);
     capacity.gb_per_s += problem.capacities[resource];
   }
 
+  if (bound.links.size() == 1) {
+    const Link& link = paths.graph().links[bound.links.front()];
+    const std::string gpu =
+        link.from == link.to ? node_name(paths.machine(), paths.graph(), link.from) : "";
+    if (link.kind == Link::Kind::inner_fabric)
+      bound.reason = cat("every ring must pass through the partitions of ", gpu,
+                         ", whose inner fabric carries ", capacity, " in all");
+    if (link.kind == Link::Kind::staging)
+      bound.reason = cat("every ring must be staged through host memory at ", gpu,
+                         ", which copies ", capacity);
+    if (!bound.reason.empty()) return bound;
+  }
+  const bool has_staging = std::ranges::any_of(bound.links, [&](LinkId link) {
+    return paths.graph().links[link].kind == Link::Kind::staging;
+  });
   const std::string links =
-      bound.links.size() == 1 ? cat("one link, which carries ", capacity)
-                              : cat(bound.links.size(), " links, which together carry ", capacity);
+      bound.links.size() == 1
+          ? cat("one link, which carries ", capacity)
+          : cat(bound.links.size(), has_staging ? " links and staging copies" : " links",
+                ", which together carry ", capacity);
   const std::string by = bound.links.size() == 1 ? " by " : " by one of ";
   switch (proof.kind) {
     case solve::Proof::Kind::leaving:

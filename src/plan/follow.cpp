@@ -8,6 +8,7 @@
 #include "plan/channels.hpp"
 #include "plan/rails.hpp"
 #include "plan/trees.hpp"
+#include "plan/usable_nics.hpp"
 
 namespace xtopo {
 namespace {
@@ -27,11 +28,16 @@ bool keeps_partitions_in_order(const Machine& machine, const Channel& ring) {
 
 Bound bound_for(const Paths& paths, const Plan& plan, const std::vector<Channel>& rings) {
   const Rating rating = rate_rings(paths, rings);
-  const bool was_searched = rating.between_gpus <= plan.ring_rating.between_gpus &&
-                            rating.to_nics <= plan.ring_rating.to_nics &&
-                            (paths.settings().cross_nic != 0 || !any_changes_rail(paths, rings)) &&
+  const std::vector<NicIndex> nics = usable_nics(paths);
+  const auto is_usable = [&](std::optional<NicIndex> nic) {
+    return !nic || std::ranges::count(nics, *nic) > 0;
+  };
+  const bool was_searched = (paths.settings().cross_nic != 0 || !any_changes_rail(paths, rings)) &&
                             std::ranges::all_of(rings, [&](const Channel& ring) {
-                              return keeps_partitions_in_order(paths.machine(), ring);
+                              return is_usable(ring.entry) && is_usable(ring.exit) &&
+                                     keeps_partitions_in_order(paths.machine(), ring) &&
+                                     (!ring.entry || can_talk(paths.graph().endpoints[*ring.entry],
+                                                              paths.graph().endpoints[*ring.exit]));
                             });
   Bound bound = was_searched ? plan.bound : bound_by_wiring(paths);
   bound.bandwidth = bound_after_rounding(bound.bandwidth, rating.bandwidth);

@@ -1,44 +1,79 @@
-// Every hop that a ring could make. A ring passes through all partitions of a GPU before it leaves,
-// so only physical GPUs are planned. They are in address order, which is why numbering cannot
-// change a plan.
+// The hops that a ring could make, with the resources that each uses. A ring passes through all
+// partitions of a GPU before it leaves, so only physical GPUs are planned.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
+#include <span>
 #include <vector>
 
-#include "xtopo/plan.hpp"
+#include "plan/rater.hpp"
 
 namespace xtopo {
 
 class HopTable {
  public:
-  explicit HopTable(const Paths& paths);
+  struct Way {
+    PathClass path_class = PathClass::dis;
+    std::uint16_t size = 0;
+    std::uint32_t first = 0;
+  };
+  /// Both directions between two ends.
+  struct Pair {
+    std::uint16_t near = 0;  ///< A position in gpus().
+    std::uint16_t far = 0;   ///< A position in gpus() or nics().
+    Way out;                 ///< From `near` to `far`.
+    Way back;
+  };
 
-  /// Each physical GPU's partitions, in the order that a ring visits them.
+  /// `nics` is empty if the job has one host.
+  HopTable(const Paths& paths, std::vector<NicIndex> nics);
+
+  /// Each physical GPU's partitions, in the order that a ring visits them. Like nics(), it is
+  /// ordered by the wiring, which is why numbering cannot change a plan.
   [[nodiscard]] const std::vector<Partitions>& gpus() const { return gpus_; }
-  /// Empty if the job has one host.
   [[nodiscard]] const std::vector<NicIndex>& nics() const { return nics_; }
 
-  // These take positions in gpus() and nics().
-  [[nodiscard]] const Path& between(std::size_t from, std::size_t to) const {
-    return between_[from * gpus_.size() + to];
+  /// At least the pairs of GPUs that have a hop of this class or better. Most plans need only XGMI,
+  /// so the others are found when first asked for.
+  const std::vector<Pair>& between_gpus(PathClass worst);
+  /// Likewise. Up to PXB, it may list only the NICs that are under one switch with a GPU.
+  const std::vector<Pair>& to_nics(PathClass worst);
+  /// From a GPU's first partition to its last.
+  [[nodiscard]] const Way& inside(std::size_t gpu) const { return inside_[gpu]; }
+  [[nodiscard]] bool partitions_are_direct() const {
+    return std::ranges::max(inside_, {}, &Way::path_class).path_class <= PathClass::xgmi;
   }
-  [[nodiscard]] const Path& entry(std::size_t nic, std::size_t gpu) const {
-    return entries_[nic * gpus_.size() + gpu];
-  }
-  [[nodiscard]] const Path& exit(std::size_t gpu, std::size_t nic) const {
-    return exits_[nic * gpus_.size() + gpu];
-  }
-  /// The links from a GPU's first partition to its last: none, unless P2P is off.
-  [[nodiscard]] const std::vector<LinkId>& inside(std::size_t gpu) const {
-    return between(gpu, gpu).links;
+  [[nodiscard]] std::span<const LinkId> resources(const Way& way) const {
+    return std::span(resources_).subspan(way.first, way.size);
   }
 
+  /// On a large machine, hops over PCIe are listed only between neighbours in the tree. A bound on
+  /// the hops listed is then no bound on all rings.
+  [[nodiscard]] bool lists_every_hop(PathClass between_gpus) const;
+
  private:
+  void put_in_order();
+  Way way_of(std::span<const Hop> hops);
+  void add_gpu_pair(std::size_t a, std::size_t b);
+  void add_nic_pair(std::size_t gpu, std::size_t nic);
+  void add_nic_pairs(bool under_one_switch);
+  [[nodiscard]] NodeId node(std::size_t gpu) const {
+    return paths_.graph().gpu_nodes[gpus_[gpu].front()];
+  }
+  [[nodiscard]] bool has_own_link(std::size_t a, std::size_t b) const;
+
+  const Paths& paths_;
+  Charger charger_;
   std::vector<Partitions> gpus_;
   std::vector<NicIndex> nics_;
-  std::vector<Path> between_;
-  std::vector<Path> entries_;
-  std::vector<Path> exits_;
+  ByNode<std::uint64_t> order_;
+  std::vector<Pair> between_gpus_;
+  bool has_indirect_pairs_ = false;
+  std::vector<Pair> to_nics_;
+  bool has_far_nics_ = false;
+  std::vector<Way> inside_;
+  std::vector<LinkId> resources_;
 };
 
 /// In a job whose ranks have different NICs, moves a partition that has each NIC to that end of the

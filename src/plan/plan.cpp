@@ -15,11 +15,13 @@ namespace xtopo {
 namespace {
 
 void validate(const Paths& paths, const Plan& plan) {
-  for (const std::vector<Channel>* channels : {&plan.rings, &plan.odd_rings, &plan.trees}) {
+  // Rating the rings has checked those.
+  for (const std::vector<Channel>* channels : {&plan.odd_rings, &plan.trees}) {
     for (const Channel& channel : *channels) {
       std::optional<std::string> fault = channel_fault(paths, channel);
       if (channel.entry.has_value() != (plan.hosts > 1)) fault = "its NICs do not fit the job";
-      if (plan.ring_rating.bandwidth.gb_per_s == 0) fault = "it has a hop with no path";
+      if (plan.ring_rating.moves_data() && plan.ring_rating.bandwidth == Bandwidth{})
+        fault = "it has a hop with no path";
       if (fault) throw std::logic_error("xtopo planned an invalid channel: " + *fault);
     }
   }

@@ -20,10 +20,15 @@ Channel reversed(const Paths& paths, const Channel& ring) {
   return back;
 }
 
-bool pair_up(std::vector<Channel>& rings) {
+bool pair_up(const Paths& paths, std::vector<Channel>& rings) {
+  const ByGpu<NodeId>& nodes = paths.graph().gpu_nodes;
   for (auto ring = rings.begin(); ring != rings.end(); ring += 2) {
     const auto partner = std::find_if(ring + 1, rings.end(), [&](const Channel& other) {
-      return other.entry == ring->exit && other.exit == ring->entry;
+      // RCCL gives a NIC to whichever rank is at that end of the partner.
+      const bool same_ends =
+          ring->entry == ring->exit || (nodes[other.gpus.front()] == nodes[ring->gpus.back()] &&
+                                        nodes[other.gpus.back()] == nodes[ring->gpus.front()]);
+      return other.entry == ring->exit && other.exit == ring->entry && same_ends;
     });
     if (partner == rings.end()) return false;
     std::iter_swap(ring + 1, partner);
@@ -47,7 +52,7 @@ std::vector<Channel> with_pairs_swapped(std::vector<Channel> rings) {
 
 void arrange_for_odd_hosts(const Paths& paths, Plan& plan) {
   plan.crossing = !any_changes_rail(paths, plan.rings) ? Crossing::none
-                  : pair_up(plan.rings)                ? Crossing::mirrored
+                  : pair_up(paths, plan.rings)         ? Crossing::mirrored
                                                        : Crossing::unpaired;
   plan.odd_rings = plan.rings;
   if (plan.crossing == Crossing::mirrored) {

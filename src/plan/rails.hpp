@@ -9,9 +9,9 @@ namespace xtopo {
 /// The same GPUs and NICs backwards. Partitions keep their order within each GPU.
 Channel reversed(const Paths& paths, const Channel& ring);
 
-/// Reorders the rings so that each odd one has the previous one's NICs swapped, if that can be
-/// done.
-bool pair_up(std::vector<Channel>& rings);
+/// Reorders the rings so that each odd one has the previous one's NICs and end GPUs swapped, if
+/// that can be done.
+bool pair_up(const Paths& paths, std::vector<Channel>& rings);
 
 /// Whether a ring leaves on another rail than it entered by.
 bool changes_rail(const Paths& paths, const Channel& ring);

@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "graph/closest.hpp"
 #include "graph/figures.hpp"
+#include "graph/policy.hpp"
+#include "graph/pxn.hpp"
 #include "topo/device_name.hpp"
 
 namespace xtopo {
@@ -21,54 +24,129 @@ std::string name_of(const Machine& machine, const Hop& hop) {
   return cat(std::visit(name, hop.from), " to ", std::visit(name, hop.to));
 }
 
-void add_ring_hops(const Channel& ring, std::vector<Hop>& hops) {
-  for (std::size_t i = 1; i < ring.gpus.size(); ++i)
-    hops.push_back({ring.gpus[i - 1], ring.gpus[i]});
-  if (ring.entry) {
-    hops.push_back({*ring.entry, ring.gpus.front()});
-    hops.push_back({ring.gpus.back(), ring.exit.value()});
-  } else {
-    hops.push_back({ring.gpus.back(), ring.gpus.front()});
+PathClass Charger::charge(const Hop& hop, std::vector<LinkId>& used) {
+  const Graph& graph = paths_.graph();
+  const GpuIndex* const sender = std::get_if<GpuIndex>(&hop.from);
+  const GpuIndex* const receiver = std::get_if<GpuIndex>(&hop.to);
+  const auto node = [&](GpuIndex gpu) -> const Node& { return graph.nodes[graph.gpu_nodes[gpu]]; };
+  if (const auto relay =
+          receiver == nullptr ? relay_for(*sender, std::get<NicIndex>(hop.to)) : std::nullopt) {
+    for (const Path& leg : {paths_.gpu_to_gpu(*sender, *relay), path_of(paths_, {*relay, hop.to})})
+      used.insert(used.end(), leg.links.begin(), leg.links.end());
+    return PathClass::pxn;
+  }
+  if (const auto link = sender != nullptr && receiver != nullptr
+                            ? Policy(paths_).direct_link(*sender, *receiver)
+                            : std::nullopt) {
+    used.push_back(*link);
+    return PathClass::xgmi;
+  }
+  const Path path = path_of(paths_, hop);
+  used.insert(used.end(), path.links.begin(), path.links.end());
+  if (path.staged) {
+    if (sender != nullptr) used.push_back(node(*sender).staging_out);
+    if (receiver != nullptr) used.push_back(node(*receiver).staging_in);
+  } else if (path.links.empty() && sender != nullptr && receiver != nullptr &&
+             *sender != *receiver) {
+    used.push_back(node(*sender).inner_fabric);
+  }
+  return path.path_class;
+}
+
+std::optional<GpuIndex> Charger::relay_for(GpuIndex gpu, NicIndex nic) {
+  if (!pxn_is_on(paths_, gpu)) return {};
+  closest_gpus_.resize(paths_.machine().nics.size());
+  if (closest_gpus_[nic].empty()) closest_gpus_[nic] = gpus_closest_to(paths_, nic);
+  return pxn_relay(paths_, gpu, nic, closest_gpus_[nic]);
+}
+
+Load::Load(const Paths& paths, std::span<const Hop> hops)
+    : paths_(paths), load_(paths.graph().links.size()) {
+  Charger charger(paths);
+  std::vector<LinkId> used;
+  used.reserve(32);
+  for (const Hop& hop : hops) {
+    used.clear();
+    const PathClass path_class = charger.charge(hop, used);
+    for (const LinkId link : used) load_[link] += hop.share;
+    if (std::holds_alternative<NicIndex>(hop.from) || std::holds_alternative<NicIndex>(hop.to)) {
+      to_nics_ = std::max(to_nics_.value_or(PathClass::loc), path_class);
+    } else {
+      between_gpus_ = std::max(between_gpus_, path_class);
+    }
   }
 }
 
-Rating rate(const Paths& paths, std::span<const Hop> hops, std::size_t channels) {
-  const ByLink<Link>& links = paths.graph().links;
-  ByLink<double> load(links.size());
-  Rating rating;
-  for (const Hop& hop : hops) {
-    const Path path = path_of(paths, hop);
-    for (const LinkId link : path.links) load[link] += hop.share;
-    if (std::holds_alternative<NicIndex>(hop.from) || std::holds_alternative<NicIndex>(hop.to)) {
-      rating.to_nics = std::max(rating.to_nics.value_or(PathClass::loc), path.path_class);
-    } else {
-      rating.between_gpus = std::max(rating.between_gpus, path.path_class);
-    }
-  }
-
-  rating.bandwidth = kSiblingBandwidth;  // If no wire is crossed.
-  for (const LinkId link : links.indices()) {
-    if (load[link] == 0) continue;
-    const Bandwidth allowed{links[link].capacity.gb_per_s * static_cast<double>(channels) /
-                            load[link]};
+Rating Load::rating(std::size_t channels) const {
+  Rating rating{{}, between_gpus_, to_nics_, {}};
+  if (between_gpus_ == PathClass::dis || to_nics_ == PathClass::dis) return rating;
+  for (const LinkId link : load_.indices()) {
+    if (load_[link] == 0) continue;
+    const Bandwidth allowed{paths_.graph().links[link].capacity.gb_per_s *
+                            static_cast<double>(channels) / load_[link]};
     if (rating.bottleneck && allowed >= rating.bandwidth) continue;
     rating.bandwidth = allowed;
     rating.bottleneck = link;
   }
-  if (rating.between_gpus == PathClass::dis || rating.to_nics == PathClass::dis)
-    rating.bandwidth = {0};
+  if (const Bandwidth limit =
+          between_gpus_ > PathClass::xgmi ? indirect_limit(paths_) : rating.bandwidth;
+      limit < rating.bandwidth)
+    return {limit, between_gpus_, to_nics_, {}};
   return rating;
+}
+
+WireRatings Load::rating_by_wire(std::size_t channels) const {
+  WireRatings ratings;
+  if (between_gpus_ > PathClass::xgmi) ratings.pcie = indirect_limit(paths_).gb_per_s;
+  if (between_gpus_ == PathClass::dis || to_nics_ == PathClass::dis) ratings.pcie = 0;
+  for (const LinkId id : load_.indices()) {
+    if (load_[id] == 0) continue;
+    const Link& link = paths_.graph().links[id];
+    double& least = link.kind == Link::Kind::xgmi           ? ratings.xgmi
+                    : link.kind == Link::Kind::inner_fabric ? ratings.inner
+                    : link.kind == Link::Kind::network      ? ratings.nic
+                                                            : ratings.pcie;
+    least = std::min(least, link.capacity.gb_per_s * static_cast<double>(channels) / load_[id]);
+  }
+  return ratings;
+}
+
+Bandwidth indirect_limit(const Paths& paths) {
+  const Graph& graph = paths.graph();
+  Bandwidth limit;
+  for (const GpuIndex index : graph.gpu_nodes.indices()) {
+    const Gpu& gpu = paths.machine().gpus[index];
+    const Node& node = graph.nodes[graph.gpu_nodes[index]];
+    limit = std::max(limit, graph.links[node.up.value()].capacity);
+    if (!gpu.links.empty() || !node.across.empty())
+      limit = std::max(limit, {2 * peer_link_bandwidth(gpu).gb_per_s});
+  }
+  return limit;
+}
+
+std::vector<Hop> ring_hops(std::span<const Channel> rings) {
+  std::vector<Hop> hops;
+  if (!rings.empty()) hops.reserve(rings.size() * (rings.front().gpus.size() + 1));
+  for (const Channel& ring : rings) {
+    for (std::size_t i = 1; i < ring.gpus.size(); ++i)
+      hops.push_back({ring.gpus[i - 1], ring.gpus[i]});
+    if (ring.entry) {
+      hops.push_back({*ring.entry, ring.gpus.front()});
+      hops.push_back({ring.gpus.back(), ring.exit.value()});
+    } else {
+      hops.push_back({ring.gpus.back(), ring.gpus.front()});
+    }
+  }
+  return hops;
 }
 
 Rating rate_rings(const Paths& paths, std::span<const Channel> rings) {
   if (rings.empty()) throw Error("rate_rings", "there is no ring to rate");
-  std::vector<Hop> hops;
   for (const Channel& ring : rings) {
     if (const std::optional<std::string> fault = channel_fault(paths, ring))
       throw Error(cat("ring ", &ring - rings.data()), *fault);
-    add_ring_hops(ring, hops);
   }
-  return rate(paths, hops, rings.size());
+  return Load(paths, ring_hops(rings)).rating(rings.size());
 }
 
 std::optional<std::string> channel_fault(const Paths& paths, const Channel& channel) {

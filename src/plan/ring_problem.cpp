@@ -1,6 +1,7 @@
 #include "plan/ring_problem.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/limits.hpp"
 
@@ -9,93 +10,140 @@ namespace {
 
 static_assert(kMaxGpus + 1 <= solve::kMaxVertices);
 
+/// Sorts the NICs into sets whose members are all `alike`.
+std::vector<RingEnds> ends_by(const Graph& graph, const std::vector<NicIndex>& nics, auto alike) {
+  std::vector<RingEnds> sets;
+  for (const NicIndex nic : nics) {
+    const auto set = std::ranges::find_if(sets, [&](const RingEnds& ends) {
+      return std::ranges::all_of(ends.entries, [&](NicIndex other) {
+        return alike(graph.endpoints[nic], graph.endpoints[other]);
+      });
+    });
+    RingEnds& ends = set == sets.end() ? sets.emplace_back() : *set;
+    ends.entries.push_back(nic);
+    ends.exits.push_back(nic);
+  }
+  return sets;
+}
+
 class ProblemBuilder {
  public:
-  ProblemBuilder(const Graph& graph, const HopTable& hops, const RingLimits& limits)
-      : graph_(graph), hops_(hops), limits_(limits) {}
+  ProblemBuilder(const Paths& paths, HopTable& hops, const RingLimits& limits)
+      : paths_(paths), hops_(hops), limits_(limits), nic_pairs_(hops.to_nics(limits.to_nics)) {}
 
   RingProblem build() && {
+    const Graph& graph = paths_.graph();
+    const std::vector<HopTable::Pair>& pairs = hops_.between_gpus(limits_.between_gpus);
     problem_.has_depot = !hops_.nics().empty();
     problem_.vertices = hops_.gpus().size() + problem_.first_inner();
-    if (limits_.one_rail && problem_.has_depot) problem_.groups = hops_.nics().size();
-    for (const Link& link : graph_.links) problem_.capacities.push_back(link.capacity.gb_per_s);
-    add_gpu_arcs();
-    add_nic_arcs();
-    for (const solve::ResourceId link : merge_resources(problem_))
-      problem_.resource_links.push_back(LinkId{link});
+    problem_.arcs.reserve(2 * (pairs.size() + nic_pairs_.size()));
+    problem_.uses.reserve(4 * pairs.size() + 16 * nic_pairs_.size());
+    problem_.arc_nics.reserve(2 * nic_pairs_.size());
+    problem_.capacities.reserve(graph.links.size() + 1);
+    for (const Link& link : graph.links) problem_.capacities.push_back(link.capacity.gb_per_s);
+    if (limits_.between_gpus > PathClass::xgmi)
+      problem_.capacities.push_back(indirect_limit(paths_).gb_per_s);
+
+    // A ring that entered on one plane must leave on it, since no host joins two.
+    add_nic_arcs(!limits_.ends.empty()
+                     ? limits_.ends
+                     : ends_by(graph, hops_.nics(), limits_.one_rail ? on_one_rail : can_talk));
+    for (const auto& [near, far, out, back] : pairs) {
+      add({vertex(near), vertex(far)}, limits_.between_gpus, out, back);
+      add({vertex(far), vertex(near)}, limits_.between_gpus, back, out);
+    }
+    if (!may_have_tour(problem_)) return {};
+    const std::vector<solve::ResourceId> links = merge_resources(problem_);
+    problem_.resource_links.reserve(links.size());
+    for (const solve::ResourceId link : links)
+      problem_.resource_links.push_back(link < graph.links.size() ? std::optional(LinkId{link})
+                                                                  : std::nullopt);
     return std::move(problem_);
   }
 
  private:
   [[nodiscard]] solve::Vertex vertex(std::size_t gpu) const { return problem_.first_inner() + gpu; }
 
-  void add_gpu_arcs() {
-    for (std::size_t from = 0; from < hops_.gpus().size(); ++from) {
-      for (std::size_t to = 0; to < hops_.gpus().size(); ++to) {
-        if (from != to)
-          add({vertex(from), vertex(to)}, {}, hops_.between(from, to), hops_.between(to, from));
+  void add_nic_arcs(const std::vector<RingEnds>& groups) {
+    problem_.groups = std::max<std::size_t>(groups.size(), 1);
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+      const RingEnds& ends = groups[index];
+      const auto group = static_cast<std::uint16_t>(index);
+      if (limits_.one_rail && !serves_both_ends(ends)) continue;
+
+      for (const auto& [gpu, position, out, back] : nic_pairs_) {
+        const NicIndex nic = hops_.nics()[position];
+        if (std::ranges::count(ends.entries, nic) > 0)
+          add({0, vertex(gpu), group}, limits_.to_nics, back, out);
+        if (std::ranges::count(ends.exits, nic) > 0)
+          add({vertex(gpu), 0, group}, limits_.to_nics, out, back);
+        if (problem_.arc_nics.size() < problem_.arcs.size())
+          problem_.arc_nics.resize(problem_.arcs.size(), nic);
       }
     }
-  }
-
-  void add_nic_arcs() {
-    const std::vector<NicIndex>& nics = hops_.nics();
-    for (std::size_t nic = 0; nic < nics.size(); ++nic) {
-      if (limits_.one_rail && !rail_serves_both_ends(nic)) continue;
-      std::uint16_t group = 0;  // The first NIC on this one's rail.
-      while (limits_.one_rail && !share_rail(group, nic)) ++group;
-      for (std::size_t gpu = 0; gpu < hops_.gpus().size(); ++gpu) {
-        add({0, vertex(gpu), group}, nics[nic], hops_.entry(nic, gpu), hops_.exit(gpu, nic));
-        add({vertex(gpu), 0, group}, nics[nic], hops_.exit(gpu, nic), hops_.entry(nic, gpu));
-      }
-    }
-  }
-
-  [[nodiscard]] bool share_rail(std::size_t a, std::size_t b) const {
-    return on_one_rail(graph_.endpoints[hops_.nics()[a]], graph_.endpoints[hops_.nics()[b]]);
   }
 
   /// A ring's first and last GPUs differ, so a rail that only one GPU can reach is of no use.
-  [[nodiscard]] bool rail_serves_both_ends(std::size_t nic) const {
-    std::size_t within_reach = 0;
-    for (std::size_t other = 0; other < hops_.nics().size(); ++other) {
-      if (!share_rail(other, nic)) continue;
-      for (std::size_t gpu = 0; gpu < hops_.gpus().size(); ++gpu)
-        within_reach += hops_.exit(gpu, other).path_class <= limits_.to_nics ? 1 : 0;
-    }
-    return within_reach >= std::min<std::size_t>(hops_.gpus().size(), 2);
+  [[nodiscard]] bool serves_both_ends(const RingEnds& rail) const {
+    const auto reaches = [&](const HopTable::Pair& pair) {
+      return pair.out.path_class <= limits_.to_nics &&
+             std::ranges::count(rail.exits, hops_.nics()[pair.far]) > 0;
+    };
+    return std::cmp_greater_equal(std::ranges::count_if(nic_pairs_, reaches),
+                                  std::min<std::size_t>(hops_.gpus().size(), 2));
   }
 
-  void add(solve::Arc arc, std::optional<NicIndex> nic, const Path& path, const Path& reverse) {
+  void add(solve::Arc arc, PathClass limit, const HopTable::Way& way,
+           const HopTable::Way& reverse) {
     const PathClass path_class =
-        limits_.mirrored ? std::max(path.path_class, reverse.path_class) : path.path_class;
-    if (path_class > (nic ? limits_.to_nics : limits_.between_gpus)) return;
+        limits_.mirrored ? std::max(way.path_class, reverse.path_class) : way.path_class;
+    if (path_class > limit) return;
     arc.tier = static_cast<std::uint8_t>(path_class);
-    used_.clear();
-    use(path.links);
-    if (limits_.mirrored) use(reverse.links);
-    // The hops between a GPU's partitions are charged to the arc that leaves it.
-    for (int ring = 0; arc.from >= vertex(0) && ring < (limits_.mirrored ? 2 : 1); ++ring)
-      use(hops_.inside(arc.from - vertex(0)));
-    problem_.add_arc(arc, used_);
-    problem_.arc_nics.push_back(nic);
+    arc.first_use = problem_.uses.size();
+    use(way);
+    if (limits_.mirrored) use(reverse);
+    for (int ring = 0; ring < (limits_.mirrored ? 2 : 1); ++ring) {
+      // The hops between a GPU's partitions are charged to the arc that leaves it.
+      if (arc.from >= vertex(0)) use(hops_.inside(arc.from - vertex(0)));
+      // Every tour leaves vertex 0 once, so a resource there limits them all.
+      if (arc.from == 0 && limits_.between_gpus > PathClass::xgmi)
+        problem_.uses.push_back(problem_.capacities.size() - 1);
+    }
+    arc.end_use = problem_.uses.size();
+    problem_.arcs.push_back(arc);
   }
 
-  void use(const std::vector<LinkId>& links) {
-    for (const LinkId link : links) used_.push_back(static_cast<solve::ResourceId>(link));
+  void use(const HopTable::Way& way) {
+    for (const LinkId link : hops_.resources(way))
+      problem_.uses.push_back(static_cast<solve::ResourceId>(link));
   }
 
-  const Graph& graph_;
-  const HopTable& hops_;
+  const Paths& paths_;
+  HopTable& hops_;
   const RingLimits& limits_;
+  const std::vector<HopTable::Pair>& nic_pairs_;
   RingProblem problem_;
-  std::vector<solve::ResourceId> used_;  ///< By the arc that is being added.
 };
 
 }  // namespace
 
-RingProblem make_problem(const Graph& graph, const HopTable& hops, const RingLimits& limits) {
-  return ProblemBuilder(graph, hops, limits).build();
+RingProblem make_problem(const Paths& paths, HopTable& hops, const RingLimits& limits) {
+  return ProblemBuilder(paths, hops, limits).build();
+}
+
+Channel ring_of(const Paths& paths, const HopTable& hops, const RingProblem& problem,
+                const solve::Tour& tour) {
+  Channel ring;
+  ring.gpus.reserve(paths.machine().gpus.size());
+  for (const solve::ArcId id : tour) {
+    const solve::Arc& arc = problem.arcs[id];
+    if (problem.at_depot(arc)) (arc.from == 0 ? ring.entry : ring.exit) = problem.arc_nics[id];
+    if (arc.from < problem.first_inner()) continue;
+    for (const GpuIndex partition : hops.gpus()[arc.from - problem.first_inner()])
+      ring.gpus.push_back(partition);
+  }
+  put_nic_users_at_ends(paths, ring);
+  return ring;
 }
 
 }  // namespace xtopo

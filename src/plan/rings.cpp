@@ -1,122 +1,180 @@
+// Two searches: one over direct XGMI hops alone, and one over any hops, under their limit. The
+// better wins. Then nicer rings that are as good are looked for.
 #include "plan/rings.hpp"
 
 #include <algorithm>
+#include <bitset>
 
 #include "base/finding_ids.hpp"
 #include "base/text.hpp"
+#include "plan/bounds.hpp"
 #include "plan/explain.hpp"
 #include "plan/rails.hpp"
-#include "plan/search_space.hpp"
+#include "plan/usable_nics.hpp"
 #include "solve/solver.hpp"
+#include "topo/device_name.hpp"
 
 namespace xtopo {
 namespace {
 
 // Budgets are in search steps, each a few nanoseconds. Most machines need under a hundredth of
 // them.
-
-/// For finding any ring at all. It allows a few exhaustive searches of 16 GPUs, one for each class.
-constexpr std::int64_t kFirstRingBudget = 40'000'000;
-/// For the best rings and their bound. It holds the worst case to some tens of milliseconds.
+/// For each round of the search for the best rings and their bound.
 constexpr std::int64_t kSearchBudget = 8'000'000;
-/// For each attempt to find equally good rings that are nicer, which is not worth a millisecond.
-constexpr std::int64_t kPreferenceBudget = 300'000;
+/// For each round of an attempt to find equally good rings that are nicer.
+constexpr std::int64_t kPreferenceBudget = 50'000;
+
+constexpr std::size_t kFewRails = 4;
+
+/// The classes that these hops have, best first, up to `worst`.
+std::vector<PathClass> classes_of(const std::vector<HopTable::Pair>& pairs, PathClass worst) {
+  std::bitset<16> seen;
+  for (const HopTable::Pair& pair : pairs) {
+    seen[static_cast<std::size_t>(pair.out.path_class)] = true;
+    seen[static_cast<std::size_t>(pair.back.path_class)] = true;
+  }
+  std::vector<PathClass> found;
+  found.reserve(seen.count());
+  for (std::size_t i = 0; i <= static_cast<std::size_t>(worst); ++i) {
+    if (seen[i]) found.push_back(static_cast<PathClass>(i));
+  }
+  return found;
+}
 
 class RingChooser {
  public:
   RingChooser(const Paths& paths, const std::vector<std::size_t>& counts)
-      : paths_(paths), hops_(paths), counts_(counts) {}
+      : paths_(paths),
+        hops_(paths, paths.job().hosts > 1 ? usable_nics(paths) : std::vector<NicIndex>{}),
+        counts_(counts),
+        must_keep_rail_(paths.settings().cross_nic == 0) {}
 
   RingChoice choose() && {
-    if (hops_.gpus().size() == 1 && hops_.nics().empty()) return within_one_gpu();
-    solve::Budget first_ring_budget(kFirstRingBudget);
-    SearchSpace space = find_search_space(paths_, hops_, first_ring_budget);
-
-    solve::Budget budget(kSearchBudget);
-    solve::Solver solver(space.problem, std::move(space.tour), counts_, budget);
-    solver.maximise();
-    adopt(space.problem, solver.tours(), space.limits);
-    choice_.bound = explain(paths_, hops_, space.problem, solver.best_proof());
-
-    const double close_to_bound = solver.best_proof().bound * solve::kCloseEnough;
-    const bool optimal = solver.bandwidth() >= close_to_bound;
-    if (!optimal) report_shortfall(solver, budget);
-    if (!space.certain) {
-      choice_.findings.push_back(
-          {"search-budget", Severity::note, "plan",
-           "a ring of a better class may exist; the search for one ran out of its budget",
-           "nothing to do"});
+    if (paths_.job().hosts == 1 && hops_.gpus().size() == 1)
+      return {{{hops_.gpus().front()}}, bound_within_one_gpu(paths_), {}};
+    if (paths_.job().hosts > 1 && hops_.nics().empty()) explain_no_ring();
+    if (!hops_.nics().empty()) limit_of_nics_ = bound_by_nics(paths_, hops_.nics());
+    if (hops_.partitions_are_direct() && limit_of_nics_ &&
+        try_nearest_nics(limit_of_nics_->bandwidth.gb_per_s)) {
+      choice_.bound = *limit_of_nics_;
+      return std::move(choice_);
     }
-    good_enough_ = optimal ? close_to_bound : solver.bandwidth() * solve::kCloseEnough;
-    apply_preferences(space);
+    if (hops_.partitions_are_direct()) search(PathClass::xgmi);
+    const Bandwidth limit = indirect_limit(paths_);
+    if (choice_.bound.bandwidth < limit || !is_near({delivered_}, limit)) search(PathClass::sys);
+    if (choice_.rings.empty()) explain_no_ring();
+
+    const double close_to_bound = choice_.bound.bandwidth.gb_per_s * solve::kCloseEnough;
+    if (delivered_ >= close_to_bound) choice_.findings.clear();
+    good_enough_ = delivered_ >= close_to_bound ? close_to_bound : delivered_;
+    apply_preferences();
     return std::move(choice_);
   }
 
  private:
-  RingChoice within_one_gpu() {
-    choice_.rings = {{hops_.gpus().front()}};
-    choice_.bound = {
-        rate_rings(paths_, choice_.rings).bandwidth, {}, "the ring never leaves one GPU"};
-    return std::move(choice_);
+  /// Adopts the best rings with hops of this class or better, if they beat those so far, and raises
+  /// the bound to cover them.
+  void search(PathClass between_gpus) {
+    const RingLimits limits{between_gpus, PathClass::sys, must_keep_rail_};
+    const RingProblem problem = make_problem(paths_, hops_, limits);
+    if (problem.vertices == 0) return;
+    solve::Solver solver(problem, counts_, kSearchBudget);
+    if (limit_of_nics_) solver.aim_no_higher_than(limit_of_nics_->bandwidth.gb_per_s);
+
+    const bool is_done =
+        delivered_ >= solver.bound() * solve::kCloseEnough ||
+        (between_gpus == PathClass::xgmi && limit_of_nics_ && try_nearest_nics(solver.bound()));
+    if (!is_done && solver.maximise() > delivered_) adopt(problem, solver, limits);
+
+    Bound bound = hops_.lists_every_hop(between_gpus)
+                      ? explain(paths_, hops_, problem, solver.best_proof())
+                      : bound_by_wiring(paths_);
+    if (between_gpus > PathClass::xgmi && indirect_limit(paths_) < bound.bandwidth)
+      bound = {indirect_limit(paths_), {}, kIndirectReason};
+    if (limit_of_nics_ && limit_of_nics_->bandwidth <= bound.bandwidth) bound = *limit_of_nics_;
+    if (bound.bandwidth <= choice_.bound.bandwidth) return;
+    choice_.bound = std::move(bound);
+    if (delivered_ < choice_.bound.bandwidth.gb_per_s * solve::kCloseEnough)
+      choice_.findings = {shortfall(solver)};
   }
 
-  /// Takes these tours as the rings, and notes the tightest limits that they keep to.
-  void adopt(const RingProblem& problem, const solve::Tours& tours, const RingLimits& limits) {
+  /// Most machines reach their bound on direct hops, with each NIC serving its nearest GPUs. That
+  /// is a
+  /// far smaller search, and its result needs no improving.
+  bool try_nearest_nics(double bound) {
+    const std::vector<PathClass> classes =
+        classes_of(hops_.to_nics(PathClass::pxb), PathClass::sys);
+    if (classes.empty()) return false;
+    good_enough_ = bound * solve::kCloseEnough;
+    if (try_within({PathClass::xgmi, classes.front(), true})) return true;
+    if (must_keep_rail_) return false;
+
+    if (!try_within({PathClass::xgmi, classes.front()})) return false;
+    keep_to_rails();
+    return true;
+  }
+
+  /// Takes the solver's tours as the rings, and notes the tightest limits that they keep to.
+  void adopt(const RingProblem& problem, const solve::Solver& solver, const RingLimits& limits) {
     choice_.rings.clear();
-    kept_ = {PathClass::loc, PathClass::loc, true};
-    for (const solve::Tour& tour : tours) {
-      Channel ring;
-      ring.gpus.reserve(paths_.machine().gpus.size());
+    delivered_ = solver.bandwidth() * (limits.mirrored ? 2 : 1);
+    kept_ = {PathClass::xgmi, PathClass::loc, true};
+    for (const solve::Tour& tour : solver.tours()) {
       for (const solve::ArcId id : tour) {
         const solve::Arc& arc = problem.arcs[id];
-        const std::optional<NicIndex> nic = problem.arc_nics[id];
-        PathClass& worst = nic ? kept_.to_nics : kept_.between_gpus;
+        PathClass& worst = problem.at_depot(arc) ? kept_.to_nics : kept_.between_gpus;
         worst = std::max(worst, class_of(arc));
-        if (nic) (arc.from == 0 ? ring.entry : ring.exit) = nic;
-        if (arc.from < problem.first_inner()) continue;
-        const Partitions& partitions = hops_.gpus()[arc.from - problem.first_inner()];
-        ring.gpus.insert(ring.gpus.end(), partitions.begin(), partitions.end());
       }
-      kept_.one_rail = kept_.one_rail && !changes_rail(paths_, ring);
-      put_nic_users_at_ends(paths_, ring);
-      choice_.rings.push_back(ring);
-      if (limits.mirrored) choice_.rings.push_back(reversed(paths_, ring));
+      choice_.rings.push_back(ring_of(paths_, hops_, problem, tour));
+      kept_.one_rail = kept_.one_rail && !changes_rail(paths_, choice_.rings.back());
+      if (limits.mirrored) choice_.rings.push_back(reversed(paths_, choice_.rings.back()));
     }
   }
 
-  /// Adopts rings within `limits` if they are nearly as good as the best.
+  /// Adopts rings within `limits` if they are good enough.
   bool try_within(const RingLimits& limits) {
     const std::size_t rings_per_tour = limits.mirrored ? 2 : 1;
     std::vector<std::size_t> counts;
     for (const std::size_t count : counts_) {
-      if (count % rings_per_tour == 0) counts.push_back(count / rings_per_tour);
+      // Mirroring is one more demand on the rings found so far, so fewer will hardly do.
+      if (count % rings_per_tour == 0 && (!limits.mirrored || count >= choice_.rings.size()))
+        counts.push_back(count / rings_per_tour);
     }
-    if (counts.empty() || counts.front() != 1) return false;
+    if (counts.empty() || std::ranges::count(tried_, std::pair(limits, good_enough_)) > 0)
+      return false;
+    tried_.emplace_back(limits, good_enough_);
 
-    solve::Budget budget(kPreferenceBudget);
-    const RingProblem problem = make_problem(paths_.graph(), hops_, limits);
-    solve::Tour tour = any_tour(problem, budget).tour;
-    if (tour.empty()) return false;
-    solve::Solver solver(problem, std::move(tour), std::move(counts), budget);
-    if (!solver.reach(good_enough_ / static_cast<double>(rings_per_tour))) return false;
-    adopt(problem, solver.tours(), limits);
+    const RingProblem problem = make_problem(paths_, hops_, limits);
+    if (problem.vertices == 0) return false;
+    // The linear programme searches each rail in turn, so with many it is too slow for a
+    // preference.
+    const bool thorough = problem.groups <= kFewRails || must_keep_rail_;
+    solve::Solver solver(problem, std::move(counts), kPreferenceBudget);
+    if (!solver.reach(good_enough_ / static_cast<double>(rings_per_tour), thorough)) return false;
+    adopt(problem, solver, limits);
     return true;
   }
 
-  void apply_preferences(const SearchSpace& space) {
-    const bool must_keep_rail = paths_.settings().cross_nic == 0;
-    for (const PathClass better : classes_between_gpus(hops_, kept_.between_gpus)) {
-      if (better < space.best_between_gpus) continue;
-      if (better == kept_.between_gpus ||
-          try_within({better, space.limits.to_nics, must_keep_rail}))
+  void apply_preferences() {
+    if (kept_.between_gpus > PathClass::xgmi) {
+      for (const PathClass better :
+           classes_of(hops_.between_gpus(PathClass::sys), kept_.between_gpus)) {
+        if (better <= PathClass::xgmi) continue;  // The first search has had its turn.
+        if (better == kept_.between_gpus || try_within({better, PathClass::sys, must_keep_rail_}))
+          break;
+      }
+    }
+    for (const PathClass better : classes_of(hops_.to_nics(PathClass::sys), kept_.to_nics)) {
+      if (better == kept_.to_nics || try_within({kept_.between_gpus, better, must_keep_rail_}))
         break;
     }
-    for (const PathClass better : classes_to_nics(hops_, kept_.to_nics)) {
-      if (better == kept_.to_nics || try_within({kept_.between_gpus, better, must_keep_rail}))
-        break;
-    }
+    keep_to_rails();
+  }
+
+  void keep_to_rails() {
     if (kept_.one_rail || try_within({kept_.between_gpus, kept_.to_nics, true})) return;
-    if (pair_up(choice_.rings) || try_within({kept_.between_gpus, kept_.to_nics, false, true}))
+    if (pair_up(paths_, choice_.rings) ||
+        try_within({kept_.between_gpus, kept_.to_nics, false, true}))
       return;
     add_mirror_images();
   }
@@ -127,37 +185,55 @@ class RingChooser {
       doubled.insert(doubled.end(), {ring, reversed(paths_, ring)});
     if (!std::ranges::binary_search(counts_, doubled.size())) return;
     const Rating rating = rate_rings(paths_, doubled);
-    if (rating.bandwidth.gb_per_s >= good_enough_ &&
-        rating.between_gpus <= std::max(kept_.between_gpus, PathClass::xgmi) &&
-        rating.to_nics <= kept_.to_nics) {
+    if (rating.bandwidth.gb_per_s >= good_enough_ && rating.between_gpus <= kept_.between_gpus &&
+        rating.to_nics <= kept_.to_nics)
       choice_.rings = std::move(doubled);
-    }
   }
 
-  void report_shortfall(const solve::Solver& solver, const solve::Budget& budget) {
-    if (solver.is_best_for_counts()) {
-      choice_.findings.push_back(
-          {"channel-limit", Severity::note, "plan",
-           cat("no allowed number of rings, up to ", counts_.back(), ", can deliver more"),
-           "raise NCCL_MAX_NCHANNELS"});
-      return;
-    }
+  [[nodiscard]] Finding shortfall(const solve::Solver& solver) const {
+    if (solver.is_best_for_counts())
+      return {"channel-limit", Severity::note, "plan",
+              cat("no allowed number of rings, up to ", counts_.back(), ", can deliver more"),
+              "raise NCCL_MAX_NCHANNELS"};
     const bool exact = hops_.gpus().size() <= solve::kMostVerticesForExactBound;
-    choice_.findings.push_back(
-        {"search-budget", Severity::note, "plan",
-         cat(budget.spent() ? "the search ran out of its work budget"
-                            : "the search found no better rings",
-             exact ? ""
-                   : cat("; past ", solve::kMostVerticesForExactBound,
-                         " GPUs the bound comes from cuts alone, and may be out of reach")),
-         "a higher NCCL_MAX_NCHANNELS may help"});
+    return {"search-budget", Severity::note, "plan",
+            cat(solver.ran_out() ? "the search ran out of its work budget"
+                                 : "the search found no better rings",
+                exact ? ""
+                      : cat("; past ", solve::kMostVerticesForExactBound,
+                            " GPUs the bound comes from cuts alone, and may be out of reach")),
+            "a higher NCCL_MAX_NCHANNELS may help"};
+  }
+
+  [[noreturn]] void explain_no_ring() const {
+    const Machine& machine = paths_.machine();
+    const GpuIndex first = hops_.gpus().front().front();
+    for (const Partitions& gpu : hops_.gpus()) {
+      if (std::max(paths_.gpu_to_gpu(first, gpu.front()).path_class,
+                   paths_.gpu_to_gpu(gpu.front(), first).path_class) > PathClass::sys)
+        throw Error(
+            name_of(machine, machine.gpus[gpu.front()]),
+            cat("there is no ring: it is cut off from ", name_of(machine, machine.gpus[first]),
+                ", which is on another host and shares no fabric with it"));
+    }
+    if (machine.nics.empty())
+      throw Error("plan", "the search found no ring within its work budget");
+    if (must_keep_rail_ && !machine.nics.front().users.empty())
+      throw Error(cite(paths_.settings(), "NCCL_CROSS_NIC"),
+                  "there is no ring: it needs a NIC that both its first and its last rank have");
+    throw Error(name_of(machine, machine.nics.front()),
+                "there is no ring: it is cut off from the GPUs, as all the NICs are");
   }
 
   const Paths& paths_;
   HopTable hops_;
   const std::vector<std::size_t>& counts_;
+  bool must_keep_rail_;
   RingChoice choice_;
+  double delivered_ = 0;  ///< By `choice_.rings`.
   RingLimits kept_;
+  std::optional<Bound> limit_of_nics_;
+  std::vector<std::pair<RingLimits, double>> tried_;  ///< With the bandwidth that was wanted.
   double good_enough_ = 0;
 };
 

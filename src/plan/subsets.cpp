@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "graph/figures.hpp"
+#include "plan/rater.hpp"
 
 namespace xtopo {
 namespace {
@@ -139,19 +140,21 @@ class SubsetLister {
       subset.bound = std::min(subset.bound, {capacity_out(gpu, members)});
     }
     subset.numa_nodes = numa_nodes.size();
+    if (!subset.may_be_direct) subset.bound = std::min(subset.bound, indirect_limit_);
     if (paths_.job().hosts > 1) {
       double ports = 0;
       for (const NodeId port : paths_.graph().nic_nodes)
         ports += capacity(paths_.graph().nodes[port].up);
       subset.bound = std::min(subset.bound, {ports});
     } else if (members.size() == 1) {
-      subset.bound = kSiblingBandwidth;
+      subset.bound = {count_ == 1 ? 0 : kSiblingBandwidth.gb_per_s / static_cast<double>(count_)};
     }
     result_.list.push_back(std::move(subset));
   }
 
   const Paths& paths_;
   std::size_t count_;
+  Bandwidth indirect_limit_ = indirect_limit(paths_);
   std::vector<Partitions> gpus_;
   std::vector<std::optional<LinkId>> first_links_;  ///< Of each XGMI path.
   Subsets result_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/policy.hpp"
 #include "network/host_trees.hpp"
 
 namespace xtopo {
@@ -40,7 +41,9 @@ std::vector<Channel> make_trees(const Paths& paths, std::span<const Channel> rin
       const std::size_t to = (channel * size / trees.size() + step) % size;
       const GpuIndex from = tree.gpus[(to + size - 1) % size];
       if (nodes[from] == nodes[tree.gpus[to]]) continue;
-      const Bandwidth width = paths.gpu_to_gpu(from, tree.gpus[to]).bandwidth;
+      const std::optional<LinkId> link = Policy(paths).direct_link(from, tree.gpus[to]);
+      const Bandwidth width = link ? paths.graph().links[*link].capacity
+                                   : paths.gpu_to_gpu(from, tree.gpus[to]).bandwidth;
       if (narrowest && width >= *narrowest) continue;
       narrowest = width;
       root = to;
@@ -61,10 +64,17 @@ void add_tree_hops(const Channel& tree, int hosts, std::vector<Hop>& hops) {
   hops.push_back({tree.gpus.front(), *tree.entry, share});
 }
 
+std::vector<Hop> tree_hops(const Plan& plan) {
+  std::vector<Hop> hops;
+  for (const Channel& tree : plan.trees) add_tree_hops(tree, plan.hosts, hops);
+  return hops;
+}
+
 Rating rate_trees(const Paths& paths, std::span<const Channel> trees) {
   std::vector<Hop> hops;
+  hops.reserve(2 * trees.size() * paths.machine().gpus.size());
   for (const Channel& tree : trees) add_tree_hops(tree, paths.job().hosts, hops);
-  return rate(paths, hops, trees.size());
+  return Load(paths, hops).rating(trees.size());
 }
 
 }  // namespace xtopo

@@ -11,6 +11,7 @@ std::vector<Channel> make_trees(const Paths& paths, std::span<const Channel> rin
 
 /// An all-reduce sends its data up a tree and down again, so each hop counts in both directions.
 void add_tree_hops(const Channel& tree, int hosts, std::vector<Hop>& hops);
+std::vector<Hop> tree_hops(const Plan& plan);
 Rating rate_trees(const Paths& paths, std::span<const Channel> trees);
 
 }  // namespace xtopo

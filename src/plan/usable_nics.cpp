@@ -3,20 +3,111 @@
 #include <algorithm>
 #include <map>
 
-namespace xtopo {
+#include "graph/closest.hpp"
+#include "graph/route.hpp"
 
-std::vector<NicIndex> usable_nics(const Paths& paths) {
-  const ByNic<Nic>& all = paths.machine().nics;
-  std::vector<NicIndex> nics = all.indices().to_vector();
-  std::map<LinkLayer, double> capacity;
-  for (const Nic& nic : all) {
-    if (nic.link_layer) capacity[*nic.link_layer] += speed_of(nic).value_or(Bandwidth{}).gb_per_s;
+namespace xtopo {
+namespace {
+
+class NicSieve {
+ public:
+  explicit NicSieve(const Paths& paths)
+      : paths_(paths), graph_(paths.graph()), usable_(graph_.nic_nodes.size()) {
+    for (const Partitions& partitions : physical_gpus(paths.machine()))
+      gpus_.push_back(graph_.gpu_nodes[partitions.front()]);
   }
-  if (capacity.size() < 2) return nics;
-  const LinkLayer best =
-      std::ranges::max_element(capacity, {}, [](const auto& entry) { return entry.second; })->first;
-  std::erase_if(nics, [&](NicIndex nic) { return all[nic].link_layer.value_or(best) != best; });
-  return nics;
-}
+
+  std::vector<NicIndex> sift() && {
+    mark_near();
+    const ByNic<bool> near = usable_;
+    if (std::ranges::count(near, false) > 0) {
+      for (const NodeId gpu : gpus_) mark_faster(gpu, near);
+    }
+    std::vector<NicIndex> nics;
+    for (const NicIndex nic : usable_.indices()) {
+      if (usable_[nic] && !repeats_a_port(nic)) nics.push_back(nic);
+    }
+    keep_one_link_layer(nics);
+    return nics;
+  }
+
+ private:
+  [[nodiscard]] Path wiring(NodeId gpu, NicIndex nic) const {
+    return route_through_host(graph_, gpu, graph_.nic_nodes[nic], Acs::ignore);
+  }
+  [[nodiscard]] Bandwidth port_rate(NicIndex nic) const {
+    return graph_.links[graph_.nodes[graph_.nic_nodes[nic]].up.value()].capacity;
+  }
+  [[nodiscard]] CpuIndex cpu_above(NodeId node) const { return graph_.nodes[node].place.cpu; }
+
+  /// A virtual function is needed only if some rank lacks the first function of its port.
+  [[nodiscard]] bool repeats_a_port(NicIndex nic) const {
+    const Machine& machine = paths_.machine();
+    const NicIndex first = graph_.nodes[graph_.nic_nodes[nic]].nic.value();
+    return first != nic && std::ranges::all_of(machine.gpus, [&](const Gpu& gpu) {
+             return dev_for(machine.nics[first], gpu.rank).has_value();
+           });
+  }
+
+  /// Two devices are within PXB if one switch is above both, or a link joins two that are.
+  void mark_near() {
+    ByNode<bool> leads_to_gpu(graph_.nodes.size());
+    const auto for_switches_above = [&](NodeId node, const auto& visit) {
+      while (const std::optional<LinkId> up = graph_.nodes[node].up) {
+        node = graph_.links[*up].to;
+        if (graph_.nodes[node].kind == Node::Kind::pci_switch) visit(node);
+      }
+    };
+    for (const NodeId gpu : gpus_) {
+      for_switches_above(gpu, [&](NodeId above) {
+        leads_to_gpu[above] = true;
+        for (const LinkId link : graph_.nodes[above].across)
+          leads_to_gpu[graph_.links[link].to] = true;
+      });
+    }
+    for (const NicIndex nic : usable_.indices())
+      for_switches_above(graph_.nic_nodes[nic],
+                         [&](NodeId above) { usable_[nic] = usable_[nic] || leads_to_gpu[above]; });
+  }
+
+  void mark_faster(NodeId gpu, const ByNic<bool>& near) {
+    Bandwidth to_beat;
+    Bandwidth fastest_far;
+    for (const NicIndex nic : near.indices()) {
+      if (near[nic] && cpu_above(graph_.nic_nodes[nic]) == cpu_above(gpu))
+        to_beat = std::max(to_beat, port_rate(nic));
+      if (!usable_[nic]) fastest_far = std::max(fastest_far, port_rate(nic));
+    }
+    if (fastest_far <= to_beat) return;
+    for (const NicIndex nic :
+         closest(near.indices(), [&](NicIndex other) { return wiring(gpu, other); })) {
+      if (port_rate(nic) > to_beat) usable_[nic] = true;
+    }
+  }
+
+  void keep_one_link_layer(std::vector<NicIndex>& nics) const {
+    std::map<LinkLayer, double> capacity;
+    for (const NicIndex nic : nics) {
+      if (const auto layer = graph_.endpoints[nic].link_layer)
+        capacity[*layer] += port_rate(nic).gb_per_s;
+    }
+    if (capacity.size() < 2) return;
+    const LinkLayer best = std::ranges::max_element(capacity, {}, [](const auto& entry) {
+                             return entry.second;
+                           })->first;
+    std::erase_if(nics, [&](NicIndex nic) {
+      return graph_.endpoints[nic].link_layer.value_or(best) != best;
+    });
+  }
+
+  const Paths& paths_;
+  const Graph& graph_;
+  std::vector<NodeId> gpus_;
+  ByNic<bool> usable_;
+};
+
+}  // namespace
+
+std::vector<NicIndex> usable_nics(const Paths& paths) { return NicSieve(paths).sift(); }
 
 }  // namespace xtopo

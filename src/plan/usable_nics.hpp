@@ -6,7 +6,10 @@
 
 namespace xtopo {
 
-/// The NICs that rings may use.
+/// The NICs that rings may use: those within PXB of a GPU; and a GPU's widest, then nearest, if its
+/// port is faster than each of those on the GPU's NUMA node. That leaves out front-end NICs, which
+/// hang off the CPU and are on another network. All have one link layer, the one with the most
+/// capacity, and no two share a port.
 std::vector<NicIndex> usable_nics(const Paths& paths);
 
 }  // namespace xtopo

@@ -22,13 +22,6 @@ Json change_json(const OverrideChange& change) {
           {"devices", devices}};
 }
 
-/// With the worst class, since rings that may use a worse one can rate higher.
-std::string rings_text(const Rating& rating) {
-  return fmt::format(
-      "{} within {}", to_string(rating.bandwidth),
-      to_string(std::max(rating.between_gpus, rating.to_nics.value_or(PathClass::loc))));
-}
-
 std::string override_section(const std::string& file, const OverrideReport& report,
                              const Style& style) {
   constexpr std::size_t kIndent = 13;
@@ -49,7 +42,7 @@ std::string override_section(const std::string& file, const OverrideReport& repo
     add(&change == report.changes.data() ? "changes" : "", to_string(change, kDevicesListed));
   for (const auto& [hosts, before, after] : report.rings) {
     add("rings", fmt::format("on {}: {} before, {} after", count_of(hosts, "host"),
-                             rings_text(before), rings_text(after)));
+                             to_string(before.bandwidth), to_string(after.bandwidth)));
   }
   return text + '\n';
 }

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "topo/device_name.hpp"
-#include "xtopo/paths.hpp"
+#include "xtopo/plan.hpp"
 
 /// An unknown value is null.
 template <typename T>
@@ -26,6 +26,11 @@ inline void to_json(nlohmann::ordered_json& json, PathClass path_class) {
 }
 
 using Json = nlohmann::ordered_json;
+
+/// Null if no data moves.
+inline Json gb_per_s_json(const Rating& rating) {
+  return rating.moves_data() ? Json(rating.bandwidth) : Json();
+}
 
 inline Json path_json(const Path& path) {
   return {{"class", path.path_class}, {"gb_per_s", path.bandwidth}};

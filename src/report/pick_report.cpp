@@ -11,7 +11,7 @@ Json choice_json(const Choice& chosen) {
   Json nics = Json::array();
   for (const Nic& nic : chosen.nics) nics.push_back(nic.dev);
   return {{"gpus", chosen.gpus},
-          {"gb_per_s", chosen.rating.bandwidth},
+          {"gb_per_s", gb_per_s_json(chosen.rating)},
           {"class_between_gpus", chosen.rating.between_gpus},
           {"hip_visible_devices", chosen.hip_visible_devices},
           {"nics", nics},
@@ -46,8 +46,8 @@ std::string to_text(const PickReport& report, const Style& /*style*/) {
   constexpr std::size_t kIndent = 7;
   std::string text = wrap("GPUs   " + gpus_text(chosen), kIndent);
   text +=
-      !chosen.rating.bottleneck
-          ? "Rings  stay inside one GPU\n"
+      !chosen.rating.moves_data()
+          ? "Rings  move no data\n"
           : fmt::format("Rings  {} in the model, {} between GPUs; {}\n",
                         to_string(chosen.rating.bandwidth), to_string(chosen.rating.between_gpus),
                         chosen.exhaustive ? "no other choice delivers more"

@@ -28,7 +28,7 @@ Json channels_json(const Machine& machine, const std::vector<Channel>& channels)
 
 Json rated_json(const Machine& machine, const std::vector<Channel>& channels,
                 const Rating& rating) {
-  return {{"gb_per_s", rating.bandwidth},
+  return {{"gb_per_s", gb_per_s_json(rating)},
           {"channels", channels.size()},
           {"class_between_gpus", rating.between_gpus},
           {"class_to_nics", rating.to_nics},
@@ -54,7 +54,7 @@ std::string to_json(const PlanReport& report) {
                {"elapsed_ms", report.elapsed_ms}};
   Json& rings = json["rings"];
   rings["list_on_odd_hosts"] = channels_json(machine, plan.odd_rings);
-  rings["bound_gb_per_s"] = plan.bound.bandwidth;
+  rings["bound_gb_per_s"] = plan.ring_rating.moves_data() ? Json(plan.bound.bandwidth) : Json();
   rings["optimal"] = plan.optimal;
   rings["bound_reason"] = plan.bound.reason;
   rings["bound_links"] = Json::array();

@@ -33,14 +33,17 @@ std::string channels_text(const Machine& machine, const std::vector<Channel>& ch
   return text;
 }
 
-std::string rating_text(const Rating& rating, std::size_t channels) {
+std::string rating_text(const Graph& graph, const Rating& rating, std::size_t channels) {
   return fmt::format("{} on {}; {} between GPUs{}", to_string(rating.bandwidth),
-                     count_of(channels, "channel"), to_string(rating.between_gpus),
+                     count_of(channels, "channel"), class_name(graph, rating.between_gpus),
                      rating.to_nics ? fmt::format(", {} to NICs", to_string(*rating.to_nics)) : "");
 }
 
 std::string link_text(const Paths& paths, LinkId id) {
   const Link& link = paths.graph().links[id];
+  if (link.from == link.to)
+    return fmt::format("{}: {}, {}", node_name(paths.machine(), paths.graph(), link.from),
+                       wire_name(link), to_string(link.capacity));
   return fmt::format("{} to {}: {}, {}{}", node_name(paths.machine(), paths.graph(), link.from),
                      node_name(paths.machine(), paths.graph(), link.to), wire_name(link),
                      to_string(link.capacity), link.assumed ? " (assumed)" : "");
@@ -75,12 +78,12 @@ std::string graph_file_text(const PlanReport& report, const Style& style) {
   if (!rating) return text + "       It has no rings to rate.\n";
   text +=
       fmt::format("{:7}{}\n{:7}That is {:.0f}% of what the rings above deliver.\n", "",
-                  rating_text(*rating, file.rings.size()), "",
+                  rating_text(report.paths.graph(), *rating, file.rings.size()), "",
                   100 * rating->bandwidth.gb_per_s / report.plan.ring_rating.bandwidth.gb_per_s);
   if (rating->bandwidth > report.plan.bound.bandwidth)
-    text +=
-        fmt::format("{:7}It takes paths that the bound above leaves out. Its own bound is {}.\n",
-                    "", to_string(file.bound));
+    text += fmt::format(
+        "{:7}It takes NICs or orders that the bound above leaves out. Its own bound is {}.\n", "",
+        to_string(file.bound));
   if (rating->bottleneck)
     text += fmt::format("{:7}Busiest: {}\n", "", link_text(report.paths, *rating->bottleneck));
   return text;
@@ -116,17 +119,20 @@ std::string seats_text(const PlanReport& report, const Style& style) {
 std::string to_text(const PlanReport& report, const Style& style) {
   const Machine& machine = report.paths.machine();
   const Plan& plan = report.plan;
+  if (!plan.ring_rating.moves_data())
+    return "One whole GPU on one host moves no data, so there is nothing to plan.\n";
   const double share = 100 * plan.ring_rating.bandwidth.gb_per_s / plan.bound.bandwidth.gb_per_s;
   std::string text =
       fmt::format("Plan for {}. Bandwidths are ceilings in the model, not measurements.\n\n",
                   count_of(plan.hosts, "host"));
-  text += fmt::format("{}  {}; {}\n", style.bold("Rings"),
-                      rating_text(plan.ring_rating, plan.rings.size()),
-                      plan.optimal ? "optimal" : fmt::format("{:.1f}% of the bound", share));
+  text += fmt::format("{}  {};\n       {}\n", style.bold("Rings"),
+                      rating_text(report.paths.graph(), plan.ring_rating, plan.rings.size()),
+                      plan.optimal ? "the best possible on this wiring"
+                                   : fmt::format("{:.1f}% of the bound", share));
   text += channels_text(machine, plan.rings, true) + rails_text(plan);
   text += '\n' + bound_text(report.paths, plan.bound, style);
   text += fmt::format("\n{}  {}\n", style.bold("Trees"),
-                      rating_text(plan.tree_rating, plan.trees.size()));
+                      rating_text(report.paths.graph(), plan.tree_rating, plan.trees.size()));
   text += channels_text(machine, plan.trees, false);
   if (report.graph_file) text += graph_file_text(report, style);
   if (!report.seats.empty()) text += seats_text(report, style);

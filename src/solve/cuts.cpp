@@ -2,13 +2,18 @@
 // every one of those arcs uses at least one: the tours deliver at most their capacity over m. Each
 // cut costs a pass over its arcs.
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "solve/proof.hpp"
 
 namespace xtopo::solve {
 namespace {
+
+/// A cut that is looser than the best by more than this factor rules out next to nothing.
+constexpr double kLoosestKept = 2;
 
 class Cuts {
  public:
@@ -16,6 +21,7 @@ class Cuts {
       : problem_(problem), users_(problem.capacities.size()), chosen_(problem.capacities.size()) {}
 
   std::vector<Proof> find() && {
+    proofs_.reserve(3 * problem_.vertices);
     add_single_vertices();
     for (const std::vector<Vertex>& cluster : clusters()) add_cluster(cluster);
     add_inner_arcs();
@@ -24,12 +30,12 @@ class Cuts {
 
  private:
   /// Covers the arcs greedily, with resources that are narrow and that many of them share.
-  void add(Proof::Kind kind, std::vector<Vertex> vertices, const std::vector<ArcId>& arcs,
+  void add(Proof::Kind kind, std::span<const Vertex> vertices, std::span<const ArcId> arcs,
            Cost uses = 1) {
     for (const ArcId arc : arcs) {
       for (const ResourceId resource : problem_.uses_of(arc)) ++users_[resource];
     }
-    Proof proof{kind, std::move(vertices), {}, uses};
+    prices_.clear();
     for (const ArcId arc : arcs) {
       const std::span<const ResourceId> used = problem_.uses_of(arc);
       if (std::ranges::any_of(used, [&](ResourceId resource) { return chosen_[resource] != 0; }))
@@ -38,49 +44,71 @@ class Cuts {
         return problem_.capacities[resource] / users_[resource];
       });
       chosen_[best] = 1;
-      proof.prices.emplace_back(best, 1);
+      prices_.emplace_back(best, 1);
+    }
+    // A resource that each of the arcs uses many times, such as an inner fabric, is a cut by
+    // itself.
+    for (const ResourceId resource :
+         arcs.empty() ? std::span<const ResourceId>() : problem_.uses_of(arcs.front())) {
+      if (std::cmp_less_equal(users_[resource], arcs.size())) continue;
+      users_[resource] = 0;
+      add_repeated(kind, vertices, arcs, resource, uses);
     }
     for (const ArcId arc : arcs) {
       for (const ResourceId resource : problem_.uses_of(arc))
         users_[resource] = chosen_[resource] = 0;
     }
-    proof.compute_bound(problem_);
-    proofs_.push_back(std::move(proof));
+    double capacity = 0;
+    for (const auto& [resource, price] : prices_) capacity += problem_.capacities[resource];
+    const double bound = capacity / static_cast<double>(uses);
+    if (bound > kLoosestKept * least_bound_) return;
+    least_bound_ = std::min(least_bound_, bound);
+    proofs_.push_back({kind, {vertices.begin(), vertices.end()}, prices_, uses, bound});
+  }
+
+  void add_repeated(Proof::Kind kind, std::span<const Vertex> vertices, std::span<const ArcId> arcs,
+                    ResourceId resource, Cost uses) {
+    Cost times = kForbidden;
+    for (const ArcId arc : arcs)
+      times = std::min<Cost>(times, std::ranges::count(problem_.uses_of(arc), resource));
+    if (times < 2) return;
+    proofs_.push_back({kind, {vertices.begin(), vertices.end()}, {{resource, 1}}, uses * times});
+    proofs_.back().compute_bound(problem_);
   }
 
   void add_single_vertices() {
-    std::vector<std::vector<ArcId>> leaving(problem_.vertices);
-    std::vector<std::vector<ArcId>> entering(problem_.vertices);
-    for (Vertex vertex = 0; vertex < problem_.vertices; ++vertex) {
-      leaving[vertex].reserve(problem_.vertices);
-      entering[vertex].reserve(problem_.vertices);
-    }
-    for (ArcId arc = 0; arc < problem_.arcs.size(); ++arc) {
-      leaving[problem_.arcs[arc].from].push_back(arc);
-      entering[problem_.arcs[arc].to].push_back(arc);
-    }
-    for (Vertex vertex = 0; vertex < problem_.vertices; ++vertex) {
-      add(Proof::Kind::leaving, {vertex}, leaving[vertex]);
-      add(Proof::Kind::entering, {vertex}, entering[vertex]);
+    std::vector<ArcId> sorted(problem_.arcs.size());
+    std::vector<std::size_t> next;
+    for (const auto& [kind, end] : {std::pair(Proof::Kind::leaving, &Arc::from),
+                                    std::pair(Proof::Kind::entering, &Arc::to)}) {
+      // A counting sort, after which `next` has where each vertex's arcs end.
+      next.assign(problem_.vertices + 1, 0);
+      for (const Arc& arc : problem_.arcs) ++next[arc.*end + 1];
+      std::partial_sum(next.begin(), next.end(), next.begin());
+      for (ArcId arc = 0; arc < sorted.size(); ++arc) sorted[next[problem_.arcs[arc].*end]++] = arc;
+      for (Vertex vertex = 0; vertex < problem_.vertices; ++vertex)
+        add(kind, {&vertex, 1},
+            {sorted.begin() + (vertex == 0 ? 0 : next[vertex - 1]), sorted.begin() + next[vertex]});
     }
   }
 
   void add_cluster(const std::vector<Vertex>& cluster) {
     std::vector<std::uint8_t> inside(problem_.vertices);
     for (const Vertex vertex : cluster) inside[vertex] = 1;
-    std::vector<ArcId> leaving;
-    std::vector<ArcId> entering;
+    leaving_.clear();
+    entering_.clear();
     for (ArcId id = 0; id < problem_.arcs.size(); ++id) {
       const Arc& arc = problem_.arcs[id];
       if (inside[arc.from] != inside[arc.to])
-        (inside[arc.from] != 0 ? leaving : entering).push_back(id);
+        (inside[arc.from] != 0 ? leaving_ : entering_).push_back(id);
     }
-    add(Proof::Kind::leaving, cluster, leaving);
-    add(Proof::Kind::entering, cluster, entering);
+    add(Proof::Kind::leaving, cluster, leaving_);
+    add(Proof::Kind::entering, cluster, entering_);
   }
 
   void add_inner_arcs() {
     std::vector<ArcId> arcs;
+    arcs.reserve(problem_.arcs.size());
     for (ArcId arc = 0; arc < problem_.arcs.size(); ++arc) {
       if (!problem_.at_depot(problem_.arcs[arc])) arcs.push_back(arc);
     }
@@ -91,6 +119,7 @@ class Cuts {
   /// Clusters of inner vertices, by single linkage: arcs are added by tier, and then widest first.
   [[nodiscard]] std::set<std::vector<Vertex>> clusters() const {
     std::vector<std::pair<std::pair<int, double>, ArcId>> arcs_by_tier;
+    arcs_by_tier.reserve(problem_.arcs.size() / 2);
     for (ArcId id = 0; id < problem_.arcs.size(); ++id) {
       const Arc& arc = problem_.arcs[id];
       if (problem_.at_depot(arc) || arc.from > arc.to) continue;
@@ -106,16 +135,21 @@ class Cuts {
     std::set<std::vector<Vertex>> found;
     std::vector<Vertex> leader(problem_.vertices);
     std::iota(leader.begin(), leader.end(), 0);
+    std::vector<Vertex> leaders_of_grown;
     for (std::size_t i = 0; i < arcs_by_tier.size(); ++i) {
       const Vertex a = leader[problem_.arcs[arcs_by_tier[i].second].from];
       const Vertex b = leader[problem_.arcs[arcs_by_tier[i].second].to];
-      if (a != b) std::ranges::replace(leader, b, a);
+      if (a != b) {
+        std::ranges::replace(leader, b, a);
+        if (std::ranges::count(leaders_of_grown, a) == 0) leaders_of_grown.push_back(a);
+      }
       if (i + 1 == arcs_by_tier.size() || arcs_by_tier[i + 1].first == arcs_by_tier[i].first)
         continue;
-      std::vector<std::vector<Vertex>> members(problem_.vertices);
-      for (Vertex vertex = problem_.first_inner(); vertex < problem_.vertices; ++vertex)
-        members[leader[vertex]].push_back(vertex);
-      for (std::vector<Vertex>& cluster : members) {
+      for (const Vertex grown : std::exchange(leaders_of_grown, {})) {
+        std::vector<Vertex> cluster;
+        for (Vertex vertex = 0; vertex < problem_.vertices && leader[grown] == grown; ++vertex) {
+          if (leader[vertex] == grown) cluster.push_back(vertex);
+        }
         const bool proper =
             cluster.size() > 1 && cluster.size() + problem_.first_inner() < problem_.vertices;
         if (proper && found.size() < kMostClusters) found.insert(std::move(cluster));
@@ -127,6 +161,10 @@ class Cuts {
   const Problem& problem_;
   std::vector<int> users_;
   std::vector<int> chosen_;
+  std::vector<std::pair<ResourceId, Cost>> prices_;
+  double least_bound_ = std::numeric_limits<double>::infinity();
+  std::vector<ArcId> leaving_;
+  std::vector<ArcId> entering_;
   std::vector<Proof> proofs_;
 };
 

@@ -97,9 +97,13 @@ Tour Packing::cheaper_than(Tour tour) {
 
 void Packing::find_overused() {
   overused_.clear();
+  overuse_ = 0;
   for (ResourceId resource = 0; resource < quota_.size(); ++resource) {
-    if (load_[resource] > quota_[resource]) overused_.push_back(resource);
+    if (load_[resource] <= quota_[resource]) continue;
+    overused_.push_back(resource);
+    overuse_ += load_[resource] - quota_[resource];
   }
+  least_overuse_ = std::min(least_overuse_, overuse_);
 }
 
 bool Packing::overuses(const Tour& tour) const {

@@ -1,7 +1,6 @@
 // Fits a given number of tours within a quota of uses for each resource, by negotiated congestion
-// (McMurchie and Ebeling's PathFinder): a tour
-// that crosses an overused resource is taken out and found again, and a resource grows dearer for
-// as long as it stays overused. A turn costs one short
+// (McMurchie and Ebeling's PathFinder): a tour that crosses an overused resource is taken out and
+// found again, and a resource grows dearer for as long as it stays overused. A turn costs one short
 // search.
 #pragma once
 
@@ -21,6 +20,9 @@ class Packing {
   void negotiate();
 
   [[nodiscard]] bool fits() const { return overused_.empty(); }
+  /// The uses past the quotas: now, and the fewest so far.
+  [[nodiscard]] std::size_t overuse() const { return overuse_; }
+  [[nodiscard]] std::size_t least_overuse() const { return least_overuse_; }
   [[nodiscard]] const Tours& tours() const { return tours_; }
   [[nodiscard]] double bandwidth() const { return delivered(problem_, tours_.size(), load_); }
 
@@ -41,6 +43,8 @@ class Packing {
   std::vector<ResourceId> overused_;
   Tours tours_;
   std::size_t turn_ = 0;
+  std::size_t overuse_ = 0;
+  std::size_t least_overuse_ = SIZE_MAX;
 };
 
 }  // namespace xtopo::solve

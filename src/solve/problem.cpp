@@ -1,8 +1,8 @@
 #include "solve/problem.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
-#include <unordered_map>
 #include <utility>
 
 namespace xtopo::solve {
@@ -18,7 +18,8 @@ std::vector<ResourceId> merge_resources(Problem& problem) {
   // A resource's signature is a hash of the arcs that use it.
   std::vector<std::uint64_t> signature(problem.capacities.size());
   for (ArcId arc = 0; arc < problem.arcs.size(); ++arc) {
-    for (const ResourceId resource : problem.uses_of(arc)) signature[resource] += scramble(arc);
+    const std::uint64_t key = scramble(arc);
+    for (const ResourceId resource : problem.uses_of(arc)) signature[resource] += key;
   }
 
   constexpr ResourceId kUnseen = std::numeric_limits<ResourceId>::max();
@@ -26,17 +27,25 @@ std::vector<ResourceId> merge_resources(Problem& problem) {
   std::vector<ResourceId> new_id(signature.size(), kUnseen);
   std::vector<ResourceId> old_ids;
   std::vector<double> capacities;
-  std::unordered_map<std::uint64_t, ResourceId> by_signature(signature.size());
+  old_ids.reserve(signature.size());
+  capacities.reserve(signature.size());
+  std::vector<ResourceId> by_signature(std::bit_ceil(2 * signature.size()),
+                                       kUnseen);  // Open addressing.
   for (const ResourceId old : problem.uses) {
     if (new_id[old] != kUnseen) continue;
-    const auto [known, is_new] = by_signature.try_emplace(signature[old], old_ids.size());
-    new_id[old] = is_new ? known->second : kMerged;
-    if (is_new) {
+    std::size_t slot = signature[old] & (by_signature.size() - 1);
+    while (by_signature[slot] != kUnseen &&
+           signature[old_ids[by_signature[slot]]] != signature[old])
+      slot = (slot + 1) & (by_signature.size() - 1);
+    ResourceId& known = by_signature[slot];
+    new_id[old] = known == kUnseen ? old_ids.size() : kMerged;
+    if (known == kUnseen) {
+      known = new_id[old];
       old_ids.push_back(old);
       capacities.push_back(problem.capacities[old]);
-    } else if (problem.capacities[old] < capacities[known->second]) {
-      old_ids[known->second] = old;
-      capacities[known->second] = problem.capacities[old];
+    } else if (problem.capacities[old] < capacities[known]) {
+      old_ids[known] = old;
+      capacities[known] = problem.capacities[old];
     }
   }
 
@@ -65,6 +74,40 @@ double delivered(const Problem& problem, std::size_t count, const std::vector<in
     if (load[resource] > 0) each = std::min(each, problem.capacities[resource] / load[resource]);
   }
   return each * static_cast<double>(count);
+}
+
+double delivered(const Problem& problem, std::span<const Tour> tours) {
+  std::vector<int> load(problem.capacities.size());
+  for (const Tour& tour : tours) add_load(problem, tour, 1, load);
+  return delivered(problem, tours.size(), load);
+}
+
+std::vector<int> quotas(const Problem& problem, std::size_t count, double target) {
+  std::vector<int> quota(problem.capacities.size());
+  for (ResourceId resource = 0; resource < quota.size(); ++resource)
+    quota[resource] = quota_of(problem.capacities[resource], count, target);
+  return quota;
+}
+
+bool may_have_tour(const Problem& problem) {
+  std::vector<std::uint8_t> has_exit(problem.vertices);
+  std::vector<std::uint8_t> has_entry(problem.vertices);
+  for (const Arc& arc : problem.arcs) has_exit[arc.from] = has_entry[arc.to] = 1;
+  if (std::ranges::count(has_exit, 0) + std::ranges::count(has_entry, 0) > 0) return false;
+
+  // A tour may pass the depot only once, so that connects nothing.
+  std::vector<std::uint8_t> reached(problem.vertices);
+  reached.back() = 1;
+  std::size_t count = problem.first_inner() + 1;
+  for (std::size_t before = 0; before != count && count < problem.vertices;) {
+    before = count;
+    for (const Arc& arc : problem.arcs) {
+      if (problem.at_depot(arc) || reached[arc.from] == reached[arc.to]) continue;
+      reached[arc.from] = reached[arc.to] = 1;
+      ++count;
+    }
+  }
+  return count == problem.vertices;
 }
 
 }  // namespace xtopo::solve

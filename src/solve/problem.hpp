@@ -4,9 +4,12 @@
 // K tours that carry equal flows deliver K times the least, over resources, of capacity / uses.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
+
+#include "base/scramble.hpp"
 
 namespace xtopo::solve {
 
@@ -61,6 +64,18 @@ void add_load(const Problem& problem, const Tour& tour, int times, std::vector<i
 /// What `count` tours deliver if together they put this load on the resources.
 double delivered(const Problem& problem, std::size_t count, const std::vector<int>& load);
 
+double delivered(const Problem& problem, std::span<const Tour> tours);
+
+/// How often a resource may be used, if `count` tours are to deliver `target`.
+inline int quota_of(double capacity, std::size_t count, double target) {
+  return static_cast<int>(std::min(capacity * static_cast<double>(count) / target + 1e-9, 1e6));
+}
+/// The same for each resource.
+std::vector<int> quotas(const Problem& problem, std::size_t count, double target);
+
+/// False if the inner vertices are not connected, or some vertex has no way in or out.
+bool may_have_tour(const Problem& problem);
+
 /// A limit on work. It counts steps rather than time, so that every host finds the same answer.
 class Budget {
  public:
@@ -72,13 +87,5 @@ class Budget {
  private:
   std::int64_t left_;
 };
-
-/// Well-spread bits from any number (the SplitMix64 finaliser).
-constexpr std::uint64_t scramble(std::uint64_t value) {
-  value += 0x9e3779b97f4a7c15;
-  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
-  value = (value ^ value >> 27) * 0x94d049bb133111eb;
-  return value ^ value >> 31;
-}
 
 }  // namespace xtopo::solve

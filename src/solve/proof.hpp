@@ -25,11 +25,12 @@ struct Proof {
     bound = total / static_cast<double>(cheapest);
   }
 
-  /// Whether `count` tours could fit if each resource may be used only `quota` times.
-  [[nodiscard]] bool admits(std::size_t count, const std::vector<int>& quota) const {
+  /// Whether `count` tours could deliver `target`, given that uses come in whole numbers.
+  [[nodiscard]] bool admits(const Problem& problem, std::size_t count, double target) const {
+    if (bound == 0) return false;
     double total = 0;
     for (const auto& [resource, price] : prices)
-      total += quota[resource] * static_cast<double>(price);
+      total += quota_of(problem.capacities[resource], count, target) * static_cast<double>(price);
     return total * (1 + 1e-9) >= static_cast<double>(count) * static_cast<double>(cheapest);
   }
 };
@@ -37,13 +38,20 @@ struct Proof {
 /// Proofs that need no search: a tour must enter and leave each vertex, and each cluster of them.
 std::vector<Proof> cut_proofs(const Problem& problem);
 
+using Flows = std::vector<std::pair<Tour, double>>;
+
 /// The best fractional mix of tours, and the prices that prove it so.
 struct Relaxation {
   std::optional<Proof> proof;
-  std::vector<std::pair<Tour, double>> flows;
+  Flows flows;
 };
 /// Stops early once it is clear that `known_bound` cannot be lowered.
 Relaxation solve_relaxation(const Problem& problem, TourFinder& finder, Budget& budget,
                             double known_bound);
+
+/// `count` tours within the quotas, or none. It takes the tours that the fractional solution has
+/// most of, solves again for what is left, and so on. `start` is a solution to draw tours from.
+Tours round_relaxation(const Problem& problem, TourFinder& finder, Budget& budget,
+                       const Flows& start, std::vector<int> quota, std::size_t count);
 
 }  // namespace xtopo::solve

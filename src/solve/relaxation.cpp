@@ -7,6 +7,7 @@
 // bound is then computed from those, with an exact search for the cheapest tour.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "solve/proof.hpp"
 
@@ -21,11 +22,53 @@ constexpr double kTiny = 1e-9;
 /// Dividing by a smaller pivot would magnify rounding error.
 constexpr double kSmallestPivot = 1e-7;
 
+/// The rows of the programme. Each is one resource, or two that are bound to carry the same.
+struct Rows {
+  std::vector<std::uint32_t> of_resource;
+  std::vector<double> capacities;
+};
+
+Rows one_row_each(std::vector<double> capacities) {
+  Rows rows{std::vector<std::uint32_t>(capacities.size()), std::move(capacities)};
+  std::iota(rows.of_resource.begin(), rows.of_resource.end(), 0);
+  return rows;
+}
+
+/// If arc 2k + 1 is always the reverse of arc 2k, over equal resources, then some best solution
+/// sends as much along each tour as along its reverse. A resource and its twin then need only one
+/// row, which makes the programme about five times cheaper.
+std::optional<Rows> twinned_rows(const Problem& problem) {
+  if (problem.arcs.size() % 2 != 0) return {};
+  std::vector<std::uint64_t> users(problem.capacities.size());
+  std::vector<std::uint64_t> reverse_users(users.size());
+  for (ArcId id = 0; id < problem.arcs.size(); ++id) {
+    const Arc& arc = problem.arcs[id];
+    const Arc& reverse = problem.arcs[id ^ 1];
+    if (arc.from != reverse.to || arc.group != reverse.group) return {};
+    for (const ResourceId resource : problem.uses_of(id)) {
+      users[resource] += scramble(id);
+      reverse_users[resource] += scramble(id ^ 1);
+    }
+  }
+  Rows rows;
+  for (ResourceId resource = 0; resource < users.size(); ++resource) {
+    // One with no twin keeps its own row. Whatever is joined, the prices still prove a true bound.
+    const ResourceId twin = std::min<ResourceId>(
+        resource, std::ranges::find(users, reverse_users[resource]) - users.begin());
+    if (problem.capacities[twin] != problem.capacities[resource]) return {};
+    rows.of_resource.push_back(twin < resource ? rows.of_resource[twin] : rows.capacities.size());
+    if (twin == resource) rows.capacities.push_back(0);
+    rows.capacities[rows.of_resource.back()] += problem.capacities[resource];
+  }
+  return rows.capacities.size() < users.size() ? std::optional(std::move(rows)) : std::nullopt;
+}
+
 class Simplex {
  public:
-  explicit Simplex(const Problem& problem)
+  Simplex(const Problem& problem, const Rows& rows)
       : problem_(problem),
-        rows_(problem.capacities.size()),
+        row_of_(rows.of_resource),
+        rows_(rows.capacities.size()),
         inverse_(rows_ * rows_),
         values_(rows_),
         prices_(rows_),
@@ -35,7 +78,7 @@ class Simplex {
       inverse_[row * rows_ + row] = 1;
       // Many capacities are equal, and ties make the method cycle, so each is perturbed a little.
       values_[row] =
-          problem.capacities[row] * (1 + static_cast<double>(scramble(row) % 1024 + 1) * 1e-9);
+          rows.capacities[row] * (1 + static_cast<double>(scramble(row) % 1024 + 1) * 1e-9);
     }
   }
 
@@ -57,16 +100,16 @@ class Simplex {
     double gain = 1;
     for (const ArcId arc : tour) {
       for (const ResourceId resource : problem_.uses_of(arc)) {
-        gain -= prices_[resource];
-        const double* const used = &inverse_[resource * rows_];
+        gain -= prices_[row_of_[resource]];
+        const double* const used = &inverse_[row_of_[resource] * rows_];
         for (std::size_t row = 0; row < rows_; ++row) column_[row] += used[row];
       }
     }
     return pivot(std::move(tour), gain, budget);
   }
 
-  std::vector<std::pair<Tour, double>> flows() && {
-    std::vector<std::pair<Tour, double>> all;
+  Flows flows() && {
+    Flows all;
     for (std::size_t row = 0; row < rows_; ++row) {
       if (!basis_[row].empty() && values_[row] > kTiny)
         all.emplace_back(std::move(basis_[row]), values_[row]);
@@ -78,7 +121,9 @@ class Simplex {
   /// Brings `column_` into the basis. An empty tour is a resource's slack.
   bool pivot(Tour tour, double gain, Budget& budget) {
     std::optional<std::size_t> leaving;
+    entries_.clear();
     for (std::size_t row = 0; row < rows_; ++row) {
+      if (std::abs(column_[row]) > 1e-12) entries_.emplace_back(row, column_[row]);
       if (column_[row] < kSmallestPivot) continue;
       if (!leaving || values_[row] * column_[*leaving] < values_[*leaving] * column_[row])
         leaving = row;
@@ -88,9 +133,9 @@ class Simplex {
     const std::size_t out = *leaving;
     const auto eliminate = [&](double* vector) {
       const double factor = vector[out] / column_[out];
-      for (std::size_t row = 0; row < rows_; ++row) vector[row] -= factor * column_[row];
+      for (const auto& [row, value] : entries_) vector[row] -= factor * value;
       vector[out] = factor;
-      budget.spend(rows_ / 4);
+      budget.spend(entries_.size() / 4);
       return factor * gain;
     };
     total_ += eliminate(values_.data());
@@ -104,12 +149,14 @@ class Simplex {
   }
 
   const Problem& problem_;
+  const std::vector<std::uint32_t>& row_of_;
   std::size_t rows_;
   std::vector<double> inverse_;  ///< Of the basis, column by column.
   std::vector<double> values_;
   std::vector<double> prices_;
   Tours basis_;
   std::vector<double> column_;
+  std::vector<std::pair<std::size_t, double>> entries_;  ///< Those of `column_` that are not 0.
   double total_ = 0;
 };
 
@@ -123,27 +170,35 @@ Proof make_proof(const Problem& problem, const std::vector<Cost>& prices, Cost c
   return proof;
 }
 
-}  // namespace
-
-Relaxation solve_relaxation(const Problem& problem, TourFinder& finder, Budget& budget,
-                            double known_bound) {
+/// Stops when the flows add up to `enough`. Tours in `known` are tried before any is searched for.
+Relaxation maximise_flow(const Problem& problem, const Rows& rows, const Tours& known,
+                         TourFinder& finder, Budget& budget, double enough) {
   // A tour improves the solution only if it costs less than 1.
   constexpr auto kWorthwhile = static_cast<Cost>(kPriceScale * (1 - 1e-8));
   // Any such tour will do, so the search starts short, and grows 16-fold until it finds one or
   // proves that there is none.
   const auto quick = static_cast<std::int64_t>(8 * problem.vertices * problem.vertices);
-  Simplex simplex(problem);
+  Simplex simplex(problem, rows);
   Relaxation result;
   std::vector<Cost> prices(problem.capacities.size());
   std::vector<Cost> costs;
-  while (!budget.spent() && simplex.total() < known_bound * (1 - 1e-6)) {
-    std::ranges::transform(simplex.prices(), prices.begin(), [](double price) {
-      return price < kTiny ? 0 : static_cast<Cost>(std::min(price, 1.0) * kPriceScale + 1);
-    });
+  while (!budget.spent() && simplex.total() < enough * (1 - 1e-6)) {
+    for (ResourceId resource = 0; resource < prices.size(); ++resource) {
+      const std::size_t row = rows.of_resource[resource];
+      const double price = simplex.prices()[row];
+      prices[resource] = rows.capacities[row] == 0 ? kForbidden
+                         : price < kTiny
+                             ? 0
+                             : static_cast<Cost>(std::min(price, 1.0) * kPriceScale + 1);
+    }
     price_arcs(problem, prices, costs);
-    TourFinder::Result found;
-    for (std::int64_t steps = quick;
-         steps == quick || (found.tour.empty() && !found.exact && !budget.spent()); steps *= 16) {
+    TourFinder::Result found{{}, kWorthwhile, false};
+    for (const Tour& tour : known) {
+      if (const Cost cost = cost_of(tour, costs); cost < found.cost) found = {tour, cost, false};
+    }
+    budget.spend(known.size() * problem.vertices / 4);
+    for (std::int64_t steps = quick; found.tour.empty() && !found.exact && !budget.spent();
+         steps *= 16) {
       found = finder.cheapest(costs, kWorthwhile, std::min(steps, budget.left()));
     }
     if (found.exact && found.cost > 0) {
@@ -155,6 +210,67 @@ Relaxation solve_relaxation(const Problem& problem, TourFinder& finder, Budget& 
   }
   result.flows = std::move(simplex).flows();
   return result;
+}
+
+}  // namespace
+
+Relaxation solve_relaxation(const Problem& problem, TourFinder& finder, Budget& budget,
+                            double known_bound) {
+  const std::optional<Rows> twinned = twinned_rows(problem);
+  if (!twinned)
+    return maximise_flow(problem, one_row_each(problem.capacities), {}, finder, budget,
+                         known_bound);
+
+  Relaxation result = maximise_flow(problem, *twinned, {}, finder, budget, known_bound);
+  Flows both_ways;
+  for (auto& [tour, flow] : result.flows) {
+    both_ways.emplace_back(tour, flow / 2);
+    std::ranges::reverse(tour);
+    for (ArcId& arc : tour) arc ^= 1;
+    both_ways.emplace_back(std::move(tour), flow / 2);
+  }
+  result.flows = std::move(both_ways);
+  return result;
+}
+
+Tours round_relaxation(const Problem& problem, TourFinder& finder, Budget& budget,
+                       const Flows& start, std::vector<int> quota, std::size_t count) {
+  // How many of a solution's tours are tried, before the choice before them is held to blame.
+  constexpr std::size_t kChoices = 6;
+  Tours known;
+  const auto solve_rest = [&](std::size_t rest, const Flows& last) -> std::optional<Flows> {
+    for (const auto& [tour, flow] : last) {
+      if (std::ranges::count(known, tour) == 0) known.push_back(tour);
+    }
+    const Rows rows = one_row_each({quota.begin(), quota.end()});
+    Flows flows =
+        maximise_flow(problem, rows, known, finder, budget, static_cast<double>(rest)).flows;
+    double total = 0;
+    for (const auto& [tour, flow] : flows) total += flow;
+    if (total < static_cast<double>(rest) - 1e-4) return {};
+    std::ranges::stable_sort(flows, std::greater{}, [](const auto& entry) { return entry.second; });
+    return flows;
+  };
+
+  Tours taken;
+  const auto extend = [&](const auto& again, const Flows& last) -> bool {
+    if (std::ranges::min(quota) < 0) return false;
+    if (taken.size() == count) return true;
+    const std::optional<Flows> flows = solve_rest(count - taken.size(), last);
+    for (std::size_t i = 0; flows && i < std::min(flows->size(), kChoices) && !budget.spent();
+         ++i) {
+      const auto& [tour, flow] = (*flows)[i];
+      const std::size_t copies =
+          std::clamp<std::size_t>(static_cast<std::size_t>(flow + 1e-4), 1, count - taken.size());
+      taken.insert(taken.end(), copies, tour);
+      add_load(problem, tour, -static_cast<int>(copies), quota);
+      if (again(again, *flows)) return true;
+      add_load(problem, tour, static_cast<int>(copies), quota);
+      taken.resize(taken.size() - copies);
+    }
+    return false;
+  };
+  return extend(extend, start) ? taken : Tours{};
 }
 
 }  // namespace xtopo::solve

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "solve/backtrack.hpp"
+#include "solve/constructions.hpp"
+#include "solve/covers.hpp"
 #include "solve/packing.hpp"
-#include "solve/walecki.hpp"
 
 namespace xtopo::solve {
 
@@ -13,93 +16,112 @@ namespace {
 // The rounds of the search, cheapest first. Most problems that can reach their bound do so with the
 // first count that the bounds admit, within a few turns for each tour. The later rounds start from
 // the linear programme's solution, and are for degraded and irregular graphs.
-constexpr Effort kFirstTry{.counts = 1, .turns_per_tour = 24};
-constexpr Effort kAfterRelaxation{.counts = 6, .turns_per_tour = 20};
-constexpr Effort kLastTry{.counts = 12, .turns_per_tour = 80};
+constexpr Effort kFirstTry{.counts = 1, .turns_per_tour = 3};
+constexpr Effort kLargeFirstTry{.counts = 1, .turns_per_tour = 24};
+constexpr Effort kAfterRelaxation{.counts = 2, .turns_per_tour = 2};
+constexpr Effort kLastTry{.counts = 12, .turns_per_tour = 60};
 // reach() only chooses among equally good answers, so it gives up sooner.
 constexpr Effort kFirstTryToReach{.counts = 1, .turns_per_tour = 2};
-constexpr Effort kLastTryToReach{.counts = 6, .turns_per_tour = 10};
-constexpr std::size_t kTurnsPerTourBelowGoal = 20;
+constexpr Effort kLastTryToReach{.counts = 4, .turns_per_tour = 1};
+constexpr std::size_t kTurnsPerTourBelowGoal = 12;
+constexpr std::size_t kTargetsForEachCount = 3;
+/// The linear programme is given the budget of this many rounds, and so is rounding its solution.
+constexpr std::int64_t kRoundsToRelax = 4;
+constexpr std::size_t kCountsToDive = 3;
+constexpr std::size_t kTurnsToJudge = 2;  ///< For each tour.
+/// Going through every count is given the budget of this many rounds.
+constexpr std::int64_t kRoundsToSettle = 3;
+/// No count is tried that must fall short of the bound by more than this factor.
+constexpr int kFarthestFromBound = 4096;
 
 /// Bandwidths are searched for to this precision, a tenth of what counts as optimal.
 constexpr double kPrecision = 1.001;
 /// Below the goal, a gain of less than half a percent is not worth another attempt.
 constexpr double kLeastGain = 0.005;
 
+// Backtracking pays only on small problems. Its budget is for each arc of each tour, and a
+// tenth of that if arcs use several resources, since the quotas then do less to narrow the search.
+constexpr std::size_t kMostVerticesToBacktrack = 9;
+constexpr std::size_t kMostToursToBacktrack = 10;
+constexpr std::size_t kBacktrackSteps = 1000;
+constexpr std::size_t kMostToursToNegotiateFirst = 4;
+
+/// The whole tours in a fractional solution that is scaled to `count`.
+std::vector<const Tour*> rounded_down(const Flows& flows, std::size_t count) {
+  double total = 0;
+  for (const auto& [tour, flow] : flows) total += flow;
+  std::vector<const Tour*> tours;
+  for (const auto& [tour, flow] : flows)
+    tours.insert(tours.end(),
+                 static_cast<std::size_t>(flow / total * static_cast<double>(count) + 1e-4), &tour);
+  return tours;
+}
+
 }  // namespace
 
-Solver::Solver(const Problem& problem, Tour first, std::vector<std::size_t> counts, Budget& budget)
+Solver::Solver(const Problem& problem, std::vector<std::size_t> counts, std::int64_t steps)
     : problem_(problem),
-      budget_(budget),
-      finder_(problem, budget),
-      counts_(std::move(counts)),
-      proofs_(cut_proofs(problem)),
-      tours_{std::move(first)} {
-  std::vector<int> load(problem.capacities.size());
-  add_load(problem, tours_.front(), 1, load);
-  bandwidth_ = delivered(problem, 1, load);
+      steps_(steps),
+      budget_(steps),
+      finder_(problem, budget_),
+      counts_(std::move(counts)) {
+  proofs_ = cut_proofs(problem);
+  find_best_proof();
 }
 
-const Proof& Solver::best_proof() const {
-  // Of equal bounds, the first is the easiest to explain.
-  const Proof* best = &proofs_.front();
-  for (const Proof& proof : proofs_) {
-    if (proof.bound < best->bound * (1 - 1e-7)) best = &proof;
+/// Of equal bounds, the first is the easiest to explain.
+void Solver::find_best_proof() {
+  for (std::size_t i = 0; i < proofs_.size(); ++i) {
+    if (proofs_[i].bound < proofs_[best_].bound * (1 - 1e-7)) best_ = i;
   }
-  return *best;
 }
 
-double Solver::goal() const { return target_.value_or(best_proof().bound * kCloseEnough); }
+double Solver::goal() const { return target_.value_or(bound() * kCloseEnough); }
 
-void Solver::maximise() {
+double Solver::maximise() {
   construct();
-  if (try_for_goal(kFirstTry)) return;
+  if (try_cheaply(is_large() ? kLargeFirstTry : kFirstTry) || !find_first_tour()) return bandwidth_;
   relax();
-  if (try_for_goal(kAfterRelaxation) || try_for_goal(kLastTry)) return;
-  settle_below_goal();
+  if (!try_whole_flows() && !try_for_goal(kAfterRelaxation) &&
+      !dive_for_goal(kRoundsToRelax * steps_) && !try_for_goal(kLastTry))
+    settle_below_goal();
+  return bandwidth_;
 }
 
-bool Solver::reach(double target) {
+bool Solver::reach(double target, bool thorough) {
   target_ = target;
   if (best_proof().bound < target) return false;
   construct();
-  if (try_for_goal(kFirstTryToReach)) return true;
+  if (try_cheaply(kFirstTryToReach)) return true;
+  if (!thorough || problem_.vertices > kMostVerticesToBacktrack || !find_first_tour()) return false;
   relax();
-  return try_for_goal(kLastTryToReach);
+  return try_whole_flows() || try_for_goal(kLastTryToReach) || dive_for_goal(steps_);
 }
 
-/// How often each resource may be used, if `count` tours are to deliver `target`.
-std::vector<int> Solver::quotas(std::size_t count, double target) const {
-  std::vector<int> quota(problem_.capacities.size());
-  const double per_capacity = static_cast<double>(count) / target;
-  for (ResourceId resource = 0; resource < quota.size(); ++resource) {
-    quota[resource] =
-        static_cast<int>(std::min(problem_.capacities[resource] * per_capacity + 1e-9, 1e6));
-  }
-  return quota;
-}
-
-bool Solver::admitted(std::size_t count, const std::vector<int>& quota) const {
-  return std::ranges::all_of(proofs_,
-                             [&](const Proof& proof) { return proof.admits(count, quota); });
+/// Whether the proofs leave `count` tours a way to deliver `target`.
+bool Solver::admitted(std::size_t count, double target) const {
+  const auto admits = [&](const Proof& proof) { return proof.admits(problem_, count, target); };
+  // The tightest proof nearly always decides.
+  return admits(proofs_[best_]) && std::ranges::all_of(proofs_, admits);
 }
 
 /// The most that the proofs allow `count` tours to deliver, given that uses come in whole numbers.
-double Solver::ceiling(std::size_t count) const {
-  double low = bandwidth_;
+/// 0 if that is no more than `above`.
+double Solver::ceiling(std::size_t count, double above) const {
+  double low = above * kPrecision;
   double high = best_proof().bound * kPrecision;
-  if (!admitted(count, quotas(count, low * kPrecision))) return 0;
+  if (!admitted(count, low)) return 0;
   while (high > low * kPrecision) {
     const double middle = (low + high) / 2;
-    (admitted(count, quotas(count, middle)) ? low : high) = middle;
+    (admitted(count, middle) ? low : high) = middle;
   }
   return low;
 }
 
 bool Solver::is_best_for_counts() const {
-  return std::ranges::none_of(counts_, [&](std::size_t count) {
-    return admitted(count, quotas(count, bandwidth_ / kCloseEnough));
-  });
+  return bandwidth_ > 0 && std::ranges::none_of(counts_, [&](std::size_t count) {
+           return admitted(count, bandwidth_ / kCloseEnough);
+         });
 }
 
 void Solver::keep_if_better(std::span<const Tour> tours, double bandwidth) {
@@ -114,84 +136,167 @@ void Solver::keep_if_better(std::span<const Tour> tours, double bandwidth) {
 }
 
 void Solver::construct() {
+  // The vertices in their own order, and backwards. That suits a tree, whose leaves are in order.
+  if (is_large()) {
+    const Tours both_ways = tours_in_order(problem_);
+    for (std::size_t count = 1; count <= both_ways.size(); ++count)
+      keep_if_better(std::span(both_ways).first(count),
+                     delivered(problem_, std::span(both_ways).first(count)));
+  }
   for (const Sharing sharing : {Sharing::none, Sharing::twice}) {
     if (bandwidth_ >= goal()) return;
-    const Tours tours = walecki_tours(problem_, sharing, counts_.back());
+    Tours tours = walecki_tours(problem_, sharing, counts_.back());
     std::vector<int> load(problem_.capacities.size());
     for (std::size_t count = 1; count <= tours.size(); ++count) {
       add_load(problem_, tours[count - 1], 1, load);
       keep_if_better(std::span(tours).first(count), delivered(problem_, count, load));
     }
+    if (sharing == Sharing::none) constructed_ = std::move(tours);
   }
+}
+
+/// If it proves that there is none, the bound becomes 0.
+bool Solver::find_first_tour() {
+  if (bandwidth_ > 0) return true;
+  budget_ = Budget(steps_);
+  const TourFinder::Result found = any_tour(problem_, finder_, budget_);
+  if (!found.tour.empty()) keep_if_better({&found.tour, 1}, delivered(problem_, {&found.tour, 1}));
+  if (found.tour.empty() && found.exact) proofs_[best_].bound = 0;
+  return !found.tour.empty();
 }
 
 void Solver::relax() {
-  if (problem_.vertices - problem_.first_inner() > kMostVerticesForExactBound) return;
-  // Half of what is left, so that there is still work to spend on using the result.
-  const std::int64_t reserve = budget_.left() / 2;
-  budget_ = Budget(budget_.left() - reserve);
-  Relaxation relaxation = solve_relaxation(problem_, finder_, budget_, best_proof().bound);
-  budget_ = Budget(std::max<std::int64_t>(budget_.left(), 0) + reserve);
+  if (is_large()) return;
+  budget_ = Budget(kRoundsToRelax * steps_);
+  finder_.restart(0);
+  Relaxation relaxation = solve_relaxation(
+      problem_, finder_, budget_, target_ ? std::min(*target_ / kCloseEnough, bound()) : bound());
   if (relaxation.proof) proofs_.push_back(std::move(*relaxation.proof));
+  find_best_proof();
   flows_ = std::move(relaxation.flows);
 }
 
-bool Solver::attempt(std::size_t count, double target, std::size_t turns) {
-  Packing packing(problem_, finder_, quotas(count, target));
-  // Start from the fractional optimum, rounded down; or without one, from the best so far.
-  double total = 0;
-  for (const auto& [tour, flow] : flows_) total += flow;
-  for (const auto& [tour, flow] : flows_) {
-    for (auto copies = static_cast<int>(flow / total * static_cast<double>(count) + 1e-4);
-         copies > 0; --copies)
-      packing.offer(tour);
+/// Returns the most that it delivered.
+double Solver::attempt(std::size_t count, double target, std::size_t turns) {
+  finder_.restart(count + turns);
+  const std::vector<int> quota = quotas(problem_, count, target);
+  Packing packing(problem_, finder_, quota);
+
+  // Start from the fractional optimum, rounded down; or without one, from the construction.
+  for (const Tour* tour : rounded_down(flows_, count)) packing.offer(*tour);
+
+  for (std::size_t i = 0; is_large() && i < std::min(count, constructed_.size()); ++i)
+    packing.offer(constructed_[i]);
+
+  double most = 0;
+  const auto keep = [&](const Tours& tours, double bandwidth) {
+    most = std::max(most, bandwidth);
+    keep_if_better(tours, bandwidth);
+  };
+  // In a large sparse graph a single tour is hard to find, let alone many that fit together.
+  if (is_large() && constructed_.empty()) {
+    const Tours tours = tours_from_covers(problem_, quota, count, budget_);
+    if (!tours.empty()) keep(tours, delivered(problem_, tours));
+    if (most >= target) return most;
   }
-  if (flows_.empty() && problem_.vertices > kMostVerticesForExactBound) {
-    for (std::size_t i = 0; i < std::min(count, tours_.size()); ++i) packing.offer(tours_[i]);
-  }
-  if (!packing.fill(count)) return false;
-  keep_if_better(packing.tours(), packing.bandwidth());
-  for (std::size_t turn = 0; turn < turns && !packing.fits() && !budget_.spent(); ++turn) {
+  if (!packing.fill(count)) return most;
+  keep(packing.tours(), packing.bandwidth());
+  // A conflict that stays this large is a sign that the target is out of reach.
+  const auto is_hopeless = [&](std::size_t turn) {
+    return turn >= kTurnsToJudge * count && packing.least_overuse() > count / 2 + 1;
+  };
+  for (std::size_t turn = 0;
+       turn < turns && !packing.fits() && !budget_.spent() && !is_hopeless(turn); ++turn) {
     packing.negotiate();
-    if (packing.bandwidth() > bandwidth_ || packing.fits())
-      keep_if_better(packing.tours(), packing.bandwidth());
+    if (packing.least_overuse() == packing.overuse()) keep(packing.tours(), packing.bandwidth());
   }
-  return packing.fits();
+  return most;
 }
 
 /// Tries for the goal with the smallest counts that the proofs admit.
 bool Solver::try_for_goal(Effort effort) {
   const double target = goal();
+  budget_ = Budget(steps_);
   for (const std::size_t count : counts_) {
     if (effort.counts == 0 || budget_.spent() || (bandwidth_ >= target && count >= tours_.size()))
       break;
-    if (!admitted(count, quotas(count, target))) continue;
+    if (!admitted(count, target)) continue;
     --effort.counts;
     attempt(count, target, effort.turns_per_tour * count);
   }
   return bandwidth_ >= target;
 }
 
-/// For when the goal is out of reach. Tries the count with the highest possible bandwidth first. If
-/// routing fails, lowers that count's target and tries again.
+/// The first round, which tries only the smallest count that the proofs admit.
+bool Solver::try_cheaply(Effort effort) {
+  const double target = goal();
+  const auto count =
+      std::ranges::find_if(counts_, [&](std::size_t tours) { return admitted(tours, target); });
+  if (count == counts_.end() || (bandwidth_ >= target && *count >= tours_.size()))
+    return bandwidth_ >= target;
+  const bool is_small = problem_.vertices <= kMostVerticesToBacktrack;
+  if (is_small && *count <= kMostToursToBacktrack) {
+    const auto steps = static_cast<std::int64_t>(kBacktrackSteps * *count * problem_.vertices);
+    const Tours tours = tours_by_backtracking(
+        problem_, proofs_, quotas(problem_, *count, target), *count,
+        !problem_.has_depot && problem_.uses.size() <= 2 * problem_.arcs.size() ? steps
+                                                                                : steps / 10);
+    if (!tours.empty()) keep_if_better(tours, delivered(problem_, tours));
+  }
+  // On a small problem, the linear programme costs less than negotiating many tours.
+  return is_small && *count > kMostToursToNegotiateFirst ? bandwidth_ >= target
+                                                         : try_for_goal(effort);
+}
+
+/// Tries the smallest count at which the fractional solution is nearly all whole tours.
+bool Solver::try_whole_flows() {
+  const double target = goal();
+  budget_ = Budget(steps_);
+  for (const std::size_t count : counts_) {
+    if (flows_.empty() || bandwidth_ >= target) break;
+    if (!admitted(count, target) || 8 * rounded_down(flows_, count).size() < 7 * count) continue;
+    attempt(count, target, kFirstTry.turns_per_tour * count);
+    break;
+  }
+  return bandwidth_ >= target;
+}
+
+bool Solver::dive_for_goal(std::int64_t steps) {
+  const double target = goal();
+  std::size_t left = flows_.empty() ? 0 : kCountsToDive;
+  for (const std::size_t count : counts_) {
+    if (left == 0 || bandwidth_ >= target) break;
+    if (!admitted(count, target)) continue;
+    --left;
+    budget_ = Budget(steps);
+    finder_.restart(count);
+    const Tours tours = round_relaxation(problem_, finder_, budget_, flows_,
+                                         quotas(problem_, count, target), count);
+    if (!tours.empty()) keep_if_better(tours, delivered(problem_, tours));
+  }
+  return bandwidth_ >= target;
+}
+
+/// For when the goal is out of reach. Each count in turn aims as high as the proofs allow, and then
+/// lower, for as long as that would beat the counts before it.
 void Solver::settle_below_goal() {
-  std::vector<double> targets;
-  targets.reserve(counts_.size());
-  for (const std::size_t count : counts_) targets.push_back(std::min(ceiling(count), goal()));
-  while (!budget_.spent() && bandwidth_ < goal()) {
-    const auto highest = std::ranges::max_element(targets);
-    if (*highest < bandwidth_ * (1 + kLeastGain)) return;
-    const std::size_t count = counts_[highest - targets.begin()];
-    const std::vector<int> quota = quotas(count, *highest);
-    attempt(count, *highest, kTurnsPerTourBelowGoal * count);
-    // The next target is the highest at which some resource may be used once more.
-    double next = 0;
-    for (ResourceId resource = 0; resource < quota.size(); ++resource) {
-      next = std::max(
-          next, problem_.capacities[resource] * static_cast<double>(count) / (quota[resource] + 1));
+  budget_ = Budget(kRoundsToSettle * steps_);
+  double best = best_proof().bound / static_cast<double>(kFarthestFromBound);
+  for (const std::size_t count : counts_) {
+    double target = std::min(ceiling(count, best), goal());
+    for (std::size_t tries = 0; tries < kTargetsForEachCount && target > best * (1 + kLeastGain);
+         ++tries) {
+      ran_out_ = budget_.spent();
+      if (ran_out_ || bandwidth_ >= goal()) return;
+      best = std::max(best, attempt(count, target, kTurnsPerTourBelowGoal * count));
+      // The next target is the highest at which some resource may be used once more.
+      const std::vector<int> quota = quotas(problem_, count, target);
+      double next = 0;
+      for (ResourceId resource = 0; resource < quota.size(); ++resource)
+        next = std::max(next, problem_.capacities[resource] * static_cast<double>(count) /
+                                  (quota[resource] + 1));
+      target = std::min(next, target * (1 - kLeastGain));
     }
-    *highest = std::min(next, *highest * (1 - kLeastGain));
-    budget_.spend(quota.size());
   }
 }
 

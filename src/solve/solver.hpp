@@ -2,6 +2,8 @@
 // bounds and a construction, then a short negotiation, and only then the exact bound.
 #pragma once
 
+#include <limits>
+
 #include "solve/proof.hpp"
 
 namespace xtopo::solve {
@@ -17,40 +19,65 @@ struct Effort {
   std::size_t turns_per_tour;  ///< How often it may reroute, for each tour.
 };
 
+/// What an attempt at one count finds depends on nothing that was tried before it, and each round
+/// tries counts in ascending order within a budget of its own. So allowing more tours only adds
+/// attempts, and cannot give less.
 class Solver {
  public:
-  /// `counts` lists the numbers of tours that are allowed, ascending from 1.
-  Solver(const Problem& problem, Tour first, std::vector<std::size_t> counts, Budget& budget);
+  /// The problem must pass may_have_tour(). `counts` lists the numbers of tours that are allowed,
+  /// ascending. `steps` is the budget of each round.
+  Solver(const Problem& problem, std::vector<std::size_t> counts, std::int64_t steps);
+
+  /// For a bound that the caller has proven in another way.
+  void aim_no_higher_than(double bound) { outside_bound_ = bound; }
+  [[nodiscard]] double bound() const { return std::min(best_proof().bound, outside_bound_); }
 
   /// Delivers the most, and among answers within 1% of the bound, with the fewest tours it can.
-  void maximise();
-  /// Tries only to deliver `target`, with few tours.
-  bool reach(double target);
+  /// Returns bandwidth().
+  double maximise();
+  /// Tries only to deliver `target`, with few tours. Only if `thorough`, and the problem is small,
+  /// does it solve the linear programme.
+  bool reach(double target, bool thorough);
 
   [[nodiscard]] const Tours& tours() const { return tours_; }
+  /// 0 if no tour has been found.
   [[nodiscard]] double bandwidth() const { return bandwidth_; }
-  [[nodiscard]] const Proof& best_proof() const;
+  [[nodiscard]] const Proof& best_proof() const { return proofs_[best_]; }
   /// Whether the proofs leave no allowed count of tours a way to deliver 1% more.
   [[nodiscard]] bool is_best_for_counts() const;
+  [[nodiscard]] bool ran_out() const { return ran_out_; }
 
  private:
-  [[nodiscard]] std::vector<int> quotas(std::size_t count, double target) const;
-  [[nodiscard]] bool admitted(std::size_t count, const std::vector<int>& quota) const;
-  [[nodiscard]] double ceiling(std::size_t count) const;
+  [[nodiscard]] bool admitted(std::size_t count, double target) const;
+  [[nodiscard]] double ceiling(std::size_t count, double above) const;
   [[nodiscard]] double goal() const;
+  [[nodiscard]] bool is_large() const {
+    return problem_.vertices - problem_.first_inner() > kMostVerticesForExactBound;
+  }
+  void find_best_proof();
   void keep_if_better(std::span<const Tour> tours, double bandwidth);
   void construct();
+  bool find_first_tour();
   void relax();
-  bool attempt(std::size_t count, double target, std::size_t turns);
+  double attempt(std::size_t count, double target, std::size_t turns);
   bool try_for_goal(Effort effort);
+
+  bool try_cheaply(Effort effort);
+  bool try_whole_flows();
+  bool dive_for_goal(std::int64_t steps);
   void settle_below_goal();
 
   const Problem& problem_;
-  Budget& budget_;
+  std::int64_t steps_;
+  Budget budget_;
+  bool ran_out_ = false;
   TourFinder finder_;
   std::vector<std::size_t> counts_;
   std::vector<Proof> proofs_;
-  std::vector<std::pair<Tour, double>> flows_;
+  std::size_t best_ = 0;
+  Tours constructed_;
+  Flows flows_;
+  double outside_bound_ = std::numeric_limits<double>::infinity();
   std::optional<double> target_;
   Tours tours_;
   double bandwidth_ = 0;

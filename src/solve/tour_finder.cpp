@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <numeric>
 #include <utility>
+
+#include "solve/covers.hpp"
 
 namespace xtopo::solve {
 namespace {
@@ -16,51 +19,44 @@ constexpr std::uint64_t kVertexMask = (1U << kVertexBits) - 1;
 static_assert(kMaxVertices <= kVertexMask &&
               std::bit_width(std::uint64_t{kForbidden - 1}) + kTieBits + kVertexBits <= 64);
 
-/// Whether the inner vertices are connected without the depot, which a tour may pass only once.
-bool is_connected(const Problem& problem) {
-  std::vector<std::uint8_t> reached(problem.vertices);
-  reached.back() = 1;
-  std::size_t count = problem.first_inner() + 1;
-  for (std::size_t before = 0; before != count && count < problem.vertices;) {
-    before = count;
-    for (const Arc& arc : problem.arcs) {
-      if (problem.at_depot(arc) || reached[arc.from] == reached[arc.to]) continue;
-      reached[arc.from] = reached[arc.to] = 1;
-      ++count;
-    }
-  }
-  return count == problem.vertices;
-}
-
 }  // namespace
 
 TourFinder::TourFinder(const Problem& problem, Budget& budget)
-    : problem_(problem),
-      budget_(budget),
-      vertices_(problem.vertices),
-      choices_(vertices_ * vertices_),
-      vertex_keys_(vertices_),
-      scarcity_(vertices_),
-      onward_(vertices_ * vertices_),
-      onward_count_(vertices_),
-      visited_(vertices_),
-      path_(vertices_) {
+    : problem_(problem), budget_(budget), vertices_(problem.vertices) {}
+
+/// Many problems are solved with no search, so this waits for the first.
+void TourFinder::make_room() {
+  if (!choices_.empty()) return;
+  choices_.resize(vertices_ * vertices_);
+  vertex_keys_.resize(vertices_);
+  scarcity_.resize(vertices_);
+  onward_.resize(vertices_ * vertices_);
+  onward_count_.resize(vertices_);
+  visited_.resize(vertices_);
+  path_.resize(vertices_);
   for (Vertex vertex = 0; vertex < vertices_; ++vertex) vertex_keys_[vertex] = scramble(vertex);
-  for (const Arc& arc : problem.arcs) ++scarcity_[arc.to];
+  for (const Arc& arc : problem_.arcs) ++scarcity_[arc.to];
   for (std::uint64_t& arcs : scarcity_)
     arcs = std::min<std::uint64_t>(arcs / 2, 3) << (kTieBits - 2);
 }
 
-TourFinder::Result TourFinder::cheapest(std::span<const Cost> costs, Cost below,
-                                        std::int64_t steps) {
+TourFinder::Result TourFinder::cheapest(std::span<const Cost> costs, Cost below, std::int64_t steps,
+                                        std::optional<int> only_group) {
+  make_room();
   // The cache has room for half of the states, or for one in eight steps if that is less.
   const std::size_t states = vertices_ << (std::min<std::size_t>(vertices_, 16) - 1);
+  constexpr std::size_t kLargestCache = (1 << 19) - 1;
   const std::size_t wanted =
-      std::bit_ceil(std::min<std::size_t>(states / 2, std::max<std::int64_t>(steps, 0) / 8) + 1);
+      std::bit_ceil(std::min<std::size_t>(
+                        {states / 2, static_cast<std::size_t>(std::max<std::int64_t>(steps, 0)) / 8,
+                         kLargestCache}) +
+                    1);
   if (arrivals_.size() < wanted) arrivals_.resize(wanted);
+  arrivals_mask_ = wanted - 1;
 
   Result result{{}, below};
-  const std::vector<int> groups = groups_to_try(costs, below);
+  const std::vector<int> groups =
+      only_group ? std::vector{*only_group} : groups_to_try(costs, below);
   for (const int group : groups) {
     if (steps <= 0 && group != groups.front()) return {std::move(result.tour), result.cost, false};
     load_choices(costs, group);
@@ -72,7 +68,8 @@ TourFinder::Result TourFinder::cheapest(std::span<const Cost> costs, Cost below,
     best_cost_ = result.cost - *least;
     const std::int64_t allowed = steps_left_ =
         std::max<std::int64_t>(steps, 2 * vertices_ * vertices_);
-    search(0, 0, 0, scramble(++calls_ << 32));
+    ++calls_;
+    search(0, 0, 0, scramble(++searches_) << 32);
     budget_.spend(allowed - steps_left_);
     steps -= allowed - steps_left_;
     if (steps_left_ <= 0) result.exact = false;
@@ -180,7 +177,7 @@ void TourFinder::search(Vertex at, std::size_t depth, Cost cost, std::uint64_t v
 
     // A hash of the set of visited vertices, and of which of them is the last.
     const std::uint64_t key = visited_key + 3 * vertex_keys_[to] + (vertex_keys_[to] >> 7);
-    Arrival& arrival = arrivals_[key & (arrivals_.size() - 1)];
+    Arrival& arrival = arrivals_[key & arrivals_mask_];
     if (arrival.key == key && arrival.cost <= reached) continue;
     arrival = {key, reached};
 
@@ -192,6 +189,7 @@ void TourFinder::search(Vertex at, std::size_t depth, Cost cost, std::uint64_t v
 }
 
 void TourFinder::improve(std::span<const Cost> costs, Tour& tour) {
+  make_room();
   load_choices(costs, problem_.arcs[tour.front()].group);
   if (cost_of(tour, costs) >= kForbidden || !reduce_choices()) return;
   std::vector<Vertex> order;
@@ -226,16 +224,18 @@ bool TourFinder::swap_segments(std::vector<Vertex>& order, std::size_t first) {
   return false;
 }
 
-TourFinder::Result any_tour(const Problem& problem, Budget& budget) {
-  if (!is_connected(problem)) return {};
-  TourFinder finder(problem, budget);
+TourFinder::Result any_tour(const Problem& problem, TourFinder& finder, Budget& budget) {
   const std::vector<Cost> costs(problem.arcs.size());
   TourFinder::Result result;
   // A few short searches usually succeed. The last is long enough to be exact for 16 vertices.
   for (const std::int64_t steps : {2'000, 4'000, 8'000, 16'000, 250'000, 8'000'000}) {
     result = finder.cheapest(costs, 1, steps);
-    if (result.exact || !result.tour.empty()) break;
+    if (result.exact || !result.tour.empty()) return result;
   }
+  budget = Budget(8'000'000);
+  Tours tours =
+      tours_from_covers(problem, quotas(problem, 1, std::numeric_limits<double>::min()), 1, budget);
+  if (!tours.empty()) result.tour = std::move(tours.front());
   return result;
 }
 

@@ -27,9 +27,13 @@ class TourFinder {
 
   TourFinder(const Problem& problem, Budget& budget);
 
+  /// From here on, the order of equal tours depends on `seed` and not on earlier calls.
+  void restart(std::uint64_t seed) { calls_ = seed << 16; }
+
   /// The cheapest tour that costs less than `below`, as far as `steps` steps can tell. Equal tours
   /// come up in a different order on each call.
-  Result cheapest(std::span<const Cost> costs, Cost below, std::int64_t steps);
+  Result cheapest(std::span<const Cost> costs, Cost below, std::int64_t steps,
+                  std::optional<int> only_group = {});
 
   /// Swaps neighbouring segments of a tour while that makes it cheaper.
   void improve(std::span<const Cost> costs, Tour& tour);
@@ -45,6 +49,7 @@ class TourFinder {
   };
 
   Choice& choice(Vertex from, Vertex to) { return choices_[from * vertices_ + to]; }
+  void make_room();
   void load_choices(std::span<const Cost> costs, int only_group);
   std::optional<Cost> reduce_choices();
   void order_choices();
@@ -66,6 +71,8 @@ class TourFinder {
   std::vector<std::pair<Cost, Vertex>> closing_arcs_;
   /// A cache. Keys differ between searches, so it is never cleared.
   std::vector<Arrival> arrivals_;
+  std::uint64_t arrivals_mask_ = 0;
+  std::uint64_t searches_ = 0;
 
   // The search in progress. Its costs are reduced.
   std::vector<std::uint8_t> visited_;
@@ -76,7 +83,7 @@ class TourFinder {
 };
 
 /// A tour, if there is one. `exact` is false if the search gave up.
-TourFinder::Result any_tour(const Problem& problem, Budget& budget);
+TourFinder::Result any_tour(const Problem& problem, TourFinder& finder, Budget& budget);
 
 Cost cost_of(const Tour& tour, std::span<const Cost> costs);
 /// The cost of each arc, if each use of a resource costs its price.

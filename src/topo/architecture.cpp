@@ -6,7 +6,8 @@
 namespace xtopo {
 namespace {
 
-// Link figures and path rules are from RCCL's src/graph/topo.h and paths.cc, as of late 2026.
+// Link figures and path rules are from RCCL's src/graph/topo.h and paths.cc, as of late 2026, but
+// for gfx950's link, on which pairs of MI355X measure 58 to 62 GB/s.
 // Families are from Linux's amdgpu_discovery.c. For HBM3 the driver reports the controller's clock,
 // which is half the memory's.
 constexpr auto kArchitectures = std::to_array<Architecture>({
@@ -24,6 +25,7 @@ constexpr auto kArchitectures = std::to_array<Architecture>({
      .pxn_from_ranks = 64,
      .full_mesh = true,
      .has_partitions = true,
+     .in_published_runs = true,
      .hyper_v_pairing = true},
     {.prefix = "gfx94",
      .family = "AI",
@@ -33,11 +35,13 @@ constexpr auto kArchitectures = std::to_array<Architecture>({
      .has_partitions = true},
     {.prefix = "gfx95",
      .family = "AI",
-     .xgmi_link{48},
+     .xgmi_link{62},
+     .xgmi_link_in_rccl{48},
      .memory_transfers = 4,
      .pxn_from_ranks = 32,
      .full_mesh = true,
      .has_partitions = true,
+     .in_published_runs = true,
      .hyper_v_pairing = true},
     {.prefix = "gfx9", .family = "AI"},
     {.prefix = "gfx1013", .family = "NV", .integrated = true, .rdna = true},

@@ -14,6 +14,8 @@ struct Architecture {
   std::string_view family = {};
   /// One XGMI link, in one direction.
   Bandwidth xgmi_link{24};
+  /// The same in the units that RCCL tunes by.
+  Bandwidth xgmi_link_in_rccl = xgmi_link;
   /// Transfers for each tick of the memory clock that the driver reports. 0 if that is not known.
   int memory_transfers = 0;
   /// RCCL turns PXN on by default in jobs of at least this many ranks. 0 if it never does.
@@ -25,6 +27,8 @@ struct Architecture {
   bool integrated = false;
   /// HIP counts its compute units in pairs, and its PCIe link narrows when it is idle.
   bool rdna = false;
+  /// The time model was fitted on runs of it.
+  bool in_published_runs = false;
   /// Under Hyper-V, RCCL pairs each GPU with a NIC by their addresses.
   bool hyper_v_pairing = false;
   /// RCCL counts a NIC in the GPU's own PCI domain as PXB, though the path crosses the CPU.

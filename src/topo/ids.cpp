@@ -33,9 +33,24 @@ std::uint64_t place(std::uint64_t field, int value, PciAddress address, std::str
   return static_cast<std::uint64_t>(value) << std::countr_zero(field);
 }
 
+/// Large files are mostly addresses, nearly all in this one form, which needs no searching.
+std::optional<PciAddress> parse_as_linux_writes(std::string_view text) {
+  if (text.size() != 12 || text[4] != ':' || text[7] != ':' || text[10] != '.') return {};
+  std::uint64_t digits = 0;
+  for (const std::size_t at : {0, 1, 2, 3, 5, 6, 8, 9, 11}) {
+    const char letter = text[at];
+    if ((letter < '0' || letter > '9') && (letter < 'a' || letter > 'f')) return {};
+    digits = digits << 4 | (letter <= '9' ? letter - '0' : letter - 'a' + 10);
+  }
+  return PciAddress{static_cast<std::uint32_t>(digits >> 20),
+                    static_cast<std::uint8_t>(digits >> 12), static_cast<std::uint8_t>(digits >> 4),
+                    static_cast<std::uint8_t>(digits & 0xf)};
+}
+
 }  // namespace
 
 std::optional<PciAddress> PciAddress::parse(std::string_view text) {
+  if (const std::optional<PciAddress> address = parse_as_linux_writes(text)) return address;
   std::array<std::uint32_t, 4> fields{};
   std::size_t count = 0;
   const char* at = text.data();

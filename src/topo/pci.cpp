@@ -11,6 +11,12 @@ double parse_link_speed(std::string_view text) {
   constexpr std::array<double, 6> kByGeneration = {2.5, 5, 8, 16, 32, 64};
   const auto is_speed = [&](double value) { return std::ranges::count(kByGeneration, value) > 0; };
 
+  // Nearly every file has Linux's spelling.
+  constexpr std::array<std::string_view, 6> kLinuxSpellings = {
+      "2.5 GT/s", "5.0 GT/s", "8.0 GT/s", "16.0 GT/s", "32.0 GT/s", "64.0 GT/s"};
+  for (std::size_t i = kLinuxSpellings.size(); i-- > 0;) {
+    if (text.starts_with(kLinuxSpellings.at(i))) return kByGeneration.at(i);
+  }
   std::string spelled = lower(text);
   std::ranges::replace(spelled, ',', '.');
   const std::size_t digit = spelled.find_first_of("0123456789");

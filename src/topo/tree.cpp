@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
 
 namespace xtopo {
@@ -100,6 +101,14 @@ void require_valid_tree(const Machine& machine) {
     valid = valid && is_valid(machine.pci[pci].parent, pci);
   for (const Nic& nic : machine.nics) valid = valid && is_valid(nic.parent, end);
   for (const Gpu& gpu : machine.gpus) valid = valid && gpu.pci < end;
+  ByPci<std::size_t> depth(valid ? machine.pci.size() : 0);
+  for (const PciIndex pci : depth.indices()) {
+    const std::optional<PciIndex> above = machine.pci[pci].parent.pci;
+    depth[pci] = above ? depth[*above] + 1 : 1;
+    if (depth[pci] > kMaxNesting)
+      throw Error("the machine",
+                  cat("more than the limit of ", kMaxNesting, " nested PCI devices"));
+  }
   if (!valid) throw Error("the machine", "one of its devices has a parent that is not in its tree");
 }
 

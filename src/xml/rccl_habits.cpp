@@ -42,16 +42,14 @@ bool looks_like_socket(const Nic& nic) {
 }
 
 void gather_interfaces(Machine& machine) {
-  std::set<std::tuple<HostId, Nic::Kind, std::string, std::optional<Dev>>> seen;
-  ByNic<Nic> kept;
-  kept.reserve(machine.nics.size());
   for (Nic& nic : machine.nics) {
     if (!nic.link_layer && looks_like_socket(nic)) nic.link_layer = LinkLayer::socket;
-    if (nic.parent.pci || !nic.name ||
-        seen.emplace(host_of(machine, nic.parent), nic.kind, *nic.name, nic.dev).second)
-      kept.push_back(std::move(nic));
   }
-  machine.nics = std::move(kept);
+  std::set<std::tuple<HostId, Nic::Kind, std::string, std::optional<Dev>>> seen;
+  machine.nics.erase_if([&](const Nic& nic) {
+    return !nic.parent.pci && nic.name &&
+           !seen.emplace(host_of(machine, nic.parent), nic.kind, *nic.name, nic.dev).second;
+  });
 }
 
 }  // namespace xtopo

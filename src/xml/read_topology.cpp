@@ -2,6 +2,7 @@
 // understood but wrong is a finding.
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/finding_ids.hpp"
 #include "base/text.hpp"
@@ -41,6 +42,10 @@ class TopologyReader {
 
   Machine read() && {
     const pugi::xml_node system = document_.root();
+    constexpr std::size_t kUsualGpus = 8;
+    machine_.gpus.reserve(kUsualGpus);
+    machine_.nics.reserve(kUsualGpus);
+    machine_.pci.reserve(4 * kUsualGpus);
     machine_.markup = read_attributes(system, machine_);
     for (const pugi::xml_node child : system) {
       if (std::string_view(child.name()) == "cpu") {
@@ -75,7 +80,8 @@ class TopologyReader {
   bool store(pugi::xml_node node, std::string_view name, std::string_view text, auto& element) {
     bool known = false;
     fields(element, [&]<typename Kind>(std::string_view field, auto& member, Kind) {
-      if (known || name != field) return;
+      if (known || name.size() != field.size() || name.front() != field.front() || name != field)
+        return;
       known = true;
       if (auto value = Kind::parse(text)) {
         member = std::move(*value);
@@ -99,15 +105,19 @@ class TopologyReader {
   Markup read_attributes(pugi::xml_node node, Elements&... elements) {
     Markup markup{document_.line_of(node)};
     names_.clear();
+    std::uint64_t seen = 0;
     for (pugi::xml_attribute attribute = node.first_attribute(); !attribute.empty();
          attribute = attribute.next_attribute()) {
       const std::string_view name = attribute.name();
       const std::string_view text = attribute.value();
       within(node, names_.size(), kMaxAttributes, "attributes");
       within(node, name.size() + text.size(), kMaxValueBytes, "bytes in an attribute");
-      if (std::ranges::find(names_, name) != names_.end()) {
+      // Most names differ in length, or in their middle letter, and so need no comparing.
+      const std::uint64_t bit = std::uint64_t{1} << (name.size() * 5 + static_cast<unsigned char>(
+                                                                           name[name.size() / 2])) %
+                                                        64;
+      if ((std::exchange(seen, seen | bit) & bit) != 0 && std::ranges::count(names_, name) > 0)
         fail(node, cat(quote(name), " is given twice"));
-      }
       names_.push_back(name);
       if ((store(node, name, trim(text), elements) || ...)) continue;
       if (std::ranges::any_of(name, [](unsigned char letter) { return letter > '~'; })) {
@@ -203,6 +213,8 @@ class TopologyReader {
     gpu.markup = read_attributes(node, gpu);
     if (gpu.partition == -1) gpu.partition.reset();
     if (gpu.rank == Rank{-1}) gpu.rank.reset();
+    // GPUs are mostly alike, so each probably has as many links as the one before.
+    if (machine_.gpus.size() > 1) gpu.links.reserve(machine_.gpus.end()[-2].links.size());
 
     for (const pugi::xml_node child : node) {
       const std::string_view name = child.name();

@@ -20,7 +20,8 @@ std::optional<std::uint32_t> PciClass::parse(std::string_view text) {
   const std::optional<std::uint32_t> value = parse_integer<std::uint32_t>(text, 16);
   if (!value || *value > 0xffffff) return {};
   // RCCL matches classes by prefix, and lspci prints only the first four digits.
-  const std::size_t digits = text.size() - (lower(text).starts_with("0x") ? 2 : 0);
+  const std::size_t digits =
+      text.size() - (text.starts_with("0x") || text.starts_with("0X") ? 2 : 0);
   return digits == 2 || digits == 4 ? *value << 4 * (6 - digits) : *value;
 }
 

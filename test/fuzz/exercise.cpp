@@ -49,7 +49,8 @@ void rewrite(const Machine& machine) {
 void plan(const Paths& paths) {
   const Plan planned = make_plan(paths);
   const Bandwidth rings = planned.ring_rating.bandwidth;
-  require(rings > Bandwidth{} && rings <= planned.bound.bandwidth,
+  require((rings > Bandwidth{} || !planned.ring_rating.moves_data()) &&
+              rings <= planned.bound.bandwidth,
           "a plan is not within its bound");
   const std::string text = write_graph_file(graph_file_of(paths, planned));
   require_text(text);

@@ -62,16 +62,14 @@ TEST(Pick, FindsOneOfTheFourDirectRingsOfFourMi250xDies) {
       direct.push_back(devs_in(mask));
   }
   EXPECT_EQ(direct.size(), 4U);
-  // In the model, a set that adds PCIe to its two wide links delivers more than any of them.
   const Pick chosen = pick(machine, {}, 4);
-  EXPECT_EQ(chosen.rating.bandwidth.gb_per_s, 96);
-  EXPECT_THAT(direct, Contains(chosen.direct.value().gpus));
-  EXPECT_EQ(chosen.direct->rating.bandwidth.gb_per_s, 72);
+  EXPECT_EQ(chosen.rating.bandwidth.gb_per_s, 72);
+  EXPECT_THAT(direct, Contains(chosen.gpus));
 }
 
-TEST(Pick, KeepsPartitionsInOneGpuIfTheyFitAndElseSpreadsThem) {
+TEST(Pick, KeepsPartitionsInOneGpuWhileItsInnerFabricDeliversMore) {
   const Machine machine = machine_of(sim::mesh_node(8, 8));
-  EXPECT_EQ(pick(machine, {}, 8).hip_visible_devices, "0,1,2,3,4,5,6,7");
+  EXPECT_EQ(pick(machine, {}, 7).hip_visible_devices, "0,1,2,3,4,5,6");
   EXPECT_EQ(pick(machine, {}, 9).hip_visible_devices, "0,1,8,16,24,32,40,48,56");
   EXPECT_EQ(pick(machine, {}, 9).rating.bandwidth.gb_per_s, 336);
 }

@@ -47,19 +47,20 @@ TEST(Rings, OnMi250xOnlyPricesGiveTheTrueBound) {
 
 TEST(Rings, SixtyFourPartitionsPlanAsEightGpus) {
   const Plan plan = plan_for(sim::mesh_node(8, 8), 2);
-  EXPECT_EQ(brief(plan), "384 of 384 on 8");
+  EXPECT_EQ(brief(plan), "374 of 374 on 8");
   for (std::size_t i = 0; i < 64; ++i)
     EXPECT_EQ(static_cast<std::size_t>(plan.rings[3].gpus.at(i)),
               static_cast<std::size_t>(plan.rings[3].gpus[i / 8 * 8]) + i % 8);
 }
 
 TEST(Rings, OneGpuIsARingToo) {
-  EXPECT_EQ(brief(plan_for(sim::mesh_node(1, 4))), "2618 of 2618 on 1");
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(1, 4))), "654.5 of 654.5 on 1");
+  EXPECT_FALSE(plan_for(sim::mesh_node(1)).ring_rating.moves_data());
   EXPECT_EQ(brief(plan_for(sim::mesh_node(1), 2)), "48 of 48 on 1");
 }
 
-TEST(Rings, PartitionsUseTheUplinkWhenP2pIsOff) {
-  EXPECT_EQ(brief(plan_for(sim::mesh_node(2, 4), 1, {"NCCL_P2P_DISABLE=1"})), "12 of 12 on 1");
+TEST(Rings, PartitionsAreStagedThroughHostMemoryWhenP2pIsOff) {
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(2, 4), 1, {"NCCL_P2P_DISABLE=1"})), "8.4 of 8.4 on 1");
 }
 
 TEST(Rings, AChainOfLinksIsEnoughBetweenNicsButNotForACycle) {
@@ -115,6 +116,62 @@ TEST(Rings, IfThereIsNoneTheErrorSaysWhatIsCutOff) {
       "<pci busid='1:0.0'><gpu/></pci></cpu><cpu host_hash='2'><pci busid='2:0.0'><gpu/></pci>");
   EXPECT_THAT(error_from([&] { make_plan(Paths(split)); }),
               HasSubstr("GPU 0000:02:00.0 of host 1: there is no ring: it is cut off"));
+}
+
+TEST(Rings, AGfx950LinkCarriesWhatPairsMeasure) {
+  EXPECT_EQ(brief(plan_for(sim::mesh_node(8, 1, sim::kMi355x))), "434 of 434 on 7");
+}
+
+TEST(Rings, WithoutGpuDirectEachGpuStagesItsShare) {
+  sim::Host host = sim::mesh_node();
+  host.peer_memory = false;
+  const Plan plan = plan_for(host, 2);
+  EXPECT_NEAR(plan.ring_rating.bandwidth.gb_per_s, 8 * 0.7 * 48, 1e-6);
+  EXPECT_THAT(plan.bound.reason, HasSubstr("staging"));
+}
+
+TEST(Rings, IndirectHopsAreLimitedToTwoLinks) {
+  sim::Host host = sim::mesh_node(4);
+  host.intel = false;
+  host.links = {{{0, 1}, 4}, {{1, 2}, 4}, {{2, 3}, 4}, {{1, 3}, 4}};  // No direct ring.
+  const Plan plan = plan_for(host);
+  EXPECT_EQ(plan.ring_rating.bandwidth, Bandwidth{96});
+  EXPECT_THAT(plan.bound.reason, HasSubstr("two XGMI links"));
+}
+
+TEST(Rings, AFrontEndNicIsLeftOutUnlessItIsTheFastest) {
+  sim::Host host = sim::mesh_node(1);
+  host.nics = {{"mlx5_0", "0000:12:00.0", {"0000:10:00.0"}, 0, 100},
+               {"mlx5_1", "0000:90:00.0", {}, 0, 100}};
+  EXPECT_EQ(plan_for(host, 2).ring_rating.bandwidth, Bandwidth{12.5});
+  host.nics[1].gigabits = 200;
+  EXPECT_GT(plan_for(host, 2).ring_rating.bandwidth, Bandwidth{25});
+}
+
+TEST(Rings, WithPxnAHopIsChargedAlongItsRelay) {
+  const Machine machine = machine_of(sim::mesh_node(2));
+  const Channel ring{{0_gpu, 1_gpu}, 0_nic, 0_nic};
+  EXPECT_EQ(rate_rings(Paths(machine, {}, {2}), {&ring, 1}).to_nics, PathClass::sys);
+  const Rating relayed =
+      rate_rings(Paths(machine, settings_of({"NCCL_PXN_DISABLE=0"}), {2}), {&ring, 1});
+  EXPECT_EQ(relayed.to_nics, PathClass::pxn);
+  EXPECT_EQ(relayed.bandwidth, Bandwidth{48});
+}
+
+TEST(Rings, FillEveryLinkOfATorus) {
+  sim::Host host = sim::mesh_node(36);
+  host.links.clear();
+  for (std::size_t i = 0; i < 36; ++i)
+    host.links[std::minmax(i, (i + 6) % 36)] = host.links[std::minmax(i, i / 6 * 6 + (i + 1) % 6)] =
+        1;
+  EXPECT_EQ(brief(plan_for(host)), "192 of 192 on 4");
+}
+
+TEST(Rings, ManyPcieGpusFollowTheTree) {
+  std::string body;
+  for (int gpu = 0; gpu < 200; ++gpu)
+    body += cat("<pci busid='", bare_hex(gpu + 1), ":00:00.0'><gpu/></pci>");
+  EXPECT_EQ(brief(make_plan(Paths(machine_with(body)))), "12 of 12 on 1");
 }
 
 TEST(Trees, CountEachHopBothWays) {

@@ -1,7 +1,9 @@
 // Seeded random machines: dead links, missing NICs, subsets, partitions and shuffled numbering.
 #include <algorithm>
 #include <random>
+#include <set>
 
+#include "plan/usable_nics.hpp"
 #include "support/testing.hpp"
 #include "xtopo/plan.hpp"
 
@@ -31,21 +33,19 @@ Machine renumbered(Machine machine, std::mt19937& random) {
   return machine;
 }
 
-/// Every ring that keeps partitions together and uses no class worse than the plan does.
-std::vector<Channel> all_rings(const Paths& paths, const Rating& limits) {
+/// Every ring that keeps partitions together, over the NICs that rings may use.
+std::vector<Channel> all_rings(const Paths& paths) {
+  const std::vector<NicIndex> usable = usable_nics(paths);
   std::vector<Partitions> order = physical_gpus(paths.machine());
-  const std::size_t nics = paths.job().hosts > 1 ? paths.machine().nics.size() : 1;
+  const std::size_t nics = paths.job().hosts > 1 ? usable.size() : 1;
   std::vector<Channel> rings;
   do {
     Channel ring;
     for (const auto& partitions : order)
       ring.gpus.insert(ring.gpus.end(), partitions.begin(), partitions.end());
     for (std::size_t ends = 0; ends < nics * nics; ++ends) {
-      if (paths.job().hosts > 1)
-        ring = {ring.gpus, static_cast<NicIndex>(ends / nics), static_cast<NicIndex>(ends % nics)};
-      const Rating rating = rate_rings(paths, {&ring, 1});
-      if (rating.between_gpus <= limits.between_gpus && rating.to_nics <= limits.to_nics)
-        rings.push_back(ring);
+      if (paths.job().hosts > 1) ring = {ring.gpus, usable[ends / nics], usable[ends % nics]};
+      rings.push_back(ring);
     }
   } while (std::next_permutation(order.begin() + (paths.job().hosts > 1 ? 0 : 1), order.end()));
   return rings;
@@ -95,15 +95,98 @@ TEST(PlanProperties, NeitherBoundNorPlanIsBelowBruteForce) {
     const Job job{1 + seed % 2};
     const Paths paths(random_machine(random, job.hosts == 1 ? 5 : 4), {}, job);
     const Plan plan = make_plan(paths);
-    const std::vector<Channel> rings = all_rings(paths, plan.ring_rating);
+    const std::vector<Channel> rings = all_rings(paths);
     std::vector<Channel> chosen;
     const double best = brute_force(paths, rings, chosen,
-                                    rings.size() <= 6    ? 8
-                                    : rings.size() <= 24 ? 3
-                                                         : 2);
+                                    rings.size() <= 6     ? 8
+                                    : rings.size() <= 24  ? 3
+                                    : rings.size() <= 100 ? 2
+                                                          : 1);
     EXPECT_GE(plan.bound.bandwidth.gb_per_s, best - 1e-6);
     EXPECT_GE(plan.ring_rating.bandwidth.gb_per_s, 0.99 * best);
   }
+}
+
+/// Breaks one thing in a machine.
+void add_fault(Machine& machine, std::mt19937& random) {
+  Gpu& gpu = machine.gpus[static_cast<GpuIndex>(random() % machine.gpus.size())];
+  Nic& nic = machine.nics[static_cast<NicIndex>(random() % machine.nics.size())];
+  const PciAddress peer =
+      address_of(machine, machine.gpus[static_cast<GpuIndex>(random() % machine.gpus.size())]);
+  switch (random() % 6) {
+    case 0: nic.mbit_per_s = *nic.mbit_per_s / 4; break;
+    case 1: nic.net = machine.nics.size() == 1; break;
+    case 2:
+      machine.pci[static_cast<PciIndex>(random() % machine.pci.size())].trained_width = 4;
+      break;
+    case 3: nic.gdr = false; break;
+    default:
+      for (Gpu& end : machine.gpus) {
+        std::erase_if(end.links, [&](const PeerLink& link) {
+          const std::pair ends(address_of(machine, end), link.target->with_function(0));
+          return ends.first != ends.second && (ends == std::pair(address_of(machine, gpu), peer) ||
+                                               ends == std::pair(peer, address_of(machine, gpu)));
+        });
+      }
+  }
+}
+
+std::set<std::optional<Dev>> usable_devs(const Paths& paths) {
+  std::set<std::optional<Dev>> devs;
+  for (const NicIndex nic : usable_nics(paths)) devs.insert(paths.machine().nics[nic].dev);
+  return devs;
+}
+
+TEST(PlanProperties, NoFaultRaisesARatingExceptByBringingInANic) {
+  int compared = 0;
+  for (int seed = 0; seed < 150; ++seed) {
+    std::mt19937 random(seed);
+    Machine machine = random_machine(random, 6);
+    const Paths healthy(machine, {}, {1 + seed % 2});
+    add_fault(machine, random);
+    const Paths faulty(machine, {}, healthy.job());
+    if (!std::ranges::includes(usable_devs(healthy), usable_devs(faulty))) continue;
+    EXPECT_LE(make_plan(faulty).ring_rating.bandwidth.gb_per_s,
+              1.02 * make_plan(healthy).ring_rating.bandwidth.gb_per_s)
+        << seed;
+    ++compared;
+  }
+  EXPECT_GT(compared, 120);
+}
+
+/// Two rings of six GPUs with rungs between them, some links doubled, and one rung missing.
+sim::Host ladder() {
+  sim::Host host = sim::mesh_node(12, 1, sim::kMi250x);
+  host.links.clear();
+  for (std::size_t i = 0; i < 6; ++i) {
+    for (const std::size_t side : {0, 6})
+      host.links[std::minmax(side + i, side + (i + 1) % 6)] = i % 2 == 0 ? 4 : 1;
+    if (i > 0) host.links[{i, i + 6}] = i % 3 == 0 ? 2 : 1;
+  }
+  return host;
+}
+
+TEST(PlanProperties, AHigherChannelLimitNeverGivesLess) {
+  const Machine machine = machine_of(ladder());
+  Bandwidth before;
+  for (const int most : {1, 2, 3, 5, 6, 8, 12, 16}) {
+    const Bandwidth now =
+        make_plan(Paths(machine, settings_of({cat("NCCL_MAX_NCHANNELS=", most)}), {2}))
+            .ring_rating.bandwidth;
+    EXPECT_GE(now, before) << most;
+    before = now;
+  }
+}
+
+TEST(PlanProperties, PermutingAddressesChangesNothing) {
+  std::set<std::pair<Bandwidth, std::size_t>> results;
+  for (int seed = 0; seed < 4; ++seed) {
+    sim::Host host = ladder();
+    std::ranges::shuffle(host.gpus, std::mt19937(seed));
+    const Plan plan = make_plan(Paths(machine_of(host), settings_of({"NCCL_MAX_NCHANNELS=5"})));
+    results.emplace(plan.ring_rating.bandwidth, plan.rings.size());
+  }
+  EXPECT_EQ(results.size(), 1U);
 }
 
 }  // namespace

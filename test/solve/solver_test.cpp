@@ -7,8 +7,9 @@
 #include <numeric>
 #include <random>
 
+#include "solve/backtrack.hpp"
+#include "solve/constructions.hpp"
 #include "solve/packing.hpp"
-#include "solve/walecki.hpp"
 
 namespace xtopo::solve {
 namespace {
@@ -195,6 +196,27 @@ TEST(Walecki, UsesEachArcOfACompleteGraphOnceOrTwice) {
     EXPECT_EQ(shared.size(), 2 * (size - 1));
     EXPECT_EQ(most_uses(problem, shared), 2);
   }
+}
+
+TEST(Backtracking, FitsSevenToursIntoTheCompleteGraphOfEightButNotThreeIntoThatOfFour) {
+  const auto disjoint = [](const Problem& problem) {
+    return tours_by_backtracking(problem, {}, std::vector<int>(problem.capacities.size(), 1),
+                                 problem.vertices - 1, kPlenty);
+  };
+  const Problem eight = complete_graph(8);
+  EXPECT_EQ(disjoint(eight).size(), 7U);
+  EXPECT_EQ(most_uses(eight, disjoint(eight)), 1);
+  EXPECT_TRUE(disjoint(complete_graph(4)).empty());
+}
+
+TEST(Rounding, FindsWholeToursWithinTheQuotas) {
+  const Problem problem = complete_graph(6);
+  Budget budget(kPlenty);
+  TourFinder finder(problem, budget);
+  const Tours tours = round_relaxation(problem, finder, budget, {},
+                                       std::vector<int>(problem.capacities.size(), 2), 10);
+  EXPECT_EQ(tours.size(), 10U);
+  EXPECT_EQ(most_uses(problem, tours), 2);
 }
 
 }  // namespace

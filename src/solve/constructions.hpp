@@ -13,4 +13,7 @@ enum class Sharing {
 /// need a missing arc are left out.
 Tours walecki_tours(const Problem& problem, Sharing sharing, std::size_t most);
 
+/// The vertices in their own order, and then backwards, if the arcs are there.
+Tours tours_in_order(const Problem& problem);
+
 }  // namespace xtopo::solve

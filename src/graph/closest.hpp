@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "xtopo/paths.hpp"
+
+namespace xtopo {
+
+/// Those of `devices` whose path is best. Here bandwidth comes before class, which is the opposite
+/// of routing.
+template <typename Index>
+std::vector<Index> closest(IndexRange<Index> devices, auto path_of) {
+  std::vector<Index> best;
+  std::pair best_score(0.0, PathClass::loc);
+  for (const Index i : devices) {
+    const Path path = path_of(i);
+    const std::pair score(-path.bandwidth.gb_per_s, path.path_class);
+    if (score < best_score) best.clear();
+    if (score <= best_score) best.push_back(i);
+    best_score = std::min(best_score, score);
+  }
+  return best;
+}
+
+inline std::vector<GpuIndex> gpus_closest_to(const Paths& paths, NicIndex nic) {
+  return closest(paths.machine().gpus.indices(),
+                 [&](GpuIndex gpu) { return paths.gpu_to_nic(gpu, nic); });
+}
+
+}  // namespace xtopo

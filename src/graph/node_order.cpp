@@ -1,0 +1,75 @@
+#include "graph/node_order.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+#include <vector>
+
+#include "base/scramble.hpp"
+
+namespace xtopo {
+namespace {
+
+using Colours = ByNode<std::uint64_t>;
+
+std::size_t distinct(const Colours& colours) {
+  std::vector<std::uint64_t> sorted(colours.begin(), colours.end());
+  std::ranges::sort(sorted);
+  return std::ranges::unique(sorted).begin() - sorted.begin();
+}
+
+/// Mixes each node's colour with its neighbours' until that tells no more nodes apart.
+void refine(const Graph& graph, Colours& colours) {
+  for (std::size_t before = 0, now = distinct(colours); now > before && now < colours.size();
+       before = std::exchange(now, distinct(colours))) {
+    Colours next = colours;
+    for (const Link& link : graph.links) {
+      if (link.from == link.to) continue;
+      const auto weight = std::bit_cast<std::uint64_t>(link.capacity.gb_per_s);
+      next[link.from] += scramble(colours[link.to] ^ weight);
+      next[link.to] += 3 * scramble(colours[link.from] ^ weight);
+    }
+    colours = std::move(next);
+  }
+}
+
+}  // namespace
+
+ByNode<std::uint64_t> tree_order(const Graph& graph) {
+  // Parents come before their children, so sizes add up backwards and places are dealt forwards.
+  ByNode<std::uint64_t> size(graph.nodes.size(), 1);
+  const std::vector<NodeId> nodes = graph.nodes.indices().to_vector();
+  for (auto node = nodes.rbegin(); node != nodes.rend();
+       ++node) {  // NOLINT(*-loop-convert): libstdc++ 12's views fail under Clang.
+    if (const auto up = graph.nodes[*node].up) size[graph.links[*up].to] += size[*node];
+  }
+  ByNode<std::uint64_t> place(graph.nodes.size());
+  ByNode<std::uint64_t> next_child(graph.nodes.size());
+  std::uint64_t next_root = 0;
+  for (const NodeId node : nodes) {
+    const std::optional<LinkId> up = graph.nodes[node].up;
+    std::uint64_t& next = up ? next_child[graph.links[*up].to] : next_root;
+    place[node] = std::exchange(next, next + size[node]);
+    next_child[node] = place[node] + 1;
+  }
+  return place;
+}
+
+ByNode<std::uint64_t> wiring_order(const Graph& graph) {
+  Colours colours;
+  std::vector<NodeId> devices;
+  for (const Node& node : graph.nodes) {
+    const NodeId id = colours.add(scramble(static_cast<std::uint64_t>(node.kind)));
+    if (node.kind == Node::Kind::gpu || node.kind == Node::Kind::port) devices.push_back(id);
+  }
+  const auto colour_of = [&](NodeId node) { return colours[node]; };
+  for (;;) {
+    refine(graph, colours);
+    std::ranges::stable_sort(devices, {}, colour_of);
+    const auto twin = std::ranges::adjacent_find(devices, {}, colour_of);
+    if (twin == devices.end()) return colours;
+    colours[*twin] = scramble(colours[*twin]);
+  }
+}
+
+}  // namespace xtopo

@@ -1,0 +1,17 @@
+// PXN: a GPU sends to a NIC through the XGMI peer that is closest to it.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "xtopo/paths.hpp"
+
+namespace xtopo {
+
+bool pxn_is_on(const Paths& paths, GpuIndex gpu);
+
+/// The GPU that sends on this one's behalf. PXN must be on, and `closest` is gpus_closest_to(nic).
+std::optional<GpuIndex> pxn_relay(const Paths& paths, GpuIndex gpu, NicIndex nic,
+                                  std::span<const GpuIndex> closest);
+
+}  // namespace xtopo

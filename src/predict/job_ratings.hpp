@@ -1,0 +1,38 @@
+// What the rater says of a job, which is all that the time model knows of it.
+#pragma once
+
+#include "plan/rater.hpp"
+
+namespace xtopo {
+
+/// What the model needs to know of a job.
+struct JobRatings {
+  int hosts = 1;           ///< At least 1.
+  int ranks_per_host = 1;  ///< At least 1. Each partition is a rank.
+
+  int channels = 1;
+  int distinct_rings = 1;
+
+  /// The plan's rings: channels x the least capacity / load. A ceiling on busbw.
+  WireRatings rings;
+  /// The plan's trees, with each hop counted in both directions. A ceiling on all_reduce's algbw.
+  WireRatings trees;
+  /// What each pair gets while every rank sends to every other rank of its host.
+  WireRatings pairs_in;
+  /// What each rank gets while every rank sends to its NIC and receives from it.
+  WireRatings pairs_out;
+  /// What each rank gets while every rank sends to the next rank of the job.
+  WireRatings shift;
+
+  bool fitted_gpu = false;       ///< The GPUs are gfx942 or gfx950.
+  bool peers_over_pcie = false;  ///< A ring's hop between two GPUs crosses PCIe.
+  bool staged = false;           ///< A ring's hop goes through host memory.
+  bool sockets = false;          ///< Hosts talk by TCP, not by RDMA.
+};
+
+JobRatings rate_job(const Paths& paths, const Plan& plan);
+
+/// Makes `job` as slow as the slower of itself and `other` in every way, for a job of unlike hosts.
+void keep_slower(JobRatings& job, const JobRatings& other);
+
+}  // namespace xtopo

@@ -1,0 +1,126 @@
+#include "predict/time_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "predict/algorithms.hpp"
+#include "predict/doubts.hpp"
+
+namespace xtopo {
+namespace {
+
+constexpr double kRatingSlack = 1.02;  // Healthy runs beat their rating by up to this factor.
+
+template <typename Enum>
+constexpr std::size_t index_of(Enum value) {
+  return static_cast<std::size_t>(value);
+}
+
+}  // namespace
+
+TimeModel::Entry TimeModel::make_entry(const JobRatings& job, const ModelConstants& constants,
+                                       Collective collective, Algorithm algorithm) {
+  if (!can_run(job, collective, algorithm)) return {};
+  const double per_byte = us_per_byte(job, collective, algorithm, efficiencies_of(job, constants));
+  if (!std::isfinite(per_byte)) return {};
+
+  const Steps steps = steps_of(job, collective, algorithm);
+  const double passes = passes_of(collective, algorithm);
+  // A hierarchical algorithm runs a kernel inside hosts for each pass, and one across them.
+  const double kernels = algorithm == Algorithm::hierarchical ? passes + 1 : 1;
+  const auto latency = [&](double hop_us, double host_hop_us) {
+    if (job.sockets) host_hop_us += constants.socket_hop_us;
+    const double pass_us = steps.hops * hop_us + steps.host_hops * host_hop_us +
+                           steps.remote_peers * constants.remote_peer_us;
+    return kernels * constants.kernel_us + passes * pass_us;
+  };
+
+  const Doubts doubts = doubts_about(job, collective, algorithm);
+  return {
+      .applies = true,
+      .eager = {latency(constants.eager_hop_us, constants.eager_host_hop_us),
+                per_byte / constants.eager_efficiency},
+      .bulk = {latency(constants.bulk_hop_us, constants.bulk_host_hop_us), per_byte},
+      .least_us_per_byte = us_per_byte(job, collective, algorithm, {}) / kRatingSlack,
+      .latency = {constants.latency_low / doubts.latency, constants.latency_high * doubts.latency},
+      .bandwidth = {constants.bandwidth_low / doubts.bandwidth,
+                    constants.bandwidth_high * doubts.bandwidth},
+      .doubts = doubts.bits};
+}
+
+TimeModel::TimeModel(const JobRatings& job, const ModelConstants& constants)
+    : ranks_(static_cast<double>(job.hosts) * job.ranks_per_host),
+      channels_(job.channels),
+      distinct_rings_(job.distinct_rings) {
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    for (std::size_t j = 0; j < entries_[i].size(); ++j) {
+      entries_[i][j] =
+          make_entry(job, constants, static_cast<Collective>(i), static_cast<Algorithm>(j));
+    }
+  }
+  launches_[index_of(Launch::process)] = {constants.process_us, 0};
+  launches_[index_of(Launch::thread)] = {constants.process_us,
+                                         job.ranks_per_host * constants.thread_floor_us};
+  launches_[index_of(Launch::graph)] = {0, 0};
+  launches_[index_of(Launch::pytorch)] = {constants.process_us + constants.pytorch_us, 0};
+}
+
+std::optional<Prediction> TimeModel::predict(Collective collective, std::uint64_t bytes,
+                                             std::optional<Algorithm> algorithm,
+                                             Launch launch) const {
+  const auto& entries = entries_.at(index_of(collective));
+  const auto size = static_cast<double>(bytes);
+  const Line* best = nullptr;
+  std::size_t chosen = 0;
+  double best_us = std::numeric_limits<double>::infinity();
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (!entries[i].applies || (algorithm && index_of(*algorithm) != i)) continue;
+    for (const Line* line : {&entries[i].bulk, &entries[i].eager}) {
+      const double us = line->latency_us + size * line->us_per_byte;
+      if (us >= best_us) continue;
+      best_us = us;
+      best = line;
+      chosen = i;
+    }
+  }
+  if (best == nullptr) return std::nullopt;
+
+  const Entry& entry = entries[chosen];
+  const LaunchCost& cost = launches_.at(index_of(launch));
+  const double bandwidth_us = size * best->us_per_byte;
+  const double latency_us =
+      std::max(best->latency_us + cost.added_us, cost.floor_us - bandwidth_us);
+  const double least_us =
+      std::max(bandwidth_us * entry.bandwidth.low, size * entry.least_us_per_byte);
+  const double algbw = size / (latency_us + bandwidth_us) / 1000;
+  return Prediction{
+      .algorithm = static_cast<Algorithm>(chosen),
+      .time_us = latency_us + bandwidth_us,
+      .low_us = latency_us * entry.latency.low + least_us,
+      .high_us = latency_us * entry.latency.high + bandwidth_us * entry.bandwidth.high,
+      .latency_us = latency_us,
+      .algbw = {algbw},
+      .busbw = {algbw * bus_factor(collective, ranks_)},
+      .channels = channels_for(static_cast<Algorithm>(chosen), size),
+      .doubts = entry.doubts};
+}
+
+/// As in RCCL, a channel is worth using only if each of its 256 threads gets some bytes: 8 for each
+/// rank of a ring, or else 64. Where it can, it uses every distinct ring equally.
+int TimeModel::channels_for(Algorithm algorithm, double bytes) const {
+  const double least_bytes = 256 * (algorithm == Algorithm::ring ? 8 * ranks_ : 64);
+  const auto useful = static_cast<int>(std::clamp<double>(bytes / least_bytes, 1, channels_));
+  return useful < distinct_rings_ ? useful : useful - useful % distinct_rings_;
+}
+
+Predictor::Predictor(const Paths& paths, const Plan& plan)
+    : model_(std::make_shared<TimeModel>(rate_job(paths, plan))) {}
+
+std::optional<Prediction> Predictor::predict(Collective collective, std::uint64_t bytes,
+                                             std::optional<Algorithm> algorithm,
+                                             Launch launch) const {
+  return model_->predict(collective, bytes, algorithm, launch);
+}
+
+}  // namespace xtopo

@@ -1,0 +1,36 @@
+// `xtopo predict`
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/style.hpp"
+#include "xtopo/predict.hpp"
+
+namespace xtopo {
+
+struct PredictReport {
+  struct Row {
+    std::uint64_t bytes = 0;
+    Prediction prediction;
+  };
+  const Paths& paths;
+  Collective collective;
+  Launch launch;
+  std::vector<Row> rows = {};
+};
+
+/// Reads sizes such as "8,64K,1M,4GiB". A range "1K-1G" doubles from one end to the other. Throws
+/// Error if it is no such list.
+std::vector<std::uint64_t> parse_sizes(std::string_view list);
+/// "64 KiB", or the bare number if it is no whole number of a larger unit.
+std::string size_name(std::uint64_t bytes);
+
+/// Adds a row for each size. Throws Error if the algorithm cannot run the collective.
+void add_predictions(PredictReport& report, const Predictor& predictor,
+                     const std::vector<std::uint64_t>& sizes, std::optional<Algorithm> algorithm);
+
+std::string to_text(const PredictReport& report, const Style& style);
+std::string to_json(const PredictReport& report);
+
+}  // namespace xtopo

@@ -1,0 +1,126 @@
+#include "solve/backtrack.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace xtopo::solve {
+namespace {
+
+class Backtracker {
+ public:
+  Backtracker(const Problem& problem, std::span<const Proof> proofs, std::vector<int> quota,
+              std::size_t count)
+      : problem_(problem),
+        room_(std::move(quota)),
+        count_(count),
+        first_leaving_(problem.vertices + 1),
+        leaving_(problem.arcs.size()),
+        path_(count * problem.vertices) {
+    for (const Arc& arc : problem.arcs) ++first_leaving_[arc.from];
+    std::partial_sum(first_leaving_.begin(), first_leaving_.end(), first_leaving_.begin());
+    for (ArcId arc = problem.arcs.size(); arc-- > 0;)
+      leaving_[--first_leaving_[problem.arcs[arc].from]] = arc;
+    // Only a proof with room for few more tours can rule anything out.
+    for (const Proof& proof : proofs) {
+      if (!has_room(proof, 2 * count)) tight_.push_back(&proof);
+    }
+  }
+
+  Tours find(std::int64_t steps) && {
+    // The first tours are seldom changed again, so several short searches do better than a long
+    // one.
+    constexpr int kStarts = 4;
+    for (int start = 0; start < kStarts; ++start) {
+      steps_left_ = steps / kStarts;
+      salt_ = scramble(start);
+      if (extend(0, 0, 0, 1)) return tours();
+      if (steps_left_ > 0) break;
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] bool has_room(const Proof& proof, std::size_t tours) const {
+    double total = 0;
+    for (const auto& [resource, price] : proof.prices)
+      total += room_[resource] * static_cast<double>(price);
+    return total * (1 + 1e-9) >= static_cast<double>(tours) * static_cast<double>(proof.cheapest);
+  }
+
+  bool take(ArcId arc) {
+    const std::span<const ResourceId> used = problem_.uses_of(arc);
+    if (room_[used.front()] <= 0) return false;
+    bool fits = true;
+    for (const ResourceId resource : used) fits = --room_[resource] >= 0 && fits;
+    if (!fits) give_back(arc);
+    return fits;
+  }
+  void give_back(ArcId arc) {
+    for (const ResourceId resource : problem_.uses_of(arc)) ++room_[resource];
+  }
+
+  bool start_next(std::size_t done) {
+    steps_left_ -= std::ssize(tight_);
+    const auto admits_rest = [&](const Proof* proof) { return has_room(*proof, count_ - done); };
+    return done == count_ || (std::ranges::all_of(tight_, admits_rest) && extend(done, 0, 0, 1));
+  }
+
+  bool extend(std::size_t tour, std::size_t depth, Vertex at, std::uint32_t visited) {
+    const std::span<const ArcId> arcs(&leaving_[first_leaving_[at]],
+                                      first_leaving_[at + 1] - first_leaving_[at]);
+    ArcId* const path = &path_[tour * problem_.vertices];
+    const bool closes = depth + 1 == problem_.vertices;
+    const std::uint32_t barred = closes ? ~1U : visited;
+    // The order of tours does not matter, so their first arcs ascend.
+    std::size_t index = depth == 0 ? 0 : (salt_ >> (tour + depth) % 32) % arcs.size();
+    for (std::size_t left = arcs.size(); left > 0 && --steps_left_ > 0;
+         --left, index = index + 1 == arcs.size() ? 0 : index + 1) {
+      const ArcId id = arcs[index];
+      const Arc& arc = problem_.arcs[id];
+      if ((barred >> arc.to & 1) != 0 || (closes && arc.group != problem_.arcs[path[0]].group) ||
+          (depth == 0 && tour > 0 && id < path_[(tour - 1) * problem_.vertices]) || !take(id))
+        continue;
+      path[depth] = id;
+      if (closes ? start_next(tour + 1) : extend(tour, depth + 1, arc.to, visited | 1U << arc.to))
+        return true;
+      give_back(id);
+      // If the tours left need all that leaves vertex 0, this arc cannot be passed over.
+      if (depth == 0 && !can_start(arcs.subspan(index + 1), count_ - tour)) break;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool can_start(std::span<const ArcId> arcs, std::size_t tours) const {
+    std::size_t starts = 0;
+    for (const ArcId arc : arcs) starts += room_[problem_.uses_of(arc).front()];
+    return starts >= tours;
+  }
+
+  [[nodiscard]] Tours tours() const {
+    Tours all;
+    all.reserve(count_);
+    for (auto first = path_.begin(); first != path_.end(); first += problem_.vertices)
+      all.emplace_back(first, first + problem_.vertices);
+    return all;
+  }
+
+  const Problem& problem_;
+  std::vector<int> room_;
+  std::size_t count_;
+  std::vector<std::uint32_t>
+      first_leaving_;  ///< For each vertex, where its arcs start in `leaving_`.
+  std::vector<ArcId> leaving_;
+  std::vector<ArcId> path_;  ///< All the tours, one after another.
+  std::vector<const Proof*> tight_;
+  std::uint64_t salt_ = 0;
+  std::int64_t steps_left_ = 0;
+};
+
+}  // namespace
+
+Tours tours_by_backtracking(const Problem& problem, std::span<const Proof> proofs,
+                            std::vector<int> quota, std::size_t count, std::int64_t steps) {
+  return Backtracker(problem, proofs, std::move(quota), count).find(steps);
+}
+
+}  // namespace xtopo::solve

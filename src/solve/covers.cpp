@@ -1,0 +1,205 @@
+#include "solve/covers.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace xtopo::solve {
+namespace {
+
+constexpr ArcId kNoArc = ~ArcId{0};
+/// A start that has not led to tours after this many moves for each arc in use is given up. Some
+/// cannot: trades between covers keep the parity of the number of cycles.
+constexpr std::size_t kMovesPerArc = 60;
+constexpr int kStarts = 12;
+/// One in this many moves that add cycles is kept, to get out of dead ends.
+constexpr std::uint64_t kOddsAgainstWorse = 400;
+constexpr std::size_t kLongestDetour = 4;
+
+class CoverSearch {
+ public:
+  CoverSearch(const Problem& problem, const std::vector<int>& quota, Budget& budget)
+      : problem_(problem),
+        quota_(quota),
+        budget_(budget),
+        leaving_(problem.vertices),
+        seen_(problem.vertices) {
+    for (ArcId id = 0; id < problem.arcs.size(); ++id)
+      leaving_[problem.arcs[id].from].push_back(id);
+  }
+
+  Tours find(std::size_t count) && {
+    for (int start = 0; start < kStarts && !budget_.spent(); ++start) {
+      if (match_covers(count) && merge_cycles()) return tours();
+    }
+    return {};
+  }
+
+ private:
+  struct Cover {
+    std::vector<ArcId> out;  ///< By vertex.
+    std::vector<ArcId> in;
+    std::size_t flaws = 0;  ///< Cycles after the first, and a depot left and reached by two groups.
+  };
+
+  std::size_t random_below(std::size_t limit) { return scramble(++random_) % limit; }
+  [[nodiscard]] Vertex from(ArcId arc) const { return problem_.arcs[arc].from; }
+  [[nodiscard]] Vertex to(ArcId arc) const { return problem_.arcs[arc].to; }
+  [[nodiscard]] bool has_room(ArcId arc) const {
+    return std::ranges::all_of(problem_.uses_of(arc),
+                               [&](ResourceId used) { return load_[used] < quota_[used]; });
+  }
+  [[nodiscard]] bool is_within_quota(ArcId arc) const {
+    return std::ranges::all_of(problem_.uses_of(arc),
+                               [&](ResourceId used) { return load_[used] <= quota_[used]; });
+  }
+  void add_load(ArcId arc, int times) {
+    for (const ResourceId used : problem_.uses_of(arc)) load_[used] += times;
+  }
+  void put(Cover& cover, ArcId arc) const { cover.out[from(arc)] = cover.in[to(arc)] = arc; }
+
+  bool match_covers(std::size_t count) {
+    load_.assign(quota_.size(), 0);
+    covers_.assign(
+        count, {std::vector(problem_.vertices, kNoArc), std::vector(problem_.vertices, kNoArc)});
+    for (Cover& cover : covers_) {
+      for (Vertex vertex = 0; vertex < problem_.vertices; ++vertex) {
+        ++stamp_;
+        if (!augment(cover, vertex)) return false;
+      }
+      for (const ArcId arc : cover.out) add_load(arc, 1);
+      if (!std::ranges::all_of(cover.out, [&](ArcId arc) { return is_within_quota(arc); }))
+        return false;
+      cover.flaws = count_flaws(cover);
+    }
+    return true;
+  }
+
+  /// Gives `vertex` an arc, and finds another for any vertex that it takes a target from.
+  bool augment(Cover& cover, Vertex vertex) {
+    const std::vector<ArcId>& arcs = leaving_[vertex];
+    const std::size_t first = random_below(arcs.size());
+    budget_.spend(arcs.size());
+    for (std::size_t i = 0; i < arcs.size(); ++i) {
+      const ArcId arc = arcs[(first + i) % arcs.size()];
+      if (!has_room(arc) || std::exchange(seen_[to(arc)], stamp_) == stamp_) continue;
+      if (cover.in[to(arc)] != kNoArc && !augment(cover, from(cover.in[to(arc)]))) continue;
+      put(cover, arc);
+      return true;
+    }
+    return false;
+  }
+
+  std::size_t count_flaws(const Cover& cover) {
+    std::size_t cycles = 0;
+    ++stamp_;
+    for (Vertex first = 0; first < problem_.vertices; ++first) {
+      if (seen_[first] != stamp_) ++cycles;
+      for (Vertex at = first; std::exchange(seen_[at], stamp_) != stamp_;) at = to(cover.out[at]);
+    }
+    budget_.spend(problem_.vertices / 2);
+    return cycles - (problem_.arcs[cover.out[0]].group == problem_.arcs[cover.in[0]].group ? 1 : 0);
+  }
+
+  bool accepts(std::size_t before, std::size_t after) {
+    return after <= before || (after <= before + 2 && random_below(kOddsAgainstWorse) == 0);
+  }
+
+  bool merge_cycles() {
+    const auto is_tour = [](const Cover& cover) { return cover.flaws == 0; };
+    for (std::size_t moves = kMovesPerArc * covers_.size() * problem_.vertices;
+         moves > 0 && !budget_.spent(); --moves) {
+      if (std::ranges::all_of(covers_, is_tour)) return true;
+      std::size_t flawed = random_below(covers_.size());
+      while (is_tour(covers_[flawed])) flawed = (flawed + 1) % covers_.size();
+      const std::size_t other = random_below(covers_.size());
+      const auto vertex = static_cast<Vertex>(random_below(problem_.vertices));
+      if (other == flawed) {
+        detour(covers_[flawed], vertex);
+      } else {
+        trade(covers_[flawed], covers_[other], vertex);
+      }
+      budget_.spend(covers_.size());
+    }
+    return false;
+  }
+
+  /// Swaps the arcs of the alternating cycle through `first`. Doing it twice undoes it.
+  void swap_arcs(Cover& a, Cover& b, Vertex first) {
+    moved_.clear();
+    for (Vertex at = first; moved_.empty() || at != first; at = from(b.in[to(a.out[at])]))
+      moved_.push_back(at);
+    for (const Vertex at : moved_) {
+      const ArcId own = a.out[at];
+      put(a, b.out[at]);
+      put(b, own);
+    }
+  }
+
+  void trade(Cover& a, Cover& b, Vertex first) {
+    swap_arcs(a, b, first);
+    const std::size_t in_a = count_flaws(a);
+    const std::size_t in_b = count_flaws(b);
+    if (!accepts(a.flaws + b.flaws, in_a + in_b)) return swap_arcs(a, b, first);
+    a.flaws = in_a;
+    b.flaws = in_b;
+  }
+
+  /// Gives a few vertices other arcs, each taking the target of the next.
+  void detour(Cover& cover, Vertex first) {
+    std::vector<ArcId> added;
+    std::vector<ArcId> removed;
+    for (Vertex at = first; added.empty() || at != first; at = from(cover.in[to(added.back())])) {
+      if (added.size() == kLongestDetour || std::ranges::count(removed, cover.out[at]) > 0) return;
+      const std::vector<ArcId>& arcs = leaving_[at];
+      const auto closing = std::ranges::find_if(arcs, [&](ArcId arc) {
+        return at != first && to(arc) == to(cover.out[first]) && has_room(arc);
+      });
+      added.push_back(closing != arcs.end() ? *closing : arcs[random_below(arcs.size())]);
+      removed.push_back(cover.out[at]);
+    }
+    const auto replace = [&](const std::vector<ArcId>& old_arcs,
+                             const std::vector<ArcId>& new_arcs) {
+      for (const ArcId arc : old_arcs) add_load(arc, -1);
+      for (const ArcId arc : new_arcs) add_load(arc, 1);
+      for (const ArcId arc : new_arcs) put(cover, arc);
+    };
+    replace(removed, added);
+    if (std::ranges::all_of(added, [&](ArcId arc) { return is_within_quota(arc); })) {
+      const std::size_t flaws = count_flaws(cover);
+      if (accepts(cover.flaws, flaws)) {
+        cover.flaws = flaws;
+        return;
+      }
+    }
+    replace(added, removed);
+  }
+
+  [[nodiscard]] Tours tours() const {
+    Tours all;
+    for (const Cover& cover : covers_) {
+      Tour& tour = all.emplace_back(1, cover.out[0]);
+      while (tour.size() < problem_.vertices) tour.push_back(cover.out[to(tour.back())]);
+    }
+    return all;
+  }
+
+  const Problem& problem_;
+  const std::vector<int>& quota_;
+  Budget& budget_;
+  std::vector<std::vector<ArcId>> leaving_;
+  std::vector<Cover> covers_;
+  std::vector<int> load_;
+  std::vector<std::uint64_t> seen_;  ///< A vertex has been seen if it has the latest stamp.
+  std::uint64_t stamp_ = 0;
+  std::uint64_t random_ = 0;
+  std::vector<Vertex> moved_;
+};
+
+}  // namespace
+
+Tours tours_from_covers(const Problem& problem, const std::vector<int>& quota, std::size_t count,
+                        Budget& budget) {
+  return CoverSearch(problem, quota, budget).find(count);
+}
+
+}  // namespace xtopo::solve

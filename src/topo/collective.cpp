@@ -1,0 +1,51 @@
+#include "xtopo/collective.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace xtopo {
+namespace {
+
+constexpr std::array<std::string_view, kCollectives> kCollectiveNames = {
+    "all_reduce", "all_gather", "reduce_scatter", "broadcast", "reduce", "alltoall", "sendrecv"};
+constexpr std::array<std::string_view, kAlgorithms> kAlgorithmNames = {"ring", "tree", "direct",
+                                                                       "hierarchical"};
+constexpr std::array<std::string_view, kLaunches> kLaunchNames = {"process", "thread", "graph",
+                                                                  "pytorch"};
+
+template <typename Enum>
+std::optional<Enum> enumerator_named(const auto& names, std::string_view name) {
+  const auto* const found = std::ranges::find(names, name);
+  return found == names.end() ? std::nullopt
+                              : std::optional(static_cast<Enum>(found - names.begin()));
+}
+
+}  // namespace
+
+std::string_view to_string(Collective collective) {
+  return kCollectiveNames.at(static_cast<std::size_t>(collective));
+}
+std::string_view to_string(Algorithm algorithm) {
+  return kAlgorithmNames.at(static_cast<std::size_t>(algorithm));
+}
+std::string_view to_string(Launch launch) {
+  return kLaunchNames.at(static_cast<std::size_t>(launch));
+}
+
+std::optional<Collective> parse_collective(std::string_view name) {
+  return enumerator_named<Collective>(kCollectiveNames, name);
+}
+std::optional<Algorithm> parse_algorithm(std::string_view name) {
+  return enumerator_named<Algorithm>(kAlgorithmNames, name);
+}
+std::optional<Launch> parse_launch(std::string_view name) {
+  return enumerator_named<Launch>(kLaunchNames, name);
+}
+
+double bus_factor(Collective collective, double ranks) {
+  using enum Collective;
+  if (collective == broadcast || collective == reduce || collective == sendrecv) return 1;
+  return (collective == all_reduce ? 2 : 1) * (ranks - 1) / ranks;
+}
+
+}  // namespace xtopo
