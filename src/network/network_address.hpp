@@ -1,0 +1,26 @@
+// A host's place among the switches, in a form that is small enough for every rank to send.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace xtopo {
+
+struct NetworkAddress {
+  /// Hashes of the switches above the host, with the leaf last. Where there are more than four, the
+  /// first hash stands for all the upper ones. All are zero if the place is not known. Any value is
+  /// valid, so one that another rank sent needs no check.
+  std::array<std::uint32_t, 4> switches = {};
+
+  bool operator==(const NetworkAddress&) const = default;
+};
+static_assert(sizeof(NetworkAddress) == 16 && std::is_trivially_copyable_v<NetworkAddress>);
+
+/// Reads an address in the form of SLURM_TOPOLOGY_ADDR: the switches from the top down and then the
+/// host, as in "core.spine2.leaf7.node12". `pattern` is SLURM_TOPOLOGY_ADDR_PATTERN, as in
+/// "switch.switch.switch.node". Without one, every name but the last is taken for a switch.
+NetworkAddress network_address(std::string_view address, std::string_view pattern = {});
+
+}  // namespace xtopo
