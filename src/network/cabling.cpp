@@ -1,0 +1,50 @@
+#include "network/cabling.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "network/cabling_rules.hpp"
+
+namespace xtopo {
+namespace {
+
+/// Adds every switch that is above one of `switches`.
+void add_switches_above(const Network& network, BySwitch<bool>& switches) {
+  std::vector<Network::Uplink> links = network.uplinks;
+  std::ranges::sort(
+      links, {}, [&](const Network::Uplink& link) { return network.switches[link.lower].level; });
+  for (const Network::Uplink& link : links) {
+    if (switches[link.lower]) switches[link.upper] = true;
+  }
+}
+
+}  // namespace
+
+std::string cable_rate(Bandwidth rate) { return cat(rate.gb_per_s * 8, " Gb/s"); }
+
+CablingFindings check_cabling(const Network& network, std::span<const std::string> names) {
+  CablingFindings result;
+  result.hosts.resize(names.size());
+  if (!network.lists_cables) return result;
+
+  const SwitchGroups groups = group_switches(network);
+  const ByNetworkHost<Findings> of_hosts = check_host_ports(network, groups);
+  const std::vector<std::optional<NetworkHostIndex>> hosts = find_hosts(network, names);
+  BySwitch<bool> is_used(network.switches.size());
+  for (std::size_t i = 0; i < hosts.size(); ++i) {
+    if (!hosts[i]) continue;
+    result.hosts[i] = of_hosts[*hosts[i]];
+    for (const Network::Port& port : network.hosts[*hosts[i]].ports) is_used[port.leaf] = true;
+  }
+
+  add_switches_above(network, is_used);
+  const BySwitch<Findings> of_switches = check_uplinks(network, groups);
+  for (const SwitchIndex at : network.switches.indices()) {
+    if (is_used[at])
+      result.switches.insert(result.switches.end(), of_switches[at].begin(), of_switches[at].end());
+  }
+  std::ranges::stable_sort(result.switches, {}, &Finding::where);
+  return result;
+}
+
+}  // namespace xtopo

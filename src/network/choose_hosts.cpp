@@ -1,0 +1,139 @@
+// A job runs at its slowest host, so the count-th best rate decides which hosts are good enough.
+// Choosing among those is a knapsack problem on the tree of groups, and is solved exactly: each
+// group works out the most hosts that it can offer with 1, 2, 3... switches. The time is linear in
+// the hosts and at most quadratic in the switches, which are far fewer.
+#include <algorithm>
+#include <deque>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "network/placement.hpp"
+
+namespace xtopo {
+namespace {
+
+/// What a leaf, or several groups together, can offer.
+struct Offer {
+  Stretch hosts;
+  /// `most[n]` is the most hosts under n switches. It ends as soon as there are enough.
+  std::vector<int> most;
+  const Offer* first = nullptr;   ///< A leaf has no parts.
+  const Offer* second = nullptr;  ///< A switch above `first` has only that part.
+};
+
+class FewestSwitches {
+ public:
+  /// `nesting` must have at least `count` hosts.
+  FewestSwitches(const Nesting& nesting, int count) : nesting_(nesting), count_(count) {
+    consider(combine(nesting.split(nesting.all(), 0), 0), -1);
+    take(*best_, std::ssize(best_->most) - 1, count);
+  }
+
+  [[nodiscard]] const std::vector<int>& chosen() const { return chosen_; }
+
+ private:
+  /// The offer of one group of `level`, whose own switch counts.
+  const Offer& offer_of(Stretch group, int level) {
+    Offer offer{group, {0}};
+    if (level + 1 == nesting_.levels()) {
+      offer.most.push_back(group.size());
+    } else {
+      offer.first = &combine(nesting_.split(group, level + 1), level + 1);
+      offer.most.insert(offer.most.end(), offer.first->most.begin(), offer.first->most.end());
+    }
+    consider(offers_.emplace_back(std::move(offer)), level);
+    return offers_.back();
+  }
+
+  /// Combining by halves keeps the memory near to linear.
+  const Offer& combine(std::span<const Stretch> groups, int level) {
+    if (groups.size() == 1) return offer_of(groups.front(), level);
+    const Offer& first = combine(groups.first(groups.size() / 2), level);
+    const Offer& second = combine(groups.subspan(groups.size() / 2), level);
+    std::vector<int> most(first.most.size() + second.most.size() - 1);
+    for (std::size_t i = 0; i < first.most.size(); ++i) {
+      for (std::size_t j = 0; j < second.most.size(); ++j)
+        most[i + j] = std::max(most[i + j], first.most[i] + second.most[j]);
+    }
+    const auto enough = std::ranges::find_if(most, [&](int hosts) { return hosts >= count_; });
+    if (enough != most.end()) most.erase(enough + 1, most.end());
+    return offers_.emplace_back(
+        Offer{{first.hosts.begin, second.hosts.end}, std::move(most), &first, &second});
+  }
+
+  /// Prefers fewer switches, then a lower group, then a smaller one, to leave large ones whole.
+  void consider(const Offer& offer, int level) {
+    if (offer.most.back() < count_) return;
+    const std::tuple cost(offer.most.size(), -level, offer.hosts.size());
+    if (best_ != nullptr && cost >= best_cost_) return;
+    best_ = &offer;
+    best_cost_ = cost;
+  }
+
+  void take(const Offer& offer, std::ptrdiff_t switches, int hosts) {
+    if (hosts == 0) return;
+    if (offer.first == nullptr) {
+      const auto begin = nesting_.order().begin() + offer.hosts.begin;
+      chosen_.insert(chosen_.end(), begin, begin + hosts);
+      return;
+    }
+    if (offer.second == nullptr) {
+      take(*offer.first, switches - 1, hosts);
+      return;
+    }
+    // The first part gets as many of the switches as it can, with enough hosts in all.
+    const std::vector<int>& first = offer.first->most;
+    std::ptrdiff_t share = std::min(switches, std::ssize(first) - 1);
+    while (first.at(share) + offer.second->most.at(switches - share) < hosts) --share;
+    const int from_first = std::min(hosts, first[share]);
+    take(*offer.first, share, from_first);
+    take(*offer.second, switches - share, hosts - from_first);
+  }
+
+  const Nesting& nesting_;
+  int count_;
+  std::deque<Offer> offers_;
+  const Offer* best_ = nullptr;
+  std::tuple<std::size_t, int, int> best_cost_;
+  std::vector<int> chosen_;
+};
+
+/// The least rate that counts as equal to the count-th best.
+double rate_to_reach(std::span<const Bandwidth> rates, int count) {
+  constexpr double kRounding = 1e-6;
+  std::vector<Bandwidth> sorted(rates.begin(), rates.end());
+  const auto slowest = sorted.end() - count;
+  std::nth_element(sorted.begin(), slowest, sorted.end());
+  return slowest->gb_per_s * (1 - kRounding);
+}
+
+}  // namespace
+
+std::vector<int> choose_hosts(const Network& network, std::span<const std::string> names,
+                              std::span<const Bandwidth> rates, int count) {
+  if (count < 1 || count > std::ssize(names))
+    throw Error(cat("choosing ", count), cat("the number must be from 1 to ", names.size()));
+
+  const double least = rate_to_reach(rates, count);
+  const std::vector<std::optional<NetworkHostIndex>> found = find_hosts(network, names);
+  std::vector<int> known;
+  std::vector<std::string> known_names;
+  std::vector<int> unknown;
+  for (int host = 0; host < std::ssize(names); ++host) {
+    if (rates[host].gb_per_s < least) continue;
+    (found[host] ? known : unknown).push_back(host);
+    if (found[host]) known_names.push_back(names[host]);
+  }
+
+  // A host that the network does not know could be anywhere, so it only makes up the number.
+  std::vector<int> chosen;
+  if (!known.empty()) {
+    const Nesting nesting = nest_hosts(network, known_names);
+    const FewestSwitches choice(nesting, std::min(count, nesting.all().size()));
+    for (const int host : choice.chosen()) chosen.push_back(known[host]);
+  }
+  chosen.insert(chosen.end(), unknown.begin(), unknown.begin() + (count - std::ssize(chosen)));
+  return chosen;
+}
+
+}  // namespace xtopo

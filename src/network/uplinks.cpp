@@ -1,0 +1,133 @@
+// Each group of switches is a cut: what its hosts send to the rest must fit in the links that leave
+// it. A host spreads its data evenly over its ports, so its "share" in a group is the fraction of
+// its ports that are there. When data keeps to its rails, what must leave a group on the way from
+// one host to another is the amount by which the sender's share is greater than the receiver's.
+#include "network/uplinks.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "network/switch_groups.hpp"
+
+namespace xtopo {
+namespace {
+
+struct HostShare {
+  std::size_t position = 0;  ///< In the ring.
+  double share = 0;
+};
+
+struct SwitchCut {
+  std::vector<HostShare> hosts;  ///< By position. Hosts with no share are left out.
+  double gb_per_s = 0;
+  bool has_unknown_rate = false;
+};
+
+// These give the data that leaves a group when each of `count` hosts sends one unit.
+
+double ring_load(const std::vector<HostShare>& hosts, std::size_t count) {
+  double load = 0;
+  for (std::size_t i = 0; i < hosts.size(); ++i) {
+    const HostShare& next = hosts[(i + 1) % hosts.size()];
+    const bool is_successor = next.position == (hosts[i].position + 1) % count;
+    load += std::max(0.0, hosts[i].share - (is_successor ? next.share : 0));
+  }
+  return load;
+}
+
+double all_to_all_load(const std::vector<HostShare>& hosts, std::size_t count) {
+  double inside = 0;
+  for (const HostShare& host : hosts) inside += host.share;
+  const auto peers = static_cast<double>(count - 1);
+  double load = 0;
+  for (const HostShare& host : hosts) load += host.share * (1 - (inside - host.share) / peers);
+  return load;
+}
+
+double all_to_all_load_on_rails(std::vector<HostShare> hosts, std::size_t count) {
+  std::ranges::sort(hosts, {}, &HostShare::share);
+  auto lesser_hosts = static_cast<double>(count - hosts.size());
+  double lesser_shares = 0;
+  double load = 0;
+  for (const HostShare& host : hosts) {
+    load += host.share * lesser_hosts - lesser_shares;
+    lesser_hosts += 1;
+    lesser_shares += host.share;
+  }
+  return load / static_cast<double>(count - 1);
+}
+
+double load_on(const SwitchCut& cut, std::size_t count, Traffic traffic) {
+  if (traffic == Traffic::ring) return ring_load(cut.hosts, count);
+  if (traffic == Traffic::all_to_all) return all_to_all_load(cut.hosts, count);
+  return all_to_all_load_on_rails(cut.hosts, count);
+}
+
+BySwitch<SwitchCut> cuts_of(const Network& network, const BySwitch<SwitchIndex>& group_of,
+                            const std::vector<NetworkHostIndex>& ring) {
+  BySwitch<SwitchCut> cuts(network.switches.size());
+  for (std::size_t position = 0; position < ring.size(); ++position) {
+    const std::vector<Network::Port>& ports = network.hosts[ring[position]].ports;
+    for (const Network::Port& port : ports) {
+      std::vector<HostShare>& hosts = cuts[group_of[port.leaf]].hosts;
+      if (hosts.empty() || hosts.back().position != position) hosts.push_back({position});
+      hosts.back().share += 1 / static_cast<double>(ports.size());
+    }
+  }
+  for (const Network::Uplink& link : network.uplinks) {
+    if (group_of[link.lower] == group_of[link.upper]) continue;
+    for (const SwitchIndex end : {link.lower, link.upper}) {
+      SwitchCut& cut = cuts[group_of[end]];
+      if (link.rate) cut.gb_per_s += link.rate->gb_per_s;
+      cut.has_unknown_rate = cut.has_unknown_rate || !link.rate;
+    }
+  }
+  return cuts;
+}
+
+/// The switches of `group` that have links out of it.
+std::string border_of(const Network& network, const BySwitch<SwitchIndex>& group_of,
+                      SwitchIndex group) {
+  constexpr std::size_t kNamed = 2;
+  std::set<std::string_view> names;
+  for (const Network::Uplink& link : network.uplinks) {
+    const bool has_lower = group_of[link.lower] == group;
+    if (has_lower != (group_of[link.upper] == group))
+      names.insert(network.switches[has_lower ? link.lower : link.upper].name);
+  }
+  return printable(join_some({names.begin(), names.end()}, kNamed));
+}
+
+}  // namespace
+
+std::optional<UplinkLimit> rate_uplinks(const Network& network, std::span<const std::string> order,
+                                        Traffic traffic) {
+  constexpr double kNoLoad = 1e-6;  // Equal shares may differ by rounding.
+  if (!network.lists_cables) return {};
+  std::vector<NetworkHostIndex> ring;
+  for (const std::optional<NetworkHostIndex> host : find_hosts(network, order)) {
+    if (host) ring.push_back(*host);
+  }
+  if (ring.size() < 2) return {};
+
+  const SwitchGroups groups = group_switches(network);
+  std::optional<UplinkLimit> limit;
+  const BySwitch<SwitchIndex>* tightest_level = nullptr;
+  SwitchIndex tightest{};
+  for (const BySwitch<SwitchIndex>& group_of : groups) {
+    const BySwitch<SwitchCut> cuts = cuts_of(network, group_of, ring);
+    for (const SwitchCut& cut : cuts) {
+      if (cut.has_unknown_rate || cut.gb_per_s == 0) continue;
+      const double load = load_on(cut, ring.size(), traffic);
+      if (load < kNoLoad || (limit && cut.gb_per_s / load >= limit->per_host.gb_per_s)) continue;
+      limit = {{cut.gb_per_s / load}, "", {cut.gb_per_s}};
+      tightest_level = &group_of;
+      tightest = cuts.index_of(cut);
+    }
+  }
+  if (limit) limit->limited_by = border_of(network, *tightest_level, tightest);
+  return limit;
+}
+
+}  // namespace xtopo
