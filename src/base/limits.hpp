@@ -19,4 +19,13 @@ inline constexpr std::size_t kMaxCpus = 65536;
 /// RCCL has the same limit. A setting above it is lowered to it.
 inline constexpr std::size_t kMaxChannels = 256;
 
+// The network between hosts.
+inline constexpr std::size_t kMaxHosts = 200'000;  ///< Of a hostlist, or a network file.
+inline constexpr std::size_t kMaxHostNameBytes = 255;
+inline constexpr std::size_t kMaxSwitches = 50'000;
+inline constexpr std::size_t kMaxSwitchLevels = 16;
+inline constexpr std::size_t kMaxNetworkLinks = 1'000'000;  ///< To hosts, and between switches.
+/// yaml-cpp needs over a hundred times a file's size in memory.
+inline constexpr std::size_t kMaxYamlBytes = std::size_t{1} << 20;
+
 }  // namespace xtopo

@@ -65,7 +65,7 @@ Nesting::Nesting(int hosts, GroupLabels labels)
 std::vector<Stretch> Nesting::split(Stretch group, int level) const {
   std::vector<Stretch> members;
   for (int at = group.begin; at < group.end; ++at) {
-    if (at == group.begin || shared_levels_[at] <= level) members.push_back({at, at});
+    if (at == group.begin || int{shared_levels_[at]} <= level) members.push_back({at, at});
     ++members.back().end;
   }
   return members;

@@ -31,7 +31,7 @@ Election elect_sets(std::vector<SwitchSet> voters, std::size_t switches) {
   std::vector<int> counts;
   for (SwitchSet& set : voters) {
     std::ranges::sort(set);
-    set.erase(std::unique(set.begin(), set.end()), set.end());
+    set.erase(std::ranges::unique(set).begin(), set.end());
     const auto [entry, is_new] = numbers.try_emplace(set, counts.size());
     if (is_new) {
       election.sets.push_back(std::move(set));
