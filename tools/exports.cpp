@@ -91,9 +91,12 @@ int draw(const Options& options) {
   const Input input = load(options.source);
   print_diagnostics(input);
   const Paths paths(input.machine, input.settings, {options.hosts.value_or(1)});
+  const std::vector<Channel> rings =
+      options.with_rings || options.ring ? make_plan(paths).rings : std::vector<Channel>{};
+  // A picture gets passed around, so its title leaves out the input's folders.
+  const std::string name = std::filesystem::path(trim(input.name, "/")).filename().string();
   const std::string dot =
-      to_dot(paths, report_checks(input, {}).findings,
-             options.with_rings ? make_plan(paths).rings : std::vector<Channel>{});
+      to_dot(picture_of(paths, report_checks(input, {}).findings, {name, rings, options.ring}));
   write_result(options, *input.files_read, FileKind::report,
                extension == ".dot" ? dot : render_dot(dot, extension.substr(1)));
   return kFine;

@@ -109,6 +109,7 @@ class CommandLine {
         .add_option("inputs", options_.words, "Topology files, directories or captures");
     CLI::App& picture = add(app_, "draw", "Draw the machine: -o node.svg, .png or .dot", draw);
     picture.add_flag("--rings", options_.with_rings, "Draw the planned rings too");
+    picture.add_option("--ring", options_.ring, "Draw only this ring, numbered as plan lists them");
     add_hosts(picture);
   }
 

@@ -14,6 +14,7 @@ struct Options {
   // For some.
   std::vector<std::string> words;  ///< The arguments that are not options.
   std::optional<int> hosts;
+  std::optional<int> ring;
   std::optional<std::string> graph_file;
   std::optional<std::string> map_file;
   std::string format = "text";

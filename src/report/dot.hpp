@@ -1,14 +1,13 @@
 #pragma once
 
-#include <span>
 #include <string>
 
-#include "xtopo/plan.hpp"
+#include "report/picture.hpp"
 
 namespace xtopo {
 
-/// A drawing in Graphviz's language. Warnings and errors are shown in red, and `rings` as arrows.
-std::string to_dot(const Paths& paths, const Findings& findings, std::span<const Channel> rings);
+/// The picture in Graphviz's language.
+std::string to_dot(const Picture& picture);
 
 /// Runs Graphviz's `dot`. `format` is "svg" or "png". Throws Error if it is not installed, or
 /// fails.

@@ -56,7 +56,7 @@ void plan(const Paths& paths) {
   require_text(text);
   static_cast<void>(read_graph_file(text, "graph"));
   join_like_hosts(paths, planned, 0, Rank{0});
-  require_text(to_dot(paths, paths.graph().findings, planned.rings));
+  require_text(to_dot(picture_of(paths, paths.graph().findings, {"machine", planned.rings})));
 }
 
 void join(const Machine& machine) {

@@ -1,0 +1,68 @@
+// `xtopo draw`, as a value. Every position and curve is decided here, and Graphviz only paints
+// them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "xtopo/plan.hpp"
+
+namespace xtopo {
+
+/// Text in a picture is printable, and lengths are in points.
+struct Picture {
+  /// y grows upwards.
+  struct Point {
+    double x = 0;
+    double y = 0;
+  };
+  struct Frame {
+    Point centre;
+    double width = 0;
+    double height = 0;
+  };
+  struct Pen {
+    std::string_view colour;
+    double width = 1;
+    bool is_dashed = false;
+    bool has_arrow = false;
+  };
+
+  struct Box {
+    Frame frame;
+    std::vector<std::string> lines;
+    std::string_view fill;
+    Pen border;
+  };
+  struct Edge {
+    /// The start, and then three points for each cubic Bézier curve.
+    std::vector<Point> curve;
+    Pen pen;
+    std::string tooltip = {};
+  };
+  struct Text {
+    Point left;  ///< The middle of its left end.
+    std::string text;
+    double size = 0;
+    std::string_view colour;
+  };
+
+  std::vector<Box> boxes;
+  std::vector<Edge> edges;  ///< Later ones cover earlier ones.
+  std::vector<Text> texts;
+};
+
+struct PictureOptions {
+  std::string name;  ///< Of the input, for the title.
+  std::span<const Channel> rings = {};
+  std::optional<int> only_ring = {};
+};
+
+/// Findings above notes are listed in full, and their devices are marked. Throws Error if
+/// `only_ring` is not one of the rings.
+Picture picture_of(const Paths& paths, const Findings& findings, const PictureOptions& options);
+
+}  // namespace xtopo
