@@ -4,8 +4,8 @@
 #include <iostream>
 #include <sstream>
 
-#include "capture/capture.hpp"
 #include "commands.hpp"
+#include "import/importer.hpp"
 #include "output.hpp"
 #include "xtopo/collective.hpp"
 
@@ -24,8 +24,8 @@ constexpr int kMostHosts = 1'000'000;
 class CommandLine {
  public:
   CommandLine() {
-    options_.source.captures = &kCaptureReader;
     options_.source.hip_in_child = true;
+    options_.source.importer = &kImporter;
     app_.set_version_flag("--version", "xtopo " XTOPO_VERSION);
     app_.require_subcommand(0, 1);
     add_common_options(app_);

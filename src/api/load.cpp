@@ -24,6 +24,7 @@ class Loader {
 
   Input load() && {
     std::error_code error;
+    input_.importer = options_.importer;
     if (options_.files) {
       input_.name = "the given files";
       discover_from(options_.files, environment_assignments(*input_.files_read));
@@ -55,7 +56,12 @@ class Loader {
     const auto directory = std::make_shared<DirectorySource>(path, *input_.files_read);
     if (directory->entry("/xtopo").kind == FileEntry::Kind::directory &&
         directory->entry("/xtopo/capture.json").kind == FileEntry::Kind::file) {
-      replay(capture_reader().from_directory(*directory, input_.name));
+      if (options_.importer == nullptr) refuse_archive();
+      replay(options_.importer->replay_directory(*directory, input_.name));
+      return;
+    }
+    if (options_.importer != nullptr && directory->entry("/sys").kind == FileEntry::Kind::missing) {
+      load_file(path);
       return;
     }
     if (directory->entry("/sys/devices/system/cpu/cpu0/topology").kind != FileEntry::Kind::missing)
@@ -64,27 +70,33 @@ class Loader {
   }
 
   void load_file(const std::string& path) {
-    input_.name = path == "-" ? "standard input" : printable(path);
-    std::string bytes = read_file(input_path(path));
-    const bool may_be_archive = options_.captures != nullptr || bytes.starts_with("\x1f\x8b");
-    if (std::optional<Replay> archive =
-            may_be_archive ? capture_reader().from_archive(bytes, input_.name) : std::nullopt) {
-      input_.files_read->add(path, archive->is_capture ? FileKind::capture : FileKind::archive);
-      replay(std::move(*archive));
+    input_.name = input_name(path);
+    if (options_.importer == nullptr) {
+      std::string bytes = read_file(input_path(path));
+      if (bytes.starts_with("\x1f\x8b")) refuse_archive();
+      load_xml(path, {input_.name, std::move(bytes)});
       return;
     }
+    Imported found = options_.importer->open(path, *input_.files_read);
+    if (found.tree) {
+      replay(std::move(*found.tree));
+    } else {
+      load_xml(path, std::move(found.xml.value()));
+    }
+  }
+
+  void load_xml(const std::string& path, NamedText file) {
     // Device lists count KFD's nodes, and a file has none.
     Assignments assignments = environment_assignments(*input_.files_read);
     std::erase_if(assignments, is_device_list);
     use_settings(assignments);
-    input_.system = read_topology(bytes, input_.name);
+    input_.system = read_topology(file.text, file.name);
     if (options_.nics) input_.system = with_nics(std::move(input_.system), *options_.nics);
     input_.files_read->add(path, file_kind_of(input_.system));
-    input_.text = std::move(bytes);
+    input_.text = std::move(file.text);
   }
 
-  [[nodiscard]] const CaptureReader& capture_reader() const {
-    if (options_.captures != nullptr) return *options_.captures;
+  [[noreturn]] void refuse_archive() const {
     throw Error(input_.name,
                 "only the command reads archives and captures; give the library the file that "
                 "`xtopo dump -i` makes of it");
@@ -125,10 +137,13 @@ class Loader {
 };
 
 /// The file that is `named`, or else the one that `setting` names, or else the one in the capture.
+/// RCCL reads a setting's file as it is, so only a named one is unpacked.
 /// The caller adds it to the files read, once it knows its kind.
 std::optional<NamedText> read_side_file(const Input& input, const std::optional<std::string>& named,
-                                        std::string_view setting,
+                                        std::string_view setting, std::string_view root,
                                         const std::optional<std::string>& captured) {
+  if (named && input.importer != nullptr)
+    return input.importer->open_xml(*named, root, *input.files_read);
   if (named) return NamedText{*named, read_file(input_path(*named))};
   const auto given = std::ranges::find(input.settings.in_effect, setting, &Assignment::name);
   if (given != input.settings.in_effect.end()) {
@@ -144,7 +159,8 @@ std::optional<NamedText> read_side_file(const Input& input, const std::optional<
 
 std::optional<NamedText> override_text(const Input& input, const LoadOptions& options) {
   if (options.no_topo_file) return {};
-  return read_side_file(input, options.topo_file, "NCCL_TOPO_FILE", input.recording.topo_file);
+  return read_side_file(input, options.topo_file, "NCCL_TOPO_FILE", "system",
+                        input.recording.topo_file);
 }
 
 /// A file has the ranks and the host of the job that dumped it, not of the job that reads it.
@@ -167,7 +183,7 @@ Input load(const LoadOptions& options) {
   Input input = load_system(options);
   if (std::optional<NamedText> file = override_text(input, options)) {
     Machine machine = read_topology(file->text, file->name);
-    input.files_read->add(file->name, file_kind_of(machine));
+    input.files_read->add(options.topo_file.value_or(file->name), file_kind_of(machine));
     input.machine = overlay(input.system, machine);
     input.override_file = {std::move(file->text), std::move(machine)};
   } else {
@@ -193,15 +209,15 @@ Survey survey(const SurveyOptions& options) {
 
 std::optional<NamedText> read_override(const Input& input, const LoadOptions& options) {
   std::optional<NamedText> file = override_text(input, options);
-  if (file) input.files_read->add(file->name, FileKind::topology);
+  if (file) input.files_read->add(options.topo_file.value_or(file->name), FileKind::topology);
   return file;
 }
 
 std::optional<NamedText> read_graph_text(const Input& input,
                                          const std::optional<std::string>& named) {
   std::optional<NamedText> file =
-      read_side_file(input, named, "NCCL_GRAPH_FILE", input.recording.graph_file);
-  if (file) input.files_read->add(file->name, FileKind::graph);
+      read_side_file(input, named, "NCCL_GRAPH_FILE", "graphs", input.recording.graph_file);
+  if (file) input.files_read->add(named.value_or(file->name), FileKind::graph);
   return file;
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/input_files.hpp"
 #include "discover/cpu_layout.hpp"
-#include "discover/recording.hpp"
+#include "discover/importer.hpp"
 #include "xml/graph_file.hpp"
 #include "xtopo/survey.hpp"
 
@@ -16,8 +16,8 @@ struct LoadOptions : SurveyOptions {
   bool no_topo_file = false;
   std::optional<std::string> gpus = {};  ///< Only these get ranks: "0,2,4-7".
   bool hip_in_child = false;             ///< Only the command may fork.
-  /// Only the command links an archive library. Without a reader, captures are refused.
-  const CaptureReader* captures = nullptr;
+  /// Only the command has one. Without it, only plain XML and directories are read.
+  const Importer* importer = nullptr;
 };
 
 struct TopologyFile {
@@ -36,6 +36,7 @@ struct Input {
   std::shared_ptr<const FileSource> files;  ///< Null for a topology file.
   std::optional<std::string> hwloc_root;    ///< Where hwloc may look; "" for this machine.
   Recording recording;                      ///< What came with a capture, and HIP's answers.
+  const Importer* importer = nullptr;       ///< For the files that later calls read.
   /// Every file that was read, including those that later calls read for this input.
   std::shared_ptr<InputFiles> files_read = std::make_shared<InputFiles>();
 };
@@ -44,10 +45,6 @@ Input load(const LoadOptions& options);
 /// The same, but it does not read the override, and leaves `machine` empty.
 Input load_system(const LoadOptions& options);
 
-struct NamedText {
-  std::string name;
-  std::string text;
-};
 /// The override that applies, if one does.
 std::optional<NamedText> read_override(const Input& input, const LoadOptions& options);
 /// The file that is `named`, or else NCCL_GRAPH_FILE, or else the one in the capture.

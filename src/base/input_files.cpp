@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace xtopo {
 
@@ -14,6 +15,7 @@ std::string_view to_string(FileKind kind) {
     case FileKind::capture: return "a capture";
     case FileKind::archive: return "an archive";
     case FileKind::system: return "a system file";
+    case FileKind::folder_member: return "a part of its input folder";
     case FileKind::settings: return "a settings file";
     case FileKind::address_map: return "an address map";
     case FileKind::report: return "a report";
@@ -22,6 +24,10 @@ std::string_view to_string(FileKind kind) {
 }
 
 std::string input_path(const std::string& path) { return path == "-" ? "/dev/stdin" : path; }
+
+std::string input_name(const std::string& path) {
+  return path == "-" ? "standard input" : printable(path);
+}
 
 void InputFiles::add(const std::string& path, FileKind kind) {
   entries_.push_back({input_path(path), kind});

@@ -13,8 +13,9 @@ enum class FileKind {
   skeleton,  ///< A topology file that describes no GPU.
   graph,
   capture,
-  archive,  ///< An archive of a system that is not a capture.
-  system,   ///< A file of sysfs, or of a copy of it.
+  archive,        ///< An archive of a system that is not a capture.
+  system,         ///< A file of sysfs, or of a copy of it.
+  folder_member,  ///< A file of a folder that was searched for an input.
   settings,
   address_map,
   report,  ///< Any output that xtopo cannot read back.
@@ -47,5 +48,7 @@ class InputFiles {
 
 /// `path`, or for "-", the path of standard input.
 std::string input_path(const std::string& path);
+/// What messages call the input at `path`.
+std::string input_name(const std::string& path);
 
 }  // namespace xtopo

@@ -16,8 +16,6 @@ struct Capture {
   Recording recording;
 };
 
-extern const CaptureReader kCaptureReader;
-
 /// Records what discovery and the checks read, under these settings or any others.
 Capture record(const FileSource& files, Recording recording);
 
@@ -28,6 +26,11 @@ void anonymise(Capture& capture);
 MemorySource pack(Capture capture);
 /// A tree with no /xtopo has an empty recording. Throws Error if it has a damaged or newer one.
 Capture unpack(MemorySource tree, const std::string& name);
+
+/// A tree, with its recording if it is a capture. `name` is for messages.
+Replay replay_of(MemorySource tree, const std::string& name);
+/// The same for a capture that has been unpacked.
+Replay replay_directory(const FileSource& directory, const std::string& name);
 
 /// Settings that a capture neither records nor replays, since they name files of one machine.
 bool names_a_path(const Assignment& assignment);

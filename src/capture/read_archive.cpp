@@ -1,122 +1,151 @@
 #include "capture/archive.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
-
-#include <filesystem>
-#include <memory>
+#include <algorithm>
+#include <array>
 
 #include "base/text.hpp"
-#include "xtopo/finding.hpp"
+#include "xtopo/error.hpp"
 
 namespace xtopo {
 namespace {
 
-/// Absolute and normal, so that ".." cannot climb above the root.
-std::string rooted(const char* name) {
-  std::string path = cat('/', name != nullptr ? name : "");
-  if (path.starts_with("/./")) path.erase(0, 2);
-  // Normalising costs as much as all the rest of an entry, and few names need it.
-  if (path.find("/.") != std::string::npos || path.find("//") != std::string::npos)
-    path = std::filesystem::path(path).lexically_normal();
-  return cat('/', trim(path, "/"));
+constexpr std::size_t kMebibyte = std::size_t{1} << 20;
+
+struct SystemPath {
+  std::string_view part;
+  std::size_t largest;  ///< A larger file, such as a BAR or /proc/kcore, is left unread.
+  bool ends_path = false;
+};
+
+/// Where discovery and a replay read. An archive is a stream, so the root is not yet known when an
+/// entry is judged, and these match anywhere in its path.
+constexpr auto kSystemPaths = std::to_array<SystemPath>({
+    {"/proc/kallsyms", 64 * kMebibyte},
+    {"/proc/cpuinfo", 64 * kMebibyte},
+    {"/proc/", kMebibyte},
+    {"/sys/", kMebibyte},
+    {"boot/config-", kMebibyte},
+    {"/lib/kernel/config-", kMebibyte},
+    {"/config", kMebibyte, true},
+    {"/.config", kMebibyte, true},
+    {"/dev/dri/", kMebibyte},
+    {"/dev/infiniband/", kMebibyte},
+    {"/dev/kfd", kMebibyte, true},
+    {"/dev/dxg", kMebibyte, true},
+    {"/xtopo/capture.json", 64 * kMebibyte},
+    {"/xtopo/hwloc.xml", 64 * kMebibyte},
+    {"/xtopo/override.xml", 64 * kMebibyte},
+    {"/xtopo/graph.xml", 64 * kMebibyte},
+});
+
+bool has_part(std::string_view path, std::string_view part) {
+  return path.find(part) != std::string_view::npos;
 }
 
-/// Makes "/node1/sys" into "/sys".
-MemorySource without_top_folder(MemorySource tree) {
-  const std::vector<std::string> top = tree.list("");
-  if (top.size() != 1 || top.front() == "sys" || tree.list('/' + top.front()).empty()) return tree;
+const SystemPath* system_path_of(std::string_view path) {
+  const auto* const found = std::ranges::find_if(kSystemPaths, [&](const SystemPath& known) {
+    return known.ends_path ? path.ends_with(known.part) : has_part(path, known.part);
+  });
+  return found == kSystemPaths.end() ? nullptr : found;
+}
+
+/// macOS stores each file's extended attributes as another file.
+bool is_macos_metadata(std::string_view path) {
+  return has_part(path, "/._") || has_part(path, "/__MACOSX");
+}
+
+/// Makes "/node1/sys" into "/sys", and drops what is outside `root`, which ends with a slash.
+MemorySource below_folder(MemorySource tree, const std::string& root) {
+  if (root == "/") return tree;
   MemorySource::Items items;
   while (!tree.items().empty()) {
     auto item = tree.items().extract(tree.items().begin());
-    item.key().erase(0, 1 + top.front().size());
-    if (!item.key().empty()) items.insert(items.end(), std::move(item));
+    if (!item.key().starts_with(root)) continue;
+    item.key().erase(0, root.size() - 1);
+    items.insert(items.end(), std::move(item));
   }
   return MemorySource(std::move(items));
 }
 
-class Reader {
- public:
-  explicit Reader(std::string name) : name_(std::move(name)) {
-    if (!archive_) throw std::bad_alloc();
-    // Named one by one, because some of libarchive's other filters run external programs.
-    archive_read_support_filter_gzip(archive_.get());
-    archive_read_support_filter_bzip2(archive_.get());
-    archive_read_support_filter_xz(archive_.get());
-    archive_read_support_filter_zstd(archive_.get());
-    archive_read_support_format_tar(archive_.get());
-  }
-
-  std::optional<MemorySource> read(std::string_view bytes) && {
-    if (archive_read_open_memory(archive_.get(), bytes.data(), bytes.size()) != ARCHIVE_OK) {
-      if (bytes.starts_with("\x1f\x8b"))
-        throw Error(name_, "this gzip file is damaged, or holds no tar archive");
-      return {};
-    }
-    archive_entry* entry = nullptr;
-    for (std::size_t count = 1;; ++count) {
-      const int status = archive_read_next_header(archive_.get(), &entry);
-      if (status == ARCHIVE_EOF) return without_top_folder(std::move(tree_));
-      if (status < ARCHIVE_WARN || status == ARCHIVE_RETRY) fail();
-      if (count > kMaxArchiveEntries)
-        throw Error(name_, cat("more than the limit of ", kMaxArchiveEntries, " entries"));
-      add(entry);
-    }
-  }
-
- private:
-  [[noreturn]] void fail() {
-    const char* const cause = archive_error_string(archive_.get());
-    throw Error(name_,
-                cat("the archive is damaged: ", cause != nullptr ? cause : "it ends too soon"));
-  }
-
-  void charge(std::size_t bytes) {
-    if (bytes > room_)
-      throw Error(name_,
-                  cat("it unpacks to more than the limit of ", kMaxUnpackedBytes >> 20, " MiB"));
-    room_ -= bytes;
-  }
-
-  void add(archive_entry* entry) {
-    const std::string path = rooted(archive_entry_pathname(entry));
-    const auto size = static_cast<std::size_t>(archive_entry_size(entry));
-    charge(path.size());
-    charge(size);
-    if (path == "/") return;
-
-    if (const char* const target = archive_entry_symlink(entry)) {
-      charge(std::string_view(target).size());
-      tree_.add_link(path, target);
-    } else if (const char* const original = archive_entry_hardlink(entry)) {
-      const auto found = tree_.items().find(rooted(original));
-      if (found == tree_.items().end()) return;
-      charge(found->second.data.size());
-      tree_.items()[path] = found->second;
-    } else if (archive_entry_filetype(entry) == AE_IFDIR) {
-      tree_.items()[path] = {};
-    } else {
-      std::string text(size, '\0');
-      if (size > 0 && archive_read_data(archive_.get(), text.data(), size) != std::ssize(text))
-        fail();
-      // tar pads a sysfs text file with NULs to the 4096 bytes that it claimed to have.
-      if (path.find("/sys/") != std::string::npos && !path.ends_with("/config"))
-        text.erase(text.find_last_not_of('\0') + 1);
-      tree_.add_file(path, std::move(text));
-    }
-  }
-
-  std::string name_;
-  std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
-                                                                  archive_read_free};
-  MemorySource tree_;
-  std::size_t room_ = kMaxUnpackedBytes;
-};
-
 }  // namespace
 
+bool TreeCollector::take(ArchiveReader& archive) {
+  using enum FileEntry::Kind;
+  const ArchiveReader::Entry& entry = archive.entry();
+  if (!archive.is_archive()) return false;
+  if (entry.path == "/" || is_macos_metadata(entry.path)) return true;
+  if (entry.kind == file && system_path_of(entry.path) == nullptr) return false;
+
+  charge(entry.path.size() + entry.target.size());
+  note_root(entry);
+  if (entry.kind == file) {
+    add_file(archive);
+  } else {
+    files_.items()[entry.path] = {entry.kind, entry.target};
+  }
+  return true;
+}
+
+void TreeCollector::note_root(const ArchiveReader::Entry& entry) {
+  const std::string path = entry.path + '/';
+  const std::size_t sys = path.find("/sys/");
+  if (sys == std::string::npos) return;
+  const std::string root = path.substr(0, sys + 1);
+  if (root.ends_with("/proc/")) return;
+  roots_.insert(root);
+  const std::string_view inside = std::string_view(path).substr(sys);
+  for (const std::string_view folder : {"/sys/class/", "/sys/bus/", "/sys/devices/"}) {
+    if (inside.starts_with(folder)) sysfs_roots_.insert(root);
+  }
+}
+
+void TreeCollector::add_file(ArchiveReader& archive) {
+  const ArchiveReader::Entry& entry = archive.entry();
+  if (!entry.target.empty()) {
+    const auto original = files_.items().find(entry.target);
+    if (original == files_.items().end()) return;
+    charge(original->second.data.size());
+    files_.items()[entry.path] = original->second;
+    return;
+  }
+  std::optional<std::string> text = archive.read_all(system_path_of(entry.path)->largest);
+  if (!text) {
+    files_.items()[entry.path] = {FileEntry::Kind::file, {}, std::errc::file_too_large};
+    return;
+  }
+  // tar pads a sysfs text file with NULs to the 4096 bytes that it claimed to have.
+  if (has_part(entry.path, "/sys/") && !entry.path.ends_with("/config"))
+    text->erase(text->find_last_not_of('\0') + 1);
+  text->shrink_to_fit();
+  charge(text->size());
+  files_.add_file(entry.path, std::move(*text));
+}
+
+void TreeCollector::charge(std::size_t bytes) {
+  if (bytes > room_)
+    throw Error(name_,
+                cat("its tree is larger than the limit of ", kMaxUnpackedBytes >> 20, " MiB"));
+  room_ -= bytes;
+}
+
+std::optional<MemorySource> TreeCollector::tree() && {
+  // A tree inside another, such as a container's, is part of the outer one.
+  std::vector<std::string> outermost;
+  for (const std::string& root : has_sysfs() ? sysfs_roots_ : roots_) {
+    if (outermost.empty() || !root.starts_with(outermost.back())) outermost.push_back(root);
+  }
+  if (outermost.empty()) return {};
+  if (outermost.size() > 1)
+    throw Error(name_, cat("it holds ", outermost.size(), " machines' trees (",
+                           join_some(outermost, 3), "); unpack it, and name one"));
+  return below_folder(std::move(files_), outermost.front());
+}
+
 std::optional<MemorySource> read_archive(std::string_view bytes, const std::string& name) {
-  return Reader(name).read(bytes);
+  ArchiveReader archive = ArchiveReader::of_bytes(bytes, name);
+  TreeCollector collector(name);
+  while (archive.next()) collector.take(archive);
+  return std::move(collector).tree();
 }
 
 }  // namespace xtopo

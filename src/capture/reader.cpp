@@ -3,7 +3,6 @@
 #include "capture/capture.hpp"
 
 namespace xtopo {
-namespace {
 
 Replay replay_of(MemorySource tree, const std::string& name) {
   const bool is_capture = tree.entry("/xtopo/capture.json").kind == FileEntry::Kind::file;
@@ -12,12 +11,7 @@ Replay replay_of(MemorySource tree, const std::string& name) {
           is_capture};
 }
 
-std::optional<Replay> from_archive(std::string_view bytes, const std::string& name) {
-  std::optional<MemorySource> tree = read_archive(bytes, name);
-  return tree ? std::optional(replay_of(std::move(*tree), name)) : std::nullopt;
-}
-
-Replay from_directory(const FileSource& directory, const std::string& name) {
+Replay replay_directory(const FileSource& directory, const std::string& name) {
   MemorySource tree;
   std::size_t bytes = 0;
   for (std::vector<std::string> pending = {""}; !pending.empty();) {
@@ -37,9 +31,5 @@ Replay from_directory(const FileSource& directory, const std::string& name) {
   }
   return replay_of(std::move(tree), name);
 }
-
-}  // namespace
-
-const CaptureReader kCaptureReader{from_archive, from_directory};
 
 }  // namespace xtopo

@@ -22,12 +22,4 @@ struct Replay {
   bool is_capture = false;  ///< False for a plain archive, which has no recording.
 };
 
-/// How the loader opens saved systems. `name` is for messages, and both throw Error on damage.
-struct CaptureReader {
-  /// Empty if `bytes` is no archive.
-  std::optional<Replay> (*from_archive)(std::string_view bytes, const std::string& name);
-  /// For a capture that has been unpacked.
-  Replay (*from_directory)(const FileSource& directory, const std::string& name);
-};
-
 }  // namespace xtopo

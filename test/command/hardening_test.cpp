@@ -34,7 +34,11 @@ TEST(Limits, OnAFileAreNamed) {
 }
 
 TEST_F(Command, AnArchivePastItsLimitsIsRefused) {
-  EXPECT_THAT(run("mkdir sys && truncate -s 1G sys/big && tar cS sys | xtopo -i -").err,
+  EXPECT_THAT(run("mkdir sys && truncate -s 17G big && tar cS big | xtopo -i -").err,
+              HasSubstr("limit of 16 GiB"));
+  EXPECT_THAT(run("yes | head -c 1M >sys/0; for i in $(seq 128); do ln sys/0 sys/$i; done; "
+                  "tar c sys | xtopo -i -")
+                  .err,
               HasSubstr("limit of 128 MiB"));
   write("entry.tar", run("touch sys/a && tar c sys/a").out.substr(0, 512));
   EXPECT_THAT(run("for i in $(seq 9); do cat entry.tar entry.tar >more && mv more entry.tar; done; "

@@ -1,0 +1,17 @@
+// XML that was copied from a terminal, where a launcher put something in front of each line.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace xtopo {
+
+/// The offset of the first `<root>` tag at or after `from`, or npos.
+std::size_t find_root_tag(std::string_view text, std::string_view root, std::size_t from = 0);
+
+/// `text` without prefixes such as "[1,0]<stdout>:", and without the output around the element
+/// `root`. Lines keep their numbers, and text that has no prefixes is returned as it is. Throws
+/// Error, citing `name`, if several processes each printed a file.
+std::string without_line_prefixes(std::string text, std::string_view root, const std::string& name);
+
+}  // namespace xtopo
