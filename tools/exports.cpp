@@ -59,8 +59,8 @@ int capture(const Options& options) {
   const Input input = load_system(options.source);
   if (!input.files)
     throw Error(input.name,
-                "a topology file can be attached as it is; capture records a machine, a directory "
-                "or an archive");
+                "a topology file or a log can be attached as it is; capture records a machine, a "
+                "directory or an archive");
   print_diagnostics(input.settings.findings);
   print_diagnostics(input.system.findings);
 

@@ -99,9 +99,17 @@ class CommandLine {
   }
 
   void add_report_commands() {
-    add_graph_file(add(app_, "check",
-                       "Find faults in a machine or a file, and show what an override changes",
-                       check));
+    CLI::App& checks =
+        add(app_, "check",
+            "Find faults in a machine, a file or a job's log, and show what an override changes",
+            check);
+    add_graph_file(checks);
+    checks
+        .add_option(
+            "--log", options_.source.logs,
+            "A job's NCCL_DEBUG=INFO output: a file, a folder or an archive. May be repeated")
+        ->type_name("PATH")
+        ->allow_extra_args(false);
     add(app_, "capture", "Record the machine for a bug report", capture)
         .add_flag("--keep-identifiers", options_.keep_identifiers,
                   "Do not replace host names, serial ids, GUIDs and MACs");
@@ -137,7 +145,7 @@ class CommandLine {
   void add_common_options(CLI::App& app) {
     app.add_option(
            "-i,--input", options_.source.input,
-           "A topology file, a directory laid out like /, or a capture; - is standard input")
+           "A topology file, a directory laid out like /, a capture or a log; - is standard input")
         ->type_name("PATH");
     app.add_option("--topo-file", options_.source.topo_file,
                    "Lay this file over the input (default: NCCL_TOPO_FILE)")

@@ -124,7 +124,9 @@ int pick(const Options& options) {
 }
 
 int check(const Options& options) {
-  const Input input = load(options.source);
+  LoadOptions source = options.source;
+  source.needs_machine = source.topo_file || source.gpus || options.graph_file;
+  const Input input = load(source);
   const CheckReport report = report_checks(input, options.graph_file);
   write_report(options, *input.files_read, report);
   return report.is_healthy() ? kFine : kFoundSomething;

@@ -18,6 +18,25 @@ namespace {
 
 bool is_device_list(const Assignment& given) { return given.name.ends_with("_VISIBLE_DEVICES"); }
 
+/// The settings of the host's first process, less those that name its files.
+Assignments logged_settings(const JobLog& log, const std::string& host) {
+  const auto first = std::ranges::find_if(log.processes, [&](const LoggedProcess& process) {
+    return process.host == host && !process.settings.empty();
+  });
+  Assignments settings = first == log.processes.end() ? Assignments{} : first->settings;
+  std::erase_if(settings, [](const Assignment& given) { return given.name.ends_with("_FILE"); });
+  return settings;
+}
+
+[[noreturn]] void refuse_log(const JobLog& log) {
+  throw Error(log.name,
+              cat(log.has_broken_tree ? "this log's tree of devices is cut short or garbled"
+                                      : "this log has no GRAPH lines",
+                  ", so it shows no machine. Run the job with NCCL_DEBUG=INFO "
+                  "NCCL_DEBUG_SUBSYS=INIT,ENV,GRAPH, or with NCCL_TOPO_DUMP_FILE=topo.xml. "
+                  "`xtopo check` can read it as it is"));
+}
+
 class Loader {
  public:
   explicit Loader(const LoadOptions& options) : options_(options) {}
@@ -28,6 +47,8 @@ class Loader {
     if (options_.files) {
       input_.name = "the given files";
       discover_from(options_.files, environment_assignments(*input_.files_read));
+    } else if (!options_.input && !options_.logs.empty()) {
+      load_log(only_logs());
     } else if (!options_.input) {
       load_this_machine();
     } else if (const std::string& path = *options_.input;
@@ -36,6 +57,7 @@ class Loader {
     } else {
       load_file(path);
     }
+    if (!input_.log && !options_.logs.empty()) input_.log = only_logs();
     if (options_.gpus) {
       const std::vector<GpuIndex> gpus = parse_gpu_list(input_.system, *options_.gpus, "--gpus");
       input_.system = select_gpus(std::move(input_.system), gpus);
@@ -77,12 +99,38 @@ class Loader {
       load_xml(path, {input_.name, std::move(bytes)});
       return;
     }
-    Imported found = options_.importer->open(path, *input_.files_read);
+    Imported found = options_.importer->open(path, options_.logs, *input_.files_read);
     if (found.tree) {
       replay(std::move(*found.tree));
+    } else if (found.xml) {
+      load_xml(path, std::move(*found.xml));
     } else {
-      load_xml(path, std::move(found.xml.value()));
+      load_log(std::move(found.log.value()));
+      return;
     }
+    input_.log = std::move(found.log);
+  }
+
+  [[nodiscard]] JobLog only_logs() const {
+    return options_.importer->open({}, options_.logs, *input_.files_read).log.value();
+  }
+
+  void load_log(JobLog log) {
+    input_.name = log.name;
+    const auto fullest = std::ranges::max_element(log.machines, {}, [](const auto& host) {
+      return std::pair(host.second.gpus.size(), host.second.nics.size());
+    });
+    const bool has_machine = fullest != log.machines.end();
+    if (!has_machine && options_.needs_machine) refuse_log(log);
+    Assignments assignments = environment_assignments(*input_.files_read);
+    std::erase_if(assignments, is_device_list);
+    if (has_machine) {
+      input_.system = fullest->second;
+      std::ranges::copy(logged_settings(log, fullest->first), std::back_inserter(assignments));
+    }
+    use_settings(assignments);
+    input_.source = has_machine ? Input::Source::log : Input::Source::log_without_machine;
+    input_.log = std::move(log);
   }
 
   void load_xml(const std::string& path, NamedText file) {

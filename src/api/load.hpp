@@ -16,6 +16,9 @@ struct LoadOptions : SurveyOptions {
   bool no_topo_file = false;
   std::optional<std::string> gpus = {};  ///< Only these get ranks: "0,2,4-7".
   bool hip_in_child = false;             ///< Only the command may fork.
+  /// More of a job's log. With no input, these are the input. They need an importer.
+  std::vector<std::string> logs = {};
+  bool needs_machine = true;  ///< If false, a log that shows no machine is accepted.
   /// Only the command has one. Without it, only plain XML and directories are read.
   const Importer* importer = nullptr;
 };
@@ -32,6 +35,10 @@ struct Input {
   Machine machine;                  ///< After it.
   std::optional<std::string> text;  ///< If the input is a topology file.
   std::optional<TopologyFile> override_file;
+  std::optional<JobLog> log;
+  /// Without GRAPH lines, a log shows no machine, and both machines above are empty.
+  enum class Source { machine, log, log_without_machine };
+  Source source = Source::machine;
 
   std::shared_ptr<const FileSource> files;  ///< Null for a topology file.
   std::optional<std::string> hwloc_root;    ///< Where hwloc may look; "" for this machine.

@@ -16,6 +16,8 @@ std::string_view to_string(FileKind kind) {
     case FileKind::archive: return "an archive";
     case FileKind::system: return "a system file";
     case FileKind::folder_member: return "a part of its input folder";
+    case FileKind::log: return "a log";
+    case FileKind::results: return "benchmark results";
     case FileKind::settings: return "a settings file";
     case FileKind::address_map: return "an address map";
     case FileKind::report: return "a report";

@@ -16,6 +16,8 @@ enum class FileKind {
   archive,        ///< An archive of a system that is not a capture.
   system,         ///< A file of sysfs, or of a copy of it.
   folder_member,  ///< A file of a folder that was searched for an input.
+  log,
+  results,  ///< Of a benchmark.
   settings,
   address_map,
   report,  ///< Any output that xtopo cannot read back.

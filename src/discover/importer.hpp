@@ -3,6 +3,7 @@
 
 #include "base/input_files.hpp"
 #include "discover/recording.hpp"
+#include "topo/job_log.hpp"
 
 namespace xtopo {
 
@@ -15,13 +16,16 @@ struct NamedText {
 struct Imported {
   std::optional<Replay> tree = {};
   std::optional<NamedText> xml = {};  ///< Never beside a tree.
+  std::optional<JobLog> log = {};
 };
 
 /// Each function throws Error if its input is damaged, is ambiguous or holds nothing of use. A file
 /// that is packed or in a folder is added to `files_read`; the caller adds a plain one.
 struct Importer {
   /// Any input but a directory that is laid out like `/`. The path "-" is standard input.
-  Imported (*open)(const std::string& path, InputFiles& files_read);
+  /// `logs` are more files or folders of the same job's log. With no `path`, they are all there is.
+  Imported (*open)(const std::optional<std::string>& path, const std::vector<std::string>& logs,
+                   InputFiles& files_read);
   /// The XML file whose root element is `root`.
   NamedText (*open_xml)(const std::string& path, std::string_view root, InputFiles& files_read);
   /// A capture that has been unpacked. `name` is for messages.

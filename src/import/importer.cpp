@@ -6,10 +6,14 @@
 #include "capture/archive.hpp"
 #include "capture/capture.hpp"
 #include "import/file_walk.hpp"
+#include "import/log_reader.hpp"
 #include "import/pasted_xml.hpp"
 
 namespace xtopo {
 namespace {
+
+/// A file that has no line of a log this far in is not read to its end, which a pipe may not have.
+constexpr std::size_t kMaxBytesBeforeLog = std::size_t{1} << 30;
 
 class InputSorter {
  public:
@@ -22,21 +26,28 @@ class InputSorter {
         is_folder_(is_folder(path)),
         tree_(name_) {}
 
-  Imported open() && {
+  /// The lines of a log go to `logs`, unless the input has a tree.
+  Imported open(LogReader& logs) && {
+    logs_ = &logs;
     for_each_entry(path_, files_read_, [&](ArchiveReader& archive) {
       note_packing(archive);
       // The trees of two archives in one folder would run together.
       if ((is_folder_ || !tree_.take(archive)) && !tree_.has_sysfs()) examine(archive);
     });
-    if (is_folder_) refuse("there is no sys/ in it, so it is not laid out like /");
-    if (tree_.has_sysfs() || !xml_) {
+    const bool has_log = logs.library_lines() > 0;
+    if (is_folder_ && !has_log) refuse("there is no sys/ in it, and no line of a job's log");
+    if (tree_.has_sysfs() || (!xml_ && !has_log)) {
       if (std::optional<MemorySource> tree = std::move(tree_).tree()) {
         Replay replay = replay_of(std::move(*tree), name_);
         files_read_.add(path_, replay.is_capture ? FileKind::capture : FileKind::archive);
+        logs = {};  // Only those that came before the tree were read.
         return {.tree = std::move(replay)};
       }
     }
-    return {.xml = take_xml("there is no sys/ in it, and no topology file")};
+    if (has_log && damage_) std::rethrow_exception(damage_);
+    if (has_log) files_read_.add(path_, FileKind::log);
+    if (has_log && !xml_) return {};
+    return {.xml = take_xml("there is no sys/ in it, no topology file and no log")};
   }
 
   NamedText open_xml() && {
@@ -67,14 +78,38 @@ class InputSorter {
     }
   }
 
-  /// A lone file is taken for XML whatever it holds, so that the XML reader says what is wrong.
+  /// A lone file that is no log is taken for XML, so that the XML reader says what is wrong with
+  /// it.
   void read_contents(ArchiveReader& file) {
-    std::string text(file.read());
-    if (!is_one_file() && find_root_tag(decode_text(text), root_) == std::string::npos) return;
-    const std::optional<std::string> rest = file.read_all(kMaxFileBytes - text.size());
-    if (!rest)
-      throw Error(file.entry_name(), cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
-    add_xml({file.entry_name(), std::move(text) + *rest});
+    const std::size_t lines_before = logs_ != nullptr ? logs_->library_lines() : 0;
+    const auto is_log = [&] { return logs_ != nullptr && logs_->library_lines() > lines_before; };
+    std::size_t size = 0;
+    bool has_root = false;
+    std::string text;
+    const auto next_block = [&]() -> std::string_view {
+      if (!is_log() && size > (logs_ != nullptr ? kMaxBytesBeforeLog : kMaxFileBytes)) return {};
+      const std::string_view block = file.read();
+      if (size == 0) has_root = find_root_tag(decode_text(block), root_) != std::string::npos;
+      size += block.size();
+      if (size <= kMaxFileBytes && (has_root || (is_one_file() && !is_log()))) text += block;
+      return block;
+    };
+    if (logs_ != nullptr) {
+      logs_->read(file.entry_name(), next_block);
+    } else {
+      while (!next_block().empty()) continue;
+    }
+
+    if (is_log()) {
+      // A job's script may print its topology file before it starts.
+      text = only_element(text, root_);
+      if (!text.empty()) add_xml({file.entry_name(), std::move(text)});
+    } else if (has_root || is_one_file()) {
+      if (size > kMaxFileBytes)
+        throw Error(file.entry_name(),
+                    cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
+      add_xml({file.entry_name(), std::move(text)});
+    }
   }
 
   /// A file that is named as XML wins over one, such as a README, that may only quote some.
@@ -113,6 +148,7 @@ class InputSorter {
   bool is_archive_ = false;
   bool is_packed_ = false;
 
+  LogReader* logs_ = nullptr;  ///< Null if only XML is wanted.
   TreeCollector tree_;
   std::optional<NamedText> xml_;
   std::vector<std::string> xml_names_;
@@ -120,8 +156,34 @@ class InputSorter {
   std::exception_ptr damage_;
 };
 
-Imported open_input(const std::string& path, InputFiles& files_read) {
-  return InputSorter(path, "system", files_read).open();
+void add_log(const std::string& path, LogReader& logs, InputFiles& files_read) {
+  for_each_entry(path, files_read, [&](ArchiveReader& archive) {
+    with_contents(archive, [&](ArchiveReader& file) {
+      logs.read(file.entry_name(), [&] { return file.read(); });
+    });
+  });
+  files_read.add(path, FileKind::log);
+}
+
+Imported open_input(const std::optional<std::string>& path,
+                    const std::vector<std::string>& log_paths, InputFiles& files_read) {
+  LogReader logs;
+  Imported found = path ? InputSorter(*path, "system", files_read).open(logs) : Imported{};
+  std::vector<std::string> names;
+  if (logs.library_lines() > 0) names.push_back(input_name(path.value()));
+  for (const std::string& log_path : log_paths) {
+    const std::size_t lines_before = logs.library_lines();
+    add_log(log_path, logs, files_read);
+    if (logs.library_lines() == lines_before)
+      throw Error(input_name(log_path),
+                  "it has no line of RCCL or NCCL; run the job with NCCL_DEBUG=INFO");
+    names.push_back(input_name(log_path));
+  }
+  if (names.empty()) return found;
+  found.log = std::move(logs).finish(join_some(names, 3));
+  // A topology file may quote a line of the library's in a comment.
+  if (found.xml && log_paths.empty() && found.log->communicators.empty()) found.log.reset();
+  return found;
 }
 
 NamedText open_xml_input(const std::string& path, std::string_view root, InputFiles& files_read) {

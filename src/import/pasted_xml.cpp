@@ -48,6 +48,16 @@ std::size_t find_root_tag(std::string_view text, std::string_view root, std::siz
   return std::string_view::npos;
 }
 
+std::string only_element(std::string_view text, std::string_view root) {
+  const std::string end_tag = cat("</", root, '>');
+  const std::size_t tag = find_root_tag(text, root);
+  const std::size_t end = text.find(end_tag, tag);
+  if (end == std::string_view::npos) return {};
+  const std::size_t start = text.rfind('\n', tag) + 1;
+  return std::string(std::ranges::count(text.substr(0, start), '\n'), '\n')
+      .append(text, start, end + end_tag.size() - start);
+}
+
 std::string without_line_prefixes(std::string text, std::string_view root,
                                   const std::string& name) {
   const std::string_view all = text;

@@ -9,6 +9,10 @@ namespace xtopo {
 /// The offset of the first `<root>` tag at or after `from`, or npos.
 std::size_t find_root_tag(std::string_view text, std::string_view root, std::size_t from = 0);
 
+/// `text` without the output before the line on which `root` starts and after the element's end.
+/// Lines keep their numbers. Empty if there is no such element.
+std::string only_element(std::string_view text, std::string_view root);
+
 /// `text` without prefixes such as "[1,0]<stdout>:", and without the output around the element
 /// `root`. Lines keep their numbers, and text that has no prefixes is returned as it is. Throws
 /// Error, citing `name`, if several processes each printed a file.

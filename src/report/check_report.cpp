@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "report/json.hpp"
+#include "report/log_report.hpp"
 
 namespace xtopo {
 namespace {
@@ -73,8 +74,14 @@ CheckReport report_checks(const Input& input, const std::optional<std::string>& 
   const bool for_amd =
       std::ranges::any_of(input.system.gpus, [](const Gpu& gpu) { return gpu.arch.has_value(); });
 
-  add(check_machine(Paths(input.machine, input.settings), input.system,
-                    input.files ? read_health(*input.files, input.system) : Health{}));
+  if (input.log) {
+    result.log_review =
+        review_log(*input.log, input.source == Input::Source::machine ? &input.machine : nullptr);
+    add(result.log_review->findings);
+  }
+  if (input.source != Input::Source::log_without_machine)
+    add(check_machine(Paths(input.machine, input.settings), input.system,
+                      input.files ? read_health(*input.files, input.system) : Health{}));
   if (input.text) add(check_file(input.system, *input.text, for_amd));
   if (const std::optional<TopologyFile>& file = input.override_file) {
     result.override_report = check_override(input.system, file->machine, input.settings);
@@ -115,12 +122,14 @@ std::string to_json(const CheckReport& report) {
                         {"uncovered", effects->uncovered}, {"changes", sentences},
                         {"change_details", details},       {"rings", rings}};
   }
+  if (report.log_review) add_log_json(json, report.input.log.value(), *report.log_review);
   return json_text(json);
 }
 
 std::string to_text(const CheckReport& report, const Style& style) {
   const std::optional<OverrideReport>& effects = report.override_report;
-  return (effects ? override_section(report.input.machine.file, *effects, style) : "") +
+  return (report.log_review ? log_text(report.input.log.value(), *report.log_review, style) : "") +
+         (effects ? override_section(report.input.machine.file, *effects, style) : "") +
          findings_text(report.findings, style) + settings_text(report.input.settings);
 }
 

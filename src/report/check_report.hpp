@@ -3,6 +3,7 @@
 
 #include "api/load.hpp"
 #include "check/check.hpp"
+#include "check/log_review.hpp"
 #include "report/style.hpp"
 
 namespace xtopo {
@@ -11,6 +12,7 @@ struct CheckReport {
   const Input& input;
   Findings findings = {};  ///< The most severe first.
   std::optional<OverrideReport> override_report = {};
+  std::optional<LogReview> log_review = {};
 
   [[nodiscard]] bool is_healthy() const {
     return findings.empty() || findings.front().severity == Severity::note;

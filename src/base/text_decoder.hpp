@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct UConverter;
+
+namespace xtopo {
+
+/// decode_text() for a stream. Text with no byte order mark passes through untouched.
+class TextDecoder {
+ public:
+  TextDecoder();
+  /// The next block as UTF-8, valid until the next call.
+  std::string_view decode(std::string_view block);
+
+ private:
+  bool started_ = false;
+  std::unique_ptr<UConverter, void (*)(UConverter*)> converter_;
+  std::string decoded_;
+};
+
+}  // namespace xtopo

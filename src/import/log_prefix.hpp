@@ -1,0 +1,28 @@
+// Finding the library's messages in a line that may hold anything else as well.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace xtopo {
+
+/// "host:pid:tid [device] NCCL INFO ". An excerpt may have lost all but the last two words.
+struct LogPrefix {
+  /// "host:pid", or empty. Output that the message cut into may be stuck to the front of it.
+  std::string_view process;
+  int device = 0;
+  std::size_t start = 0;  ///< Offsets in the line.
+  std::size_t message = 0;
+};
+
+/// The first prefix that starts at or after `from`.
+std::optional<LogPrefix> find_log_prefix(std::string_view line, std::size_t from);
+
+/// "RCCL 2.21.5", if the line has the banner that the library prints once, with no prefix.
+std::optional<std::string> find_version_banner(std::string_view line);
+
+/// `message` without what a launcher or a terminal added to its end.
+std::string_view without_log_suffix(std::string_view message);
+
+}  // namespace xtopo
