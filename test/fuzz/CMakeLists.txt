@@ -1,6 +1,6 @@
 # Only `./dev fuzz` builds these. They are always declared, so that the linter has their flags.
 find_package(pugixml REQUIRED)
-foreach(target topology graph archive settings network)
+foreach(target topology graph archive settings log results network)
   add_executable(fuzz_${target} EXCLUDE_FROM_ALL ${target}.cpp)
   target_link_libraries(fuzz_${target} PRIVATE xtopo_sim pugixml::pugixml)
   target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
