@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include "base/finding_ids.hpp"
 #include "base/text.hpp"
 #include "capture/archive.hpp"
 #include "capture/capture.hpp"
@@ -44,6 +45,10 @@ int dump(const Options& options) {
   const std::string text = write_topology(options.source.gpus ? seen : input.machine);
   print_diagnostics(input);
   print_diagnostics(build_graph(seen).findings);
+  if (input.machine.version == 1)
+    print_diagnostics(
+        {{"rccl-version", Severity::warning, input.name,
+          "this is NCCL's version 1, which RCCL rejects", "for RCCL, set version=\"2\""}});
   print_diagnostics(rccl_parser_faults(text, options.output.value_or("standard output")));
   write_result(options, *input.files_read, file_kind_of(input.machine), text);
   return kFine;

@@ -5,6 +5,7 @@
 #include "api/graph_export.hpp"
 #include "base/finding_ids.hpp"
 #include "check/graph_review.hpp"
+#include "check/stock_rccl.hpp"
 #include "commands.hpp"
 #include "output.hpp"
 #include "report/check_report.hpp"
@@ -35,14 +36,30 @@ std::string bundled_sample() {
 
 void write_for_rccl(const Options& options, const Input& input, const Paths& paths,
                     const Plan& plan) {
-  print_diagnostics(numbering_caveats(paths, plan));
-  if (options.format == "rings") {
-    write_result(options, *input.files_read, FileKind::report, rings_string(paths, plan) + '\n');
-    return;
-  }
-  const std::string text = write_graph_file(graph_file_of(paths, plan));
-  print_diagnostics(rccl_parser_faults(text, options.output.value_or("standard output")));
-  write_result(options, *input.files_read, FileKind::graph, text);
+  require_unmerged_nics(paths, plan);
+  const bool is_string = options.format == "rings";
+  const std::string text =
+      is_string ? rings_string(paths, plan) + '\n' : write_graph_file(graph_file_of(paths, plan));
+  if (const Findings faults = is_string ? Findings{} : rccl_parser_faults(text, "the graph file");
+      !faults.empty())
+    throw Error(faults.front().where, cat(faults.front().message, "; ", faults.front().fix));
+  print_diagnostics(export_advice(paths, plan, is_string ? "NCCL_RINGS" : "NCCL_GRAPH_FILE"));
+  write_result(options, *input.files_read, is_string ? FileKind::report : FileKind::graph, text);
+}
+
+/// A plan is the best on this wiring, so the user should hear if the wiring is not what it should
+/// be.
+void print_warnings(const Input& input, const Paths& paths) {
+  Findings warnings = check_machine(paths, input.system, {});
+  const auto is_printed = [](const Finding& finding, const Findings& printed) {
+    return std::ranges::count(printed, finding.message, &Finding::message) > 0;
+  };
+  std::erase_if(warnings, [&](const Finding& finding) {
+    return finding.severity == Severity::note || is_printed(finding, input.settings.findings) ||
+           is_printed(finding, input.machine.findings) ||
+           is_printed(finding, paths.graph().findings);
+  });
+  print_diagnostics(warnings);
 }
 
 }  // namespace
@@ -83,7 +100,9 @@ int plan(const Options& options) {
   const Plan plan = make_plan(paths);
   const std::chrono::duration<double, std::milli> elapsed =
       std::chrono::steady_clock::now() - start;
+  print_warnings(input, paths);
   print_diagnostics(plan.findings);
+  print_diagnostics(two_ring_cap(paths, plan));
 
   PlanReport report{paths, plan, elapsed.count()};
   if (given) {
@@ -92,7 +111,7 @@ int plan(const Options& options) {
     if (!result.findings.empty())
       throw Error(options.graph_file.value_or(cite(input.settings, "NCCL_GRAPH_FILE")),
                   "this graph file does not fit the job");
-    report.graph_file = rate_graph_file(paths, plan, std::move(result.channels));
+    report.graph_file = rate_graph_file(paths, plan, *given, result.channels);
   }
   if (for_rccl) {
     write_for_rccl(options, input, paths, plan);

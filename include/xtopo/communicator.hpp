@@ -7,6 +7,7 @@
 
 #include "xtopo/group.hpp"
 #include "xtopo/plan.hpp"
+#include "xtopo/predict.hpp"
 #include "xtopo/survey.hpp"
 
 #pragma GCC visibility push(default)
@@ -23,19 +24,40 @@ class Communicator {
   static void withdraw(const Group& group, std::string_view cause);
   /// The same GPU in another job, with no new discovery. Every rank of `group` calls this.
   [[nodiscard]] Communicator split(const Group& group) const;
+  /// Every rank calls this, with the group that this job was made with. Those of one colour become
+  /// a job, ranked by key and then by their rank here. A negative colour joins none. The new jobs
+  /// are taken to run at once: each is rated by its share of any wire that another uses too.
+  [[nodiscard]] std::optional<Communicator> split(const Group& group, int colour, int key) const;
 
   // About the whole job.
   [[nodiscard]] Rank rank() const;
   [[nodiscard]] const JobSummary& summary() const;
+  [[nodiscard]] const GraphSummary& rings() const;
+  [[nodiscard]] const GraphSummary& trees() const;
+  /// About the domain of `summary().limiting_rank`.
+  [[nodiscard]] const Findings& limiting_findings() const;
+  [[nodiscard]] const Predictor& predictor() const;
+  /// After a split by colour, what `rank` is in the parent. Otherwise it is `rank`.
+  [[nodiscard]] Rank parent_rank(Rank rank) const;
   [[nodiscard]] Whereabouts whereabouts(Rank rank) const;
   /// NICs have the numbers that `rank` gives them.
   [[nodiscard]] Seat seat(Rank rank, std::size_t channel) const;
   /// Every rank, in the order of a channel's ring.
   [[nodiscard]] std::vector<Rank> ring(std::size_t channel) const;
 
+  /// An all-to-all has as many rounds as ranks. In them a rank sends to every rank once, itself
+  /// too, and each round spreads its traffic evenly over the links.
+  [[nodiscard]] Round round(Rank rank, int round) const;
+
   // About this rank's domain.
+  /// One of the two ranks may be anywhere in the job. The sender takes the receiver's rail if it
+  /// can, itself or by a relay.
+  [[nodiscard]] Route route(Rank from, Rank to, std::size_t channel) const;
+  /// The microseconds that this domain's busiest wire takes to carry all the flows. Those that
+  /// neither start nor end in it are left out.
+  [[nodiscard]] double time_flows(std::span<const Flow> flows) const;
   [[nodiscard]] const Paths& paths() const;
-  /// For its ratings and its bound. The job may run its channels in another order: see seat().
+  /// For its ratings and its bound.
   [[nodiscard]] const Plan& plan() const;
   /// Indices in `paths().machine()`, by which to ask `paths()`. These throw NotLocal.
   [[nodiscard]] GpuIndex gpu_of(Rank rank) const;

@@ -20,6 +20,8 @@ struct Endpoint {
   /// the same.
   std::uint64_t rail = 0;
   std::optional<int> plane;  ///< Only a file or plugin gives one.
+
+  bool operator==(const Endpoint&) const = default;
 };
 
 /// Whether the two ports are on one network. What is not known is no obstacle.

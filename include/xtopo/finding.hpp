@@ -19,12 +19,13 @@ namespace xtopo {
 enum class Severity { note, warning, error };
 
 struct Finding {
+  Finding() = default;
   Finding(const FindingId& known_id, Severity level, std::string_view place, std::string_view what,
           std::string_view remedy, std::optional<Bandwidth> loss = {},
           std::vector<PciLocation> at_fault = {});
 
   std::string id;  ///< Stable between releases. docs/checks.md lists them.
-  Severity severity;
+  Severity severity = Severity::note;
   std::string where;  ///< "file:line", a sysfs path, a setting or a device.
   std::string message;
   std::string fix;

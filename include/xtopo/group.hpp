@@ -56,6 +56,47 @@ struct JobSummary {
   Bandwidth trees;
   PathClass between_gpus = PathClass::loc;
   PathClass to_nics = PathClass::loc;
+  int channels_to_run = 0;  ///< A multiple of `channels`. The cth of them is channel c % channels.
+  int p2p_channels = 0;     ///< For send and receive, in all.
+  int p2p_channels_per_peer = 0;
+  Bandwidth network;                  ///< The least that a rank's own NICs carry. 0 in one domain.
+  bool mixed_cpus = false;            ///< Hosts differ in the architecture or vendor of their CPUs.
+  std::optional<Rank> limiting_rank;  ///< The first of the domain that slows the others.
+};
+
+/// What RCCL calls a graph: the job's rings, or its trees.
+struct GraphSummary {
+  bool balanced = false;  ///< Two GPUs share a tree's traffic with other domains.
+  Bandwidth bandwidth;
+  Bandwidth bound;
+  Bandwidth within;           ///< What one channel gets of the wires inside a domain.
+  Bandwidth between;          ///< What it gets of the NICs. 0 in one domain.
+  double nic_latency_us = 0;  ///< The longest that a NIC in use reports.
+  PathClass between_gpus = PathClass::loc;
+  PathClass to_nics = PathClass::loc;
+};
+
+/// A rank's peers in one round of an all-to-all.
+struct Round {
+  Rank send_to{};
+  Rank receive_from{};
+};
+
+/// How a send outside rings and trees reaches its peer.
+struct Route {
+  enum class Transport { self, p2p, shm, net };
+  Transport transport = Transport::self;
+  std::optional<Dev> send_nic = {};  ///< The sender's number. Only if the sender is in this domain.
+  std::optional<Dev> receive_nic = {};  ///< The receiver's number.
+  std::optional<Rank> relay = {};       ///< The rank that sends on the sender's behalf.
+  std::optional<Dev> relay_nic = {};    ///< The relay's number for `send_nic`.
+};
+
+struct Flow {
+  Rank from{};
+  Rank to{};
+  std::optional<Dev> nic;  ///< If one of the two is in another domain, the NIC of the other.
+  double bytes = 0;
 };
 
 }  // namespace xtopo

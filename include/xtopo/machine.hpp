@@ -204,6 +204,7 @@ struct Nic {
   std::optional<bool> gdr;
   std::optional<bool> net;
   std::optional<bool> coll;
+  std::optional<bool> force_flush;  ///< Its plugin wants a flush after every GPUDirect receive.
   /// In a job, each rank that has this port, and its own number for it. If empty, all have it.
   std::vector<std::pair<Rank, Dev>> users;
   Markup markup;

@@ -39,6 +39,16 @@ struct NicChoice {
   std::string reason;
 };
 
+/// What a network plugin offers as one device: a port, or several that RCCL merges.
+struct NetDevice {
+  std::string name;  ///< "mlx5_0+mlx5_1".
+  std::vector<NicIndex> ports;
+  Bandwidth speed;  ///< The sum of the ports' that are known.
+};
+
+/// Whether to flush after a GPUDirect receive.
+enum class Flush { never, unless_managed, always };
+
 enum class Direction { send, receive };
 
 /// Some of RCCL's defaults depend on the size of the job.
@@ -70,6 +80,12 @@ class Paths {
   [[nodiscard]] Decision gdr(GpuIndex gpu, NicIndex nic, Direction direction) const;
   [[nodiscard]] PxnDecision pxn(GpuIndex gpu, NicIndex nic) const;
   [[nodiscard]] NicChoice local_nics(GpuIndex gpu) const;
+  [[nodiscard]] Flush flush(GpuIndex gpu, NicIndex nic) const;
+  /// Every port is in one. Throws Error if NCCL_NET_FORCE_MERGE names a port that there is not.
+  [[nodiscard]] std::vector<NetDevice> net_devices() const;
+
+  /// The same paths, on links that carry no more than this. It is for wires that others use too.
+  [[nodiscard]] Paths limited_to(const ByLink<Bandwidth>& capacities) const;
 
  private:
   friend class Policy;

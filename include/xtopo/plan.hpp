@@ -58,15 +58,24 @@ struct Plan {
   int hosts = 1;
   std::vector<Channel> rings;      ///< On hosts 0, 2, 4, ...
   std::vector<Channel> odd_rings;  ///< On the others, where each enters by the NIC it last left.
+  /// With an odd number of hosts, alternating would not bring a crossing ring back to its first
+  /// rail.
+  /// Then the last two hosts run these, which pass through a third. Otherwise they are empty.
+  std::array<std::vector<Channel>, 2> closing_rings;
   Crossing crossing = Crossing::none;
-  Rating ring_rating;
+  Rating ring_rating;       ///< Of `rings`.
+  Bandwidth job_bandwidth;  ///< The least of what the rings on any host deliver.
   Bound bound;
   bool optimal = false;  ///< Within 1% of the bound.
   std::vector<Channel> trees;
+  /// A tree's second GPU serves one of the host's children, through the same NIC.
+  bool balanced_trees = false;
   Rating tree_rating;
-  Findings findings;  ///< Why it is not optimal, if it is not.
+  Bandwidth tree_bound;  ///< No trees of this shape deliver more.
+  Findings findings;     ///< Why it is not optimal, if it is not.
 
   [[nodiscard]] const std::vector<Channel>& rings_on(int host) const {
+    if (!closing_rings[0].empty() && host >= hosts - 2) return closing_rings.at(host - (hosts - 2));
     return host % 2 == 0 ? rings : odd_rings;
   }
 };
@@ -92,7 +101,7 @@ struct Seat {
   std::optional<Dev> receive_nic;  ///< Only if `previous` is on another host.
   std::optional<Dev> send_nic;     ///< Only if `next` is.
   std::array<TreeSeat, 2> trees;
-  std::optional<Dev> tree_nic;  ///< Only for the rank that connects its host to the others.
+  std::optional<Dev> tree_nic;  ///< Only for a rank that connects its host to the others.
   bool operator==(const Seat&) const = default;
 };
 

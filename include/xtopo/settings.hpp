@@ -43,6 +43,13 @@ struct Settings {
   std::optional<int> max_nchannels;
   bool mnnvl_enable = true;
   bool ignore_cpu_affinity = false;
+  std::optional<PathClass> net_merge_level;  ///< Empty for PORT.
+  std::optional<std::string> net_force_merge;
+  bool ib_merge_nics = true;
+  bool net_force_flush = false;
+  bool model_matching_disable = false;         ///< RCCL_MODEL_MATCHING_DISABLE.
+  std::optional<std::string> network_address;  ///< SLURM_TOPOLOGY_ADDR.
+  std::optional<std::string> network_address_pattern;
   std::optional<std::string> topo_file;
   std::optional<std::string> topo_dump_file;
   std::optional<std::string> graph_file;

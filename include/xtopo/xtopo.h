@@ -80,6 +80,9 @@ typedef struct xtopo_plugin_nic {
   int has_rail; /* Whether the next two are set. */
   int rail;
   int plane;
+  double latency_us;
+  int max_connections; /* 0 if unknown. */
+  int force_flush;     /* Every GPUDirect receive needs a flush. */
 } xtopo_plugin_nic;
 
 typedef struct xtopo_options {
@@ -89,6 +92,9 @@ typedef struct xtopo_options {
   const xtopo_plugin_nic* nics; /* If not NULL, in place of those that xtopo finds. */
   int nic_count;
   int no_hip; /* Read sysfs only. */
+  /* The switches above this host, then the host: "spine2.leaf7.node12". By default it is
+   * SLURM_TOPOLOGY_ADDR. Rings and trees enter each switch once. */
+  const char* network_address;
 } xtopo_options;
 
 /* Every rank of the group calls this. `device` is HIP's number for this rank's GPU, and `options`
@@ -97,6 +103,12 @@ xtopo_result xtopo_create(const xtopo_group* group, int device, const xtopo_opti
                           xtopo_comm** comm);
 /* The same GPU in another job, with no new discovery. Every rank of `group` calls this. */
 xtopo_result xtopo_split(const xtopo_comm* parent, const xtopo_group* group, xtopo_comm** comm);
+/* Every rank of `parent` calls this, with the group that `parent` was made with. Those of one
+ * colour become a job, ranked by key and then by their rank in `parent`. A negative colour joins
+ * none, and gets NULL. The new jobs are taken to run at once: each is rated by its share of any
+ * wire that another uses too. */
+xtopo_result xtopo_split_by_colour(const xtopo_comm* parent, const xtopo_group* group, int colour,
+                                   int key, xtopo_comm** comm);
 /* Takes NULL too. A parent may go before its children. */
 void xtopo_destroy(xtopo_comm* comm);
 
@@ -131,8 +143,24 @@ typedef struct xtopo_summary {
   double tree_gb_per_s;
   xtopo_class between_gpus; /* The worst that a ring uses. */
   xtopo_class to_nics;
+  int channels_to_run; /* A multiple of `channels`. The cth of them is channel c % channels. */
+  int p2p_channels;    /* For send and receive, in all. */
+  int p2p_channels_per_peer;
+  double network_gb_per_s; /* The least that a rank's own NICs carry. 0 in one domain. */
+  int mixed_cpus;          /* Hosts differ in the architecture or vendor of their CPUs. */
+  int limiting_rank;       /* The first of the domain that slows the others, or XTOPO_NONE. */
+  int limiting_findings;   /* How many there are about that domain. */
 } xtopo_summary;
 xtopo_result xtopo_get_summary(const xtopo_comm* comm, xtopo_summary* summary);
+
+/* `index` is below the summary's `limiting_findings`. The strings last as long as `comm`. */
+xtopo_result xtopo_get_limiting_finding(const xtopo_comm* comm, int index,
+                                        xtopo_diagnostic* finding);
+
+/* This process's rank. */
+xtopo_result xtopo_get_rank(const xtopo_comm* comm, int* rank);
+/* For a job from xtopo_split_by_colour, what `rank` is in the parent. Otherwise it is `rank`. */
+xtopo_result xtopo_get_parent_rank(const xtopo_comm* comm, int rank, int* parent_rank);
 
 /* Hosts and domains are numbered by their lowest ranks. */
 typedef struct xtopo_whereabouts {
@@ -152,13 +180,83 @@ typedef struct xtopo_seat {
   int next;
   int receive_nic; /* Only if `previous` is in another domain. */
   int send_nic;    /* Only if `next` is. */
-  int tree_nic;    /* Only for the rank that joins its domain to the trees. */
+  int tree_nic;    /* Only for a rank that joins its domain to the trees. */
   int parent[2];   /* Each of a channel's two trees carries half of its data. */
   int children[2][3];
 } xtopo_seat;
 xtopo_result xtopo_get_seat(const xtopo_comm* comm, int rank, int channel, xtopo_seat* seat);
 /* Every rank, in the order of a channel's ring. `capacity` must be at least the job's ranks. */
 xtopo_result xtopo_get_ring(const xtopo_comm* comm, int channel, int* ranks, int capacity);
+
+typedef enum xtopo_algorithm {
+  XTOPO_FASTEST = -1,
+  XTOPO_RING,
+  XTOPO_TREE,        /* A chain inside each domain, and two binary trees across them. */
+  XTOPO_DIRECT,      /* Every rank sends straight to the ranks that need its data. */
+  XTOPO_HIERARCHICAL /* Rings inside each domain, and in turn rings across them. */
+} xtopo_algorithm;
+
+/* RCCL's numbers. */
+typedef enum xtopo_pattern {
+  XTOPO_PATTERN_BALANCED_TREE = 1, /* Two GPUs share the traffic with other domains. */
+  XTOPO_PATTERN_TREE = 3,
+  XTOPO_PATTERN_RING = 4
+} xtopo_pattern;
+
+/* What RCCL calls a graph: the rings, or the trees. */
+typedef struct xtopo_graph {
+  size_t size;
+  xtopo_pattern pattern;
+  int channels;
+  double gb_per_s;
+  double bound_gb_per_s;
+  double within_gb_per_s;  /* What one channel gets of the wires inside a domain. */
+  double between_gb_per_s; /* What it gets of the NICs. 0 in one domain. */
+  double nic_latency_us;   /* The longest that a NIC in use reports. */
+  xtopo_class between_gpus;
+  xtopo_class to_nics;
+} xtopo_graph;
+/* `algorithm` is XTOPO_RING or XTOPO_TREE. */
+xtopo_result xtopo_get_graph(const xtopo_comm* comm, xtopo_algorithm algorithm, xtopo_graph* graph);
+
+typedef enum xtopo_collective {
+  XTOPO_ALL_REDUCE,
+  XTOPO_ALL_GATHER,
+  XTOPO_REDUCE_SCATTER,
+  XTOPO_BROADCAST,
+  XTOPO_REDUCE,
+  XTOPO_ALLTOALL,
+  XTOPO_SENDRECV
+} xtopo_collective;
+
+typedef enum xtopo_launch {
+  XTOPO_LAUNCH_PROCESS, /* A process for each GPU. */
+  XTOPO_LAUNCH_THREAD,  /* One thread for all of a host's GPUs. */
+  XTOPO_LAUNCH_GRAPH,   /* Replayed from a HIP graph. */
+  XTOPO_LAUNCH_PYTORCH
+} xtopo_launch;
+
+/* Sizes, times, algbw and busbw are as in rccl-tests. */
+typedef struct xtopo_prediction {
+  size_t size;
+  int possible; /* If 0, the algorithm cannot run this collective in this job, and the rest is 0. */
+  xtopo_algorithm algorithm;
+  int channels; /* How many are worth using at this size. */
+  double time_us;
+  double low_us; /* Nine runs in ten should take between this and `high_us`. */
+  double high_us;
+  double algbw_gb_per_s;
+  double busbw_gb_per_s;
+} xtopo_prediction;
+/* `bytes` is the whole buffer of one rank. It allocates nothing, so it suits every enqueue. */
+xtopo_result xtopo_predict(const xtopo_comm* comm, xtopo_collective collective, uint64_t bytes,
+                           xtopo_algorithm algorithm, xtopo_launch launch,
+                           xtopo_prediction* prediction);
+
+/* An all-to-all has as many rounds as ranks. In them a rank sends to every rank once, itself too,
+ * and each round spreads its traffic evenly over the links. */
+xtopo_result xtopo_get_round(const xtopo_comm* comm, int rank, int round, int* send_to,
+                             int* receive_from);
 
 /* ---- This rank's domain: a question about another gives XTOPO_NOT_LOCAL ---- */
 
@@ -181,8 +279,30 @@ typedef struct xtopo_nic {
   char bus_id[24]; /* Empty for a virtual device. */
   int port;
   double gb_per_s; /* 0 if unknown. */
+  double latency_us;
+  int max_connections; /* 0 if unknown. */
 } xtopo_nic;
 xtopo_result xtopo_get_nic(const xtopo_comm* comm, int rank, int nic, xtopo_nic* info);
+
+/* What a network plugin offers as one device: a port, or several that RCCL merges. */
+typedef struct xtopo_net_device {
+  size_t size;
+  char name[512]; /* "mlx5_0+mlx5_1" */
+  double gb_per_s;
+  int nic_count;
+  int nics[32];
+} xtopo_net_device;
+/* The device that `nic` is a port of. */
+xtopo_result xtopo_get_net_device(const xtopo_comm* comm, int rank, int nic,
+                                  xtopo_net_device* device);
+
+/* Whether to flush after a GPUDirect receive. */
+typedef enum xtopo_flush {
+  XTOPO_FLUSH_NEVER,
+  XTOPO_FLUSH_UNLESS_MANAGED,
+  XTOPO_FLUSH_ALWAYS
+} xtopo_flush;
+xtopo_result xtopo_get_flush(const xtopo_comm* comm, int rank, int nic, xtopo_flush* flush);
 
 typedef struct xtopo_path {
   size_t size;
@@ -207,6 +327,49 @@ typedef struct xtopo_pxn {
   char reason[256];
 } xtopo_pxn;
 xtopo_result xtopo_get_pxn(const xtopo_comm* comm, int rank, int nic, xtopo_pxn* pxn);
+
+typedef enum xtopo_transport {
+  XTOPO_TRANSPORT_SELF,
+  XTOPO_TRANSPORT_P2P,
+  XTOPO_TRANSPORT_SHM, /* Through host memory. */
+  XTOPO_TRANSPORT_NET
+} xtopo_transport;
+
+/* How a send outside rings and trees reaches its peer. */
+typedef struct xtopo_route {
+  size_t size;
+  xtopo_transport transport;
+  int send_nic;    /* The sender's number. Only if the sender is in this rank's domain. */
+  int receive_nic; /* The receiver's number. */
+  int relay;       /* The rank that sends on the sender's behalf, or XTOPO_NONE. */
+  int relay_nic;   /* The relay's number for `send_nic`. */
+} xtopo_route;
+/* One of the two ranks may be anywhere in the job. The sender takes the receiver's rail if it can,
+ * itself or by a relay. `channel` is any number from 0. */
+xtopo_result xtopo_get_route(const xtopo_comm* comm, int from, int to, int channel,
+                             xtopo_route* route);
+
+typedef struct xtopo_flow {
+  size_t size;
+  int from;
+  int to;
+  int nic; /* If one of the two is in another domain, the NIC of the other. */
+  double bytes;
+} xtopo_flow;
+/* How long this domain's busiest wire takes to carry all the flows. Those that neither start nor
+ * end in it are left out. */
+xtopo_result xtopo_time_flows(const xtopo_comm* comm, const xtopo_flow* flows, int count,
+                              double* time_us);
+
+/* A member that is not known is empty, or XTOPO_NONE. */
+typedef struct xtopo_cpu {
+  size_t size;
+  char arch[24];   /* "x86_64" */
+  char vendor[24]; /* "AuthenticAMD" */
+  int family;
+  int model;
+} xtopo_cpu;
+xtopo_result xtopo_get_cpu(const xtopo_comm* comm, int rank, xtopo_cpu* cpu);
 
 /* The CPUs of a rank's NUMA node. It stores up to `capacity` of them, and counts them all. */
 xtopo_result xtopo_get_cpus(const xtopo_comm* comm, int rank, int* cpus, int capacity, int* count);

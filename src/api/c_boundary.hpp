@@ -61,6 +61,13 @@ XTOPO_FIRST_ENDED_WITH(xtopo_nic, gb_per_s);
 XTOPO_FIRST_ENDED_WITH(xtopo_path, reason);
 XTOPO_FIRST_ENDED_WITH(xtopo_pxn, reason);
 XTOPO_FIRST_ENDED_WITH(xtopo_choice, cpus);
+XTOPO_FIRST_ENDED_WITH(xtopo_diagnostic, fix);
+XTOPO_FIRST_ENDED_WITH(xtopo_graph, to_nics);
+XTOPO_FIRST_ENDED_WITH(xtopo_prediction, busbw_gb_per_s);
+XTOPO_FIRST_ENDED_WITH(xtopo_net_device, nics);
+XTOPO_FIRST_ENDED_WITH(xtopo_route, relay_nic);
+XTOPO_FIRST_ENDED_WITH(xtopo_flow, bytes);
+XTOPO_FIRST_ENDED_WITH(xtopo_cpu, model);
 
 /// The size that the caller gives its struct, which may be less or more than ours.
 template <typename T>
@@ -94,6 +101,43 @@ void give(T* into, T value) {
   value.size = size_of(into, "the result");
   std::memset(into, 0, value.size);
   std::memcpy(into, &value, std::min(value.size, sizeof(T)));
+}
+
+xtopo_result ask(const xtopo_comm* comm, const auto& question) {
+  return guarded([&] { question(required(comm, "comm")); });
+}
+
+/// For a question whose answer is a struct.
+template <typename T>
+xtopo_result ask(const xtopo_comm* comm, T* answer, const auto& question) {
+  return ask(comm, [&](const Communicator& job) {
+    T value{};
+    question(job, value);
+    give(answer, value);
+  });
+}
+
+template <typename T>
+int or_none(std::optional<T> value) {
+  return value ? static_cast<int>(*value) : XTOPO_NONE;
+}
+
+/// The caller's structs may be smaller or larger than ours, so the first gives the stride.
+template <typename T>
+std::vector<T> take_all(const T* given, int count, std::string_view name) {
+  if (count < 0) throw std::invalid_argument(cat("the count for ", name, " is negative"));
+  std::vector<T> all;
+  const auto* bytes = reinterpret_cast<const std::byte*>(given);
+  for (int i = 0; i < count; ++i, bytes += given->size)
+    all.push_back(take(reinterpret_cast<const T*>(bytes), name));
+  return all;
+}
+
+/// Its strings are those of `finding`.
+inline xtopo_diagnostic diagnostic_from(const Finding& finding) {
+  return {sizeof(xtopo_diagnostic), static_cast<xtopo_severity>(finding.severity),
+          finding.id.c_str(),       finding.where.c_str(),
+          finding.message.c_str(),  finding.fix.c_str()};
 }
 
 SurveyOptions options_from(const xtopo_options* pointer);

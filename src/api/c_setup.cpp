@@ -24,6 +24,9 @@ PluginNic nic_from(const xtopo_plugin_nic& given) {
   if (given.mbit_per_s > 0) nic.mbit_per_s = given.mbit_per_s;
   nic.gdr = given.gpudirect != 0;
   if (given.has_rail != 0) std::tie(nic.rail, nic.plane) = std::tie(given.rail, given.plane);
+  if (given.latency_us > 0) nic.latency_us = given.latency_us;
+  if (given.max_connections > 0) nic.max_connections = given.max_connections;
+  if (given.force_flush != 0) nic.force_flush = true;
   if (given.pci != nullptr && *given.pci != '\0') port.address = address_from(given.pci);
   return port;
 }
@@ -44,10 +47,7 @@ Group group_from(const xtopo_group* pointer) {
   }
   if (given.report != nullptr) {
     group.report = [given](const Finding& finding) {
-      const xtopo_diagnostic diagnostic = {
-          sizeof diagnostic,       static_cast<xtopo_severity>(finding.severity),
-          finding.id.c_str(),      finding.where.c_str(),
-          finding.message.c_str(), finding.fix.c_str()};
+      const xtopo_diagnostic diagnostic = diagnostic_from(finding);
       given.report(given.context, &diagnostic);
     };
   }
@@ -81,14 +81,15 @@ SurveyOptions options_from(const xtopo_options* pointer) {
     options.settings.push_back(
         {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1)), "the caller"});
   }
+  if (given.network_address != nullptr) {
+    options.settings.push_back({"SLURM_TOPOLOGY_ADDR", given.network_address, "the caller"});
+    options.settings.push_back({"SLURM_TOPOLOGY_ADDR_PATTERN", "", "the caller"});
+  }
   if (given.nic_count < 0 || (given.nic_count > 0 && given.nics == nullptr))
     throw std::invalid_argument("nic_count does not fit nics");
   if (given.nics != nullptr) options.nics.emplace();
-  // The caller's structs may be smaller or larger than ours.
-  const auto* bytes = reinterpret_cast<const std::byte*>(given.nics);
-  for (int i = 0; i < given.nic_count; ++i, bytes += given.nics->size)
-    options.nics->push_back(
-        nic_from(take(reinterpret_cast<const xtopo_plugin_nic*>(bytes), "a NIC")));
+  for (const xtopo_plugin_nic& nic : take_all(given.nics, given.nic_count, "a NIC"))
+    options.nics->push_back(nic_from(nic));
   return options;
 }
 
@@ -113,6 +114,17 @@ xtopo_result xtopo_split(const xtopo_comm* parent, const xtopo_group* group, xto
     const xtopo::Group job = group_from(group);
     check_together(job, comm, [&] { required(parent, "parent"); });
     *comm = new xtopo_comm{parent->split(job)};
+  });
+}
+
+xtopo_result xtopo_split_by_colour(const xtopo_comm* parent, const xtopo_group* group, int colour,
+                                   int key, xtopo_comm** comm) {
+  if (comm != nullptr) *comm = nullptr;
+  return guarded([&] {
+    const xtopo::Group job = group_from(group);
+    check_together(job, comm, [&] { required(parent, "parent"); });
+    if (std::optional<xtopo::Communicator> child = parent->split(job, colour, key))
+      *comm = new xtopo_comm{std::move(*child)};
   });
 }
 

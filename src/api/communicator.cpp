@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "api/pipeline.hpp"
+#include "api/split.hpp"
 #include "base/text.hpp"
 #include "topo/cpu_set.hpp"
 #include "topo/tree.hpp"
@@ -28,30 +28,72 @@ void Communicator::withdraw(const Group& group, std::string_view cause) {
 }
 
 Communicator Communicator::split(const Group& group) const {
-  return Communicator(std::make_shared<State>(State{set_up(group, [&] {
-    // The graph file and the dumps are those of the whole job.
-    LocalView local{state_->local.settings, state_->local.machine};
-    local.settings.topo_dump_file = local.settings.graph_dump_file = std::nullopt;
-    return local;
-  })}));
+  return Communicator(std::make_shared<State>(State{set_up_child(*state_, group)}));
+}
+
+std::optional<Communicator> Communicator::split(const Group& group, int colour, int key) const {
+  std::optional<JobState> child = set_up_siblings(*state_, group, colour, key);
+  if (!child) return {};
+  return Communicator(std::make_shared<State>(State{std::move(*child)}));
 }
 
 Rank Communicator::rank() const { return state_->rank; }
-const JobSummary& Communicator::summary() const { return state_->seats.summary(); }
+const JobSummary& Communicator::summary() const { return state_->job.summary(); }
 Whereabouts Communicator::whereabouts(Rank rank) const {
-  return state_->seats.ranks().whereabouts(rank);
+  return state_->job.ranks().whereabouts(rank);
 }
 Seat Communicator::seat(Rank rank, std::size_t channel) const {
-  return state_->seats.seat(rank, channel);
+  return state_->job.seat(rank, channel);
 }
 std::vector<Rank> Communicator::ring(std::size_t channel) const {
-  return state_->seats.ring(channel);
+  return state_->job.ring(channel);
+}
+const GraphSummary& Communicator::rings() const { return state_->job.ring_figures(); }
+const GraphSummary& Communicator::trees() const { return state_->job.tree_figures(); }
+const Findings& Communicator::limiting_findings() const { return state_->limiting_findings; }
+const Predictor& Communicator::predictor() const { return state_->job.predictor(); }
+Round Communicator::round(Rank rank, int round) const {
+  return state_->rounds.round(state_->job, rank, round);
+}
+Route Communicator::route(Rank from, Rank to, std::size_t channel) const {
+  return find_route(state_->job, paths(), from, to, channel);
 }
 const Paths& Communicator::paths() const { return state_->paths; }
 const Plan& Communicator::plan() const { return state_->plan; }
 
+Rank Communicator::parent_rank(Rank rank) const {
+  static_cast<void>(state_->job.ranks().domain_of(rank));  // It throws if there is no such rank.
+  return state_->parent_ranks.empty() ? rank : state_->parent_ranks[number(rank)];
+}
+
+double Communicator::time_flows(std::span<const Flow> flows) const {
+  const RankTable& ranks = state_->job.ranks();
+  const auto is_local = [&](Rank other) {
+    return ranks.domain_of(other) == ranks.domain_of(rank());
+  };
+  std::vector<Hop> hops;
+  for (const Flow& flow : flows) {
+    if (!(flow.bytes >= 0)) throw std::invalid_argument("a flow's bytes must not be negative");
+    if (flow.from == flow.to || (!is_local(flow.from) && !is_local(flow.to))) continue;
+    const auto end = [&](Rank own, Rank other) -> Hop::End {
+      if (is_local(own)) return gpu_of(own);
+      if (!flow.nic) throw std::invalid_argument("a flow between domains needs a NIC");
+      return nic_of(other, *flow.nic);
+    };
+    hops.push_back({end(flow.from, flow.to), end(flow.to, flow.from), flow.bytes});
+  }
+  const Load load(paths(), hops);
+  double nanoseconds = 0;
+  for (const LinkId link : load.by_link().indices()) {
+    if (load.by_link()[link] > 0)
+      nanoseconds = std::max(nanoseconds,
+                             load.by_link()[link] / paths().graph().links[link].capacity.gb_per_s);
+  }
+  return nanoseconds / 1000;
+}
+
 GpuIndex Communicator::gpu_of(Rank rank) const {
-  const RankTable& ranks = state_->seats.ranks();
+  const RankTable& ranks = state_->job.ranks();
   if (ranks.domain_of(rank) != ranks.domain_of(state_->rank))
     throw NotLocal(cat("rank ", rank), cat("it is not in the host or pod of rank ", state_->rank));
   return paths().gpu_of(rank).value();

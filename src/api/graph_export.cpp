@@ -1,26 +1,38 @@
 #include "api/graph_export.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "base/finding_ids.hpp"
 #include "base/text.hpp"
+#include "check/stock_rccl.hpp"
+#include "plan/channels.hpp"
+#include "plan/rails.hpp"
+#include "plan/rccl_channels.hpp"
+#include "plan/trees.hpp"
+#include "plan/usable_nics.hpp"
+#include "topo/architecture.hpp"
 #include "topo/device_name.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
 
+constexpr int kBalancedTreePattern = 1;
 constexpr int kTreePattern = 3;  // The first GPU does all the traffic between hosts.
 constexpr int kRingPattern = 4;
 
 GraphFile::Graph graph_of(const Machine& machine, const std::vector<Channel>& channels,
-                          const Rating& rating) {
+                          const Rating& rating, Bandwidth total) {
   const ByCpu<int> hosts = host_numbers(machine);
   GraphFile::Graph graph;
-  graph.speed_intra = graph.speed_inter =
-      rating.bandwidth.gb_per_s / static_cast<double>(channels.size());
+  graph.speed_intra = graph.speed_inter = total.gb_per_s / static_cast<double>(channels.size());
   graph.type_intra = rating.between_gpus;
   graph.type_inter = rating.to_nics.value_or(graph.type_inter);
+  if (channels.front().entry)
+    graph.latency_inter = machine.nics[*channels.front().entry].latency_us.value_or(0);
+  graph.same_channels = std::ranges::count(channels, channels.front()) == std::ssize(channels);
   for (const Channel& channel : channels) {
     std::vector<GraphFile::Step>& steps = graph.channels.emplace_back().steps;
     const auto add_nic = [&](std::optional<NicIndex> index) {
@@ -38,14 +50,93 @@ GraphFile::Graph graph_of(const Machine& machine, const std::vector<Channel>& ch
   return graph;
 }
 
+/// RCCL tunes by its own figure for an XGMI link.
+Bandwidth in_rccl_units(const Paths& paths, const Plan& plan) {
+  const Architecture& architecture = architecture_of(paths.machine().gpus.front());
+  const WireRatings wires = Load(paths, ring_hops(plan.rings)).rating_by_wire(plan.rings.size());
+  const double least = std::min(
+      {wires.xgmi * architecture.xgmi_link_in_rccl.gb_per_s / architecture.xgmi_link.gb_per_s,
+       wires.inner, wires.pcie, wires.nic});
+  return {std::isfinite(least) ? least : architecture.xgmi_link_in_rccl.gb_per_s};
+}
+
+Channel reversed_rank_by_rank(const Channel& ring) {
+  return {{ring.gpus.rbegin(), ring.gpus.rend()}, ring.exit, ring.entry};
+}
+
+/// RCCL can only swap pairs on odd hosts, and gives a NIC to the very rank that is listed beside
+/// it.
+void pair_for_rccl(const Paths& paths, Plan& plan, std::size_t most) {
+  if (plan.crossing == Crossing::unpaired && 2 * plan.rings.size() <= most) {
+    std::vector<Channel> pairs;
+    for (const Channel& ring : plan.rings)
+      pairs.insert(pairs.end(), {ring, reversed_rank_by_rank(ring)});
+    if (is_near(rate_rings(paths, pairs).bandwidth, plan.ring_rating.bandwidth)) {
+      plan.rings = std::move(pairs);
+      plan.crossing = Crossing::mirrored;
+    }
+  }
+  if (plan.crossing != Crossing::mirrored) return;
+  for (std::size_t i = 0; i < plan.rings.size(); i += 2) {
+    const Channel& ring = plan.rings[i];
+    Channel& partner = plan.rings[i + 1];
+    if (ring.entry == ring.exit ||
+        (partner.gpus.front() == ring.gpus.back() && partner.gpus.back() == ring.gpus.front()))
+      continue;
+    // The partner has the right GPUs at its ends, so only their partitions need turning round.
+    const std::vector<GpuIndex> turned = reversed(paths, partner).gpus;
+    partner.gpus.assign(turned.rbegin(), turned.rend());
+    if (partner.gpus.front() != ring.gpus.back() || partner.gpus.back() != ring.gpus.front())
+      partner = reversed_rank_by_rank(ring);
+  }
+}
+
+/// The plan as it must be listed. Only its rings and trees are of use.
+Plan listed_for_rccl(const Paths& paths, Plan plan) {
+  const RcclChannels channels(paths);
+  // RCCL cuts the list wherever its limit falls, so fewer rings that divide the limit may do
+  // better.
+  const auto delivered = [&](const Plan& candidate) {
+    std::vector<Channel> run(channels.from_listed(channels.to_list(candidate.rings.size())));
+    for (std::size_t i = 0; i < run.size(); ++i)
+      run[i] = candidate.rings[i % candidate.rings.size()];
+    return candidate.rings.size() > channels.most_listed() ? Bandwidth{}
+                                                           : rate_rings(paths, run).bandwidth;
+  };
+  for (std::size_t most = std::min(plan.rings.size() - 1, channels.most_listed());
+       most > 0 && !is_near(delivered(plan), plan.ring_rating.bandwidth); --most) {
+    Plan fewer = plan_over(paths, plan.hosts > 1 ? usable_nics(paths) : std::vector<NicIndex>{},
+                           ChannelLimits(paths.settings()).at_most(most));
+    if (fewer.ring_rating.bandwidth <= delivered(plan)) break;
+    if (delivered(fewer) > delivered(plan)) plan = std::move(fewer);
+  }
+  pair_for_rccl(paths, plan, channels.most_listed());
+  plan.odd_rings.clear();
+  plan.closing_rings = {};
+  plan.trees = make_trees(paths, plan.rings);
+  rate_trees(paths, plan);
+  repeat_channels(plan, channels.to_list(plan.rings.size()));
+  return plan;
+}
+
+/// Dumps of releases before merging had no `net` attribute, and list devices as the job ran them.
+bool lists_physical_ports(const Machine& machine) {
+  return machine.discovered ||
+         std::ranges::any_of(machine.nics, [](const Nic& nic) { return nic.net.has_value(); });
+}
+
 }  // namespace
 
-GraphFile graph_file_of(const Paths& paths, const Plan& plan) {
+GraphFile graph_file_of(const Paths& paths, const Plan& planned) {
+  const Plan plan = listed_for_rccl(paths, planned);
   const Machine& machine = paths.machine();
   GraphFile file;
   file.comment.push_back(
       cat("Planned by xtopo for ", plan.hosts == 1 ? "one host" : "several hosts", ": ",
           plan.ring_rating.bandwidth, " in its model, of at most ", plan.bound.bandwidth));
+  file.comment.push_back(
+      cat("It applies to every communicator of a process, so each must have these ",
+          machine.gpus.size(), " GPUs on each host"));
   for (const Gpu& gpu : machine.gpus)
     file.comment.push_back(cat("gpu ", hex(number(gpu.dev)), " is ", name_of(machine, gpu)));
   for (const Nic& nic : machine.nics) {
@@ -55,19 +146,24 @@ GraphFile graph_file_of(const Paths& paths, const Plan& plan) {
                                  name_of(machine, nic), address ? cat(" at ", *address) : ""));
   }
 
-  file.graphs = {graph_of(machine, plan.rings, plan.ring_rating),
-                 graph_of(machine, plan.trees, plan.tree_rating)};
+  // RCCL halves the trees' figure itself.
+  const Bandwidth total = in_rccl_units(paths, plan);
+  file.graphs = {graph_of(machine, plan.rings, plan.ring_rating, total),
+                 graph_of(machine, plan.trees, plan.tree_rating, total)};
   file.graphs[0].pattern = kRingPattern;
-  file.graphs[0].cross_nic = static_cast<int>(plan.crossing);
+  file.graphs[0].cross_nic =
+      plan.crossing == Crossing::mirrored ? 2 : 0;  // RCCL swaps pairs for 1 too.
   file.graphs[1].id = GraphFile::Graph::kTrees;
-  file.graphs[1].pattern = kTreePattern;
+  file.graphs[1].pattern = plan.balanced_trees ? kBalancedTreePattern : kTreePattern;
   return file;
 }
 
-std::string rings_string(const Paths& paths, const Plan& plan) {
+std::string rings_string(const Paths& paths, const Plan& planned) {
+  const Machine& machine = paths.machine();
+  const Plan plan = listed_for_rccl(paths, planned);
   std::vector<std::string> rings;
   for (const GraphFile::Steps& ring :
-       graph_of(paths.machine(), plan.rings, plan.ring_rating).channels) {
+       graph_of(machine, plan.rings, plan.ring_rating, {}).channels) {
     std::vector<std::string> steps;
     steps.reserve(ring.steps.size());
     for (const GraphFile::Step& step : ring.steps) {
@@ -75,6 +171,12 @@ std::string rings_string(const Paths& paths, const Plan& plan) {
         throw Error(paths.machine().file,
                     "NCCL_RINGS cannot name the devices of a pod, whose numbers repeat on each "
                     "host; use --format graph-xml");
+      const std::size_t count = step.is_nic ? machine.nics.size() : machine.gpus.size();
+      if (std::cmp_greater_equal(number(step.dev), count))
+        throw Error("--format rings",
+                    cat("RCCL would drop every ring with ", step.is_nic ? "nic" : "gpu", step.dev,
+                        ", since the job has only ", count_of(count, step.is_nic ? "NIC" : "GPU"),
+                        " on each host; use --format graph-xml"));
       steps.push_back(cat(step.is_nic ? "N" : "", step.dev));
     }
     rings.push_back(join(steps, " "));
@@ -82,18 +184,55 @@ std::string rings_string(const Paths& paths, const Plan& plan) {
   return join(rings, "|");
 }
 
-Findings numbering_caveats(const Paths& paths, const Plan& plan) {
-  // A network plugin gives every NIC a maxconn, which sysfs does not have.
+void require_unmerged_nics(const Paths& paths, const Plan& plan) {
+  const Settings& settings = paths.settings();
+  if (plan.hosts == 1 || (!lists_physical_ports(paths.machine()) && !settings.net_merge_level &&
+                          !settings.net_force_merge))
+    return;
+  for (const NetDevice& device : paths.net_devices()) {
+    const auto uses_it = [&](const Channel& ring) {
+      return std::ranges::count(device.ports, ring.entry) +
+                 std::ranges::count(device.ports, ring.exit) >
+             0;
+    };
+    if (device.ports.size() > 1 && std::ranges::any_of(plan.rings, uses_it))
+      throw Error(
+          "NIC " + device.name,
+          "RCCL merges these ports into a device with a new number, and would not find them; set "
+          "NCCL_NET_MERGE_LEVEL=LOC and no NCCL_NET_FORCE_MERGE, both here and for the job");
+  }
+}
+
+Findings export_advice(const Paths& paths, const Plan& plan, std::string_view setting) {
   const Machine& machine = paths.machine();
+  Findings advice;
+  if (stock_does_as_well(paths, plan))
+    advice.push_back({"file-not-needed", Severity::note, setting,
+                      "stock RCCL already does as well on this machine, and keeps its tuning if "
+                      "this is not set, so no file is needed",
+                      "leave it unset"});
+  advice.push_back(
+      {"applies-to-all", Severity::note, setting,
+       cat("it applies to every communicator of a process, and one that does not have these ",
+           count_of(machine.gpus.size(), "GPU"),
+           plan.hosts == 1 ? " on one host" : " on each of several hosts", " will fail or be slow"),
+       "set it only for a job that has no other communicators"});
+  if (plan.hosts % 2 == 1 && plan.crossing != Crossing::none)
+    advice.push_back(
+        {"rails-cross", Severity::note, setting,
+         "with an odd number of hosts, RCCL changes rail from the last host to the first",
+         "if rails are not connected to each other, plan with NCCL_CROSS_NIC=0"});
+  // A network plugin gives every NIC a maxconn, which sysfs does not have.
   const bool from_rccl =
       !machine.discovered && std::ranges::all_of(machine.nics, [](const Nic& nic) {
         return nic.max_connections.has_value();
       });
-  if (plan.hosts == 1 || from_rccl) return {};
-  return {{"nic-numbers", Severity::warning, "plan",
-           "NICs are named by number, and RCCL's network plugin may number them differently; "
-           "compare with its log, or plan from its own dump",
-           "run the job once with NCCL_TOPO_DUMP_FILE set, and give that file to -i"}};
+  if (plan.hosts > 1 && !from_rccl)
+    advice.push_back({"nic-numbers", Severity::warning, "plan",
+                      "NICs are named by number, and RCCL's network plugin may number them "
+                      "differently; compare with its log, or plan from its own dump",
+                      "run the job once with NCCL_TOPO_DUMP_FILE set, and give that file to -i"});
+  return advice;
 }
 
 }  // namespace xtopo

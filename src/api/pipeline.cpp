@@ -1,55 +1,140 @@
-// The whole pipeline. It makes three small gathers over the job, and a larger one within a domain.
+// The whole pipeline. Like hosts make three small gathers over the job, and a larger one within
+// each domain.
 #include "api/pipeline.hpp"
 
 #include "api/dumps.hpp"
-#include "check/graph_review.hpp"
 #include "job/agreement.hpp"
 #include "job/domain.hpp"
+#include "job/rail_check.hpp"
 #include "plan/channels.hpp"
 
 namespace xtopo {
+namespace {
+
+/// The steps of set_up(), and what each leaves for the next.
+class SetUp {
+ public:
+  explicit SetUp(const Group& group) : group_(group), exchange_(group) {}
+
+  /// Loads this rank's GPU, NICs and settings, and learns which ranks share its host or pod. Fuses
+  /// what those see into one machine, finds its paths, and plans its rings and trees.
+  RankTable plan_domain(const std::function<LocalView()>& find_local_view) {
+    Bytes description;
+    RankInfo info;
+    exchange_.attempt([&] {
+      local_ = find_local_view();
+      description = encode(description_of(local_, group_.rank));
+      info = make_rank_info(local_.machine, local_.settings, description);
+    });
+    const Rows infos = exchange_.gather_one(info);
+    RankTable ranks(infos);
+    exchange_.attempt([&] {
+      const std::span<const Rank> members = ranks.members(ranks.domain_of(group_.rank));
+      const Paths& paths =
+          paths_.emplace(gather_domain(exchange_, members, infos, std::move(description)),
+                         local_.settings, Job{ranks.domains(), group_.ranks});
+      exchange_.report(paths.graph().findings);
+      exchange_.report(dump_topology(local_, group_.rank, paths));
+      plan_ = plan_alone(local_, paths);
+    });
+    return ranks;
+  }
+
+  /// Learns whether all domains have the same plan. If not, agrees with them on rails, plans again,
+  /// and learns their plans.
+  SharedBytes agree(const RankTable& ranks) {
+    Bytes own;
+    Bytes offer;
+    exchange_.attempt([&] {
+      const DomainPlan alone = described();
+      own = encode(alone);
+      offer = encode(DomainOffer{own_offer(), hash_bytes(own), alone.ring_figures.bandwidth});
+      alone_.assign(ranks.domains(), alone.ring_figures.bandwidth);
+    });
+    const NetworkAddress address =
+        network_address(local_.settings.network_address.value_or(""),
+                        local_.settings.network_address_pattern.value_or(""));
+    SharedBytes shared = share_by_domain(exchange_, ranks, std::move(offer), address);
+    hosts_differ_ = shared.senders.size() > 1;
+    if (!hosts_differ_) {
+      shared.bytes = {std::move(own)};
+      return shared;
+    }
+    std::vector<DomainOffer> offers;
+    exchange_.attempt([&] {
+      offers = offers_in(shared);
+      std::ranges::transform(shared.kind_of_domain, alone_.begin(),
+                             [&](int kind) { return offers[kind].delivers; });
+      keep_to_rails_ = std::ranges::any_of(
+          offers, [](const DomainOffer& other) { return other.offer.keeps_to_rails; });
+    });
+    agree_on_rails(exchange_, shared.senders, offers, paths(), local_.graph_file.has_value(),
+                   plan_);
+    exchange_.attempt([&] { own = encode(described()); });
+    return share_by_domain(exchange_, ranks, std::move(own), address);
+  }
+
+  /// Joins the plans, and hears from the host that limits the job what is wrong with it.
+  JobState join(RankTable ranks, const SharedBytes& plans) {
+    std::optional<JobPlan> job;
+    Bytes limit;
+    exchange_.attempt([&] {
+      job.emplace(std::move(ranks), plans, alone_);
+      exchange_.report(plan_.findings);
+      exchange_.report(check_rails(*job, keep_to_rails_ || local_.settings.cross_nic == 0));
+      exchange_.report(dump_graphs(local_, group_.rank, paths(), plan_));
+      if (local_.share_of_links) rate_again(paths().limited_to(*local_.share_of_links), plan_);
+      if (job->summary().limiting_rank == group_.rank) limit = encode(check_host(local_, paths()));
+    });
+    Findings findings;
+    if (hosts_differ_) {
+      limit = broadcast(exchange_, limit);
+      exchange_.attempt(
+          [&] { findings = limit.empty() ? Findings{} : decode_as<Findings>(limit); });
+    }
+    exchange_.gather({});  // So that no rank succeeds where another has failed.
+    const RoundTable rounds(job.value());
+    return {group_.rank,        std::move(local_),      std::move(paths_).value(),
+            std::move(plan_),   std::move(job).value(), rounds,
+            std::move(findings)};
+  }
+
+ private:
+  [[nodiscard]] const Paths& paths() const { return paths_.value(); }
+
+  [[nodiscard]] DomainPlan described() const {
+    if (!local_.share_of_links)
+      return describe_plan(paths(), plan_, local_.most_channels, hosts_differ_);
+    const Paths limited = paths().limited_to(*local_.share_of_links);
+    Plan plan = plan_;
+    rate_again(limited, plan);
+    return describe_plan(limited, plan, local_.most_channels, hosts_differ_);
+  }
+
+  [[nodiscard]] HostOffer own_offer() const {
+    HostOffer offer = make_offer(paths(), plan_, local_.graph_file.has_value());
+    offer.most_channels =
+        std::min(offer.most_channels, static_cast<std::uint32_t>(local_.most_channels));
+    return offer;
+  }
+
+  const Group& group_;
+  Exchange exchange_;
+  LocalView local_;
+  std::optional<Paths> paths_;
+  Plan plan_;
+  bool hosts_differ_ = false;
+  bool keep_to_rails_ = false;    ///< Some host has NCCL_CROSS_NIC=0.
+  std::vector<Bandwidth> alone_;  ///< By domain, what it would deliver among its like.
+};
+
+}  // namespace
 
 JobState set_up(const Group& group, const std::function<LocalView()>& find_local_view) {
-  Exchange exchange(group);
-
-  // 1. Load this rank's GPU, NICs and settings, and learn which ranks share its host or pod.
-  LocalView local;
-  std::vector<std::byte> description;
-  RankInfo info;
-  exchange.attempt([&] {
-    local = find_local_view();
-    description = encode(description_of(local, group.rank));
-    info = make_rank_info(local.machine, local.settings, description);
-  });
-  const Rows infos = exchange.gather_one(info);
-  RankTable ranks(infos);
-  const int domain = ranks.domain_of(group.rank);
-
-  // 2. Fuse what those ranks see into one machine, find its paths, and plan its rings and trees.
-  std::optional<Paths> paths;
-  Plan plan;
-  exchange.attempt([&] {
-    paths.emplace(gather_domain(exchange, ranks.members(domain), infos, std::move(description)),
-                  local.settings, Job{ranks.domains(), group.ranks});
-    exchange.report(paths->graph().findings);
-    exchange.report(dump_topology(local, group.rank, *paths));
-    plan = make_plan(*paths);
-    if (local.graph_file) plan = follow(*paths, channels_of(*paths, *local.graph_file), plan);
-  });
-
-  // 3. Agree with the other hosts on the number of channels, and learn every rank's place in each.
-  const std::size_t channels = agree_on_channels(exchange, ranks, plan, local.settings);
-  std::vector<std::byte> record(SeatTable::record_size(channels));
-  exchange.attempt([&] {
-    require_graph_file_fits(local, plan, channels);
-    plan = with_channel_count(*paths, std::move(plan), channels);
-    exchange.report(plan.findings);
-    exchange.report(dump_graphs(local, group.rank, *paths, plan));
-    record = SeatTable::record(*paths, plan, domain, paths->gpu_of(group.rank).value());
-  });
-  SeatTable seats(std::move(ranks), exchange.gather(record), channels);
-  exchange.report(rail_changes(seats, local.settings));
-  return {group.rank, std::move(local), std::move(*paths), std::move(plan), std::move(seats)};
+  SetUp steps(group);
+  RankTable ranks = steps.plan_domain(find_local_view);
+  const SharedBytes plans = steps.agree(ranks);
+  return steps.join(std::move(ranks), plans);
 }
 
 }  // namespace xtopo

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "api/local_view.hpp"
-#include "job/seat_table.hpp"
+#include "job/job_plan.hpp"
+#include "job/peers.hpp"
 
 namespace xtopo {
 
@@ -12,7 +13,10 @@ struct JobState {
   LocalView local;
   Paths paths;
   Plan plan;
-  SeatTable seats;
+  JobPlan job;
+  RoundTable rounds;
+  Findings limiting_findings;
+  std::vector<Rank> parent_ranks = {};  ///< Only after a split by colour.
 };
 
 /// Every rank of the group calls this. If any step throws on one rank, including `find_local_view`,

@@ -32,7 +32,8 @@ Replay replay_of(MemorySource tree, const std::string& name);
 /// The same for a capture that has been unpacked.
 Replay replay_directory(const FileSource& directory, const std::string& name);
 
-/// Settings that a capture neither records nor replays, since they name files of one machine.
+/// Settings that a capture neither records nor replays, since they name files or switches of one
+/// site.
 bool names_a_path(const Assignment& assignment);
 
 }  // namespace xtopo

@@ -78,8 +78,8 @@ class Recorder final : public FileSource {
 }  // namespace
 
 bool names_a_path(const Assignment& assignment) {
-  return trim(assignment.name).ends_with("_FILE") || assignment.name == "ROCM_PATH" ||
-         assignment.name == "XTOPO_HIP_LIBRARY";
+  return trim(assignment.name).ends_with("_FILE") || assignment.name.starts_with("SLURM_") ||
+         assignment.name == "ROCM_PATH" || assignment.name == "XTOPO_HIP_LIBRARY";
 }
 
 Capture record(const FileSource& files, Recording recording) {

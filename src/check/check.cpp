@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "check/graph_review.hpp"
 #include "check/rules.hpp"
+#include "check/stock_rccl.hpp"
 #include "topo/tree.hpp"
 #include "xml/topology_file.hpp"
 
@@ -31,10 +32,8 @@ Findings check_graph_file(const Paths& paths, const GraphFile& graphs) {
     if (paths.settings().graph_file == graphs.file)
       finding.message += cat("; the file comes from ", cite(paths.settings(), "NCCL_GRAPH_FILE"));
   }
-  const std::vector<Channel>& rings = result.channels.rings;
-  const std::optional<Rating> ours = rings.empty() ? std::nullopt : ring_rating(paths);
-  if (!ours) return result.findings;
-  return shortfall_of(graphs.file, rate_rings(paths, rings).bandwidth, ours->bandwidth);
+  if (result.channels.rings.empty() || !ring_rating(paths)) return result.findings;
+  return graph_file_costs(paths, make_plan(paths), graphs, result.channels);
 }
 
 Finding warning_at(const Machine& file, const Markup& markup, FindingId id,

@@ -110,13 +110,8 @@ class Reviewer {
     if (!channel.entry && hosts > 1)
       return "this channel has no NICs, but the job has several hosts";
     if (channel.entry && hosts == 1) return "this channel has NICs, but the job has one host";
-    std::vector<Hop> hops;
-    if (is_ring) {
-      hops = ring_hops({&channel, 1});
-    } else {
-      add_tree_hops(channel, hosts, hops);
-    }
-    for (const Hop& hop : hops) {
+    for (const Hop& hop :
+         is_ring ? ring_hops({&channel, 1}) : tree_hops({&channel, 1}, hosts, false)) {
       if (path_of(paths_, hop).path_class == PathClass::dis)
         return "this channel is invalid: there is no path from " + name_of(paths_.machine(), hop);
     }

@@ -6,6 +6,7 @@
 
 #include "base/finding_ids.hpp"
 #include "base/text.hpp"
+#include "plan/rccl_channels.hpp"
 
 namespace xtopo {
 namespace {
@@ -13,7 +14,8 @@ namespace {
 /// The channels that RCCL would run on these GPUs if nothing limited it. This is a floor: it
 /// doubles its rings at least.
 std::size_t expected_channels(const Paths& paths, const Plan& plan) {
-  return 2 * std::min(plan.rings.size(), paths.machine().gpus.size());
+  return std::min(RcclChannels(paths).usual(),
+                  2 * std::min(plan.rings.size(), paths.machine().gpus.size()));
 }
 
 /// The setting that holds the job to `channels`, if one does.

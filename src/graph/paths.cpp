@@ -66,4 +66,18 @@ Path Paths::gpu_to_cpu(GpuIndex gpu, CpuIndex cpu) const {
   return route_through_cpu(graph_, graph_.gpu_nodes[gpu], graph_.cpu_nodes[cpu]);
 }
 
+Flush Paths::flush(GpuIndex gpu, NicIndex nic) const {
+  if (nic_to_gpu(nic, gpu).staged) return Flush::never;
+  return settings_.net_force_flush || machine_.nics[nic].force_flush == true
+             ? Flush::always
+             : Flush::unless_managed;
+}
+
+Paths Paths::limited_to(const ByLink<Bandwidth>& capacities) const {
+  Paths limited = *this;
+  for (const LinkId link : graph_.links.indices())
+    limited.graph_.links[link].capacity = std::min(graph_.links[link].capacity, capacities[link]);
+  return limited;
+}
+
 }  // namespace xtopo

@@ -1,46 +1,48 @@
 #include "job/agreement.hpp"
 
-#include <algorithm>
-#include <numeric>
-
-#include "plan/channels.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 
 namespace xtopo {
-
 namespace {
 
-std::size_t common_channel_count(std::span<const ChannelOffer> offers) {
-  std::size_t most = kDefaultRings;
-  std::size_t multiple = 1;
-  for (const ChannelOffer& offer : offers) {
-    most = std::max<std::size_t>({most, offer.channels, offer.most});
-    if (multiple <= kMaxChannels) multiple = std::lcm(multiple, offer.channels);
-  }
-  for (const ChannelOffer& offer : offers)
-    most = std::min(most, offer.most == 0 ? kMaxChannels : offer.most);
-  if (multiple <= most) return multiple;
-  const std::size_t slowest = std::ranges::min(offers, {}, &ChannelOffer::bandwidth).channels;
-  return slowest > most ? most : most / slowest * slowest;
+bool is_valid_pattern(const RailPattern& pattern) {
+  const std::size_t channels = pattern.first.size();
+  return channels > 0 && channels <= kMaxChannels && pattern.second.size() == channels &&
+         (pattern.last.empty() || pattern.last.size() == channels);
 }
 
 }  // namespace
 
-std::size_t agree_on_channels(Exchange& exchange, const RankTable& ranks, const Plan& plan,
-                              const Settings& settings) {
-  const Rows rows = exchange.gather_one(
-      ChannelOffer{plan.ring_rating.bandwidth, static_cast<std::uint32_t>(plan.rings.size()),
-                   std::min<std::uint32_t>(settings.max_nchannels.value_or(0), kMaxChannels)});
-  std::vector<ChannelOffer> offers;
-  offers.reserve(ranks.domains());
-  for (int domain = 0; domain < ranks.domains(); ++domain) {
-    const Rank first = ranks.members(domain).front();
-    const auto offer = rows.get<ChannelOffer>(number(first), sizeof(RecordHeader));
-    const bool valid = offer.bandwidth >= Bandwidth{} && offer.channels > 0 &&
-                       std::max(offer.channels, offer.most) <= kMaxChannels;
-    if (!valid) throw_bad_record(first, "channel count");
-    offers.push_back(offer);
+std::vector<DomainOffer> offers_in(const SharedBytes& offers) {
+  std::vector<DomainOffer> all;
+  for (const Bytes& bytes : offers.bytes) {
+    const HostOffer& offer = all.emplace_back(decode_as<DomainOffer>(bytes)).offer;
+    if (offer.channels == 0 || offer.most_channels == 0 || offer.ports.empty())
+      throw_bad_record(offers.senders[all.size() - 1], "offer");
   }
-  return common_channel_count(offers);
+  return all;
+}
+
+void agree_on_rails(Exchange& exchange, std::span<const Rank> senders,
+                    std::span<const DomainOffer> offers, const Paths& paths, bool is_fixed,
+                    Plan& plan) {
+  Rank decider{};
+  Bytes decided;
+  exchange.attempt([&] {
+    std::vector<HostOffer> all;
+    for (const DomainOffer& domain : offers) all.push_back(domain.offer);
+    require_common_network(
+        all, [&](std::size_t kind) { return cat("the host of rank ", senders[kind]); });
+    decider = senders[deciding_offer(all)];
+    if (decider == exchange.rank()) decided = encode(decide_rails(paths, plan, is_fixed, all));
+  });
+  decided = broadcast(exchange, decided);
+  exchange.attempt([&] {
+    const auto pattern = decode_as<RailPattern>(decided);
+    if (!is_valid_pattern(pattern)) throw_bad_record(decider, "choice of rails");
+    plan = plan_to_rails(paths, std::move(plan), is_fixed, pattern);
+  });
 }
 
 }  // namespace xtopo

@@ -1,22 +1,18 @@
-// Hosts that differ each plan for themselves, and must then run the same number of channels.
+// Hosts that differ each plan for themselves, and must then agree on the rail of each channel.
 #pragma once
 
-#include "job/rank_table.hpp"
-#include "xtopo/plan.hpp"
+#include "job/sharing.hpp"
+#include "job/wire_format.hpp"
 
 namespace xtopo {
 
-/// What a host would run if all were like it.
-struct ChannelOffer {
-  Bandwidth bandwidth;
-  std::uint32_t channels = 0;
-  std::uint32_t most = 0;  ///< NCCL_MAX_NCHANNELS, or 0.
-};
+/// The offer of each kind of domain. For use inside Exchange::attempt().
+std::vector<DomainOffer> offers_in(const SharedBytes& offers);
 
-/// Gathers every rank's offer. If the limits allow, the result is a count at which every host
-/// repeats its own channels whole, and loses nothing. Otherwise it is the largest that suits the
-/// slowest host.
-std::size_t agree_on_channels(Exchange& exchange, const RankTable& ranks, const Plan& plan,
-                              const Settings& settings);
+/// Every rank calls this, with those offers and their senders. The first rank of the deciding
+/// domain tells the others the rails, and each changes `plan` to keep to them.
+void agree_on_rails(Exchange& exchange, std::span<const Rank> senders,
+                    std::span<const DomainOffer> offers, const Paths& paths, bool is_fixed,
+                    Plan& plan);
 
 }  // namespace xtopo

@@ -10,6 +10,7 @@ namespace xtopo {
 namespace {
 
 constexpr std::size_t kLongestMessage = 512;
+constexpr std::int64_t kFanOut = 8;
 
 }  // namespace
 
@@ -24,7 +25,10 @@ Exchange::Exchange(const Group& group) : group_(group) {
 }
 
 void Exchange::attempt(const std::function<void()>& step) {
-  if (failure_) return;
+  if (!failure_) run_and_keep_failure(step);
+}
+
+void Exchange::run_and_keep_failure(const std::function<void()>& step) {
   try {
     step();
   } catch (const std::exception& error) {
@@ -69,6 +73,31 @@ Rows Exchange::gather_among(std::span<const Rank> ranks, std::span<const std::by
     cannot_continue_ = false;
   }
   return rows;
+}
+
+std::vector<std::byte> Exchange::merge(std::vector<std::byte> bytes) {
+  // Among this rank and its siblings, which are `stride` apart.
+  const auto merge_level = [&](std::int64_t stride) {
+    const std::int64_t first = number(rank()) / (stride * kFanOut) * (stride * kFanOut);
+    const std::int64_t end = std::min<std::int64_t>(first + stride * kFanOut, group_.ranks);
+    // Even after a failure, since the siblings are waiting.
+    run_and_keep_failure([&] {
+      std::vector<Rank> siblings;
+      for (std::int64_t other = first; other < end; other += stride)
+        siblings.push_back(static_cast<Rank>(other));
+      const Rows rows = gather_among(siblings, bytes);
+      for (std::size_t sibling = 0; sibling < rows.size(); ++sibling)
+        std::ranges::transform(bytes, rows.row(sibling), bytes.begin(), std::bit_or());
+    });
+  };
+  if (bytes.empty()) return bytes;
+  std::int64_t stride = 1;
+  for (; stride < group_.ranks && number(rank()) % stride == 0; stride *= kFanOut)
+    merge_level(stride);
+  for (stride /= kFanOut; stride > 0; stride /= kFanOut) {
+    if (stride * kFanOut < group_.ranks) merge_level(stride);  // The top level has it all already.
+  }
+  return bytes;
 }
 
 /// In pieces, so that no rank needs room for a whole message from every other.

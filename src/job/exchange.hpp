@@ -56,7 +56,7 @@ class Exchange {
   void attempt(const std::function<void()>& step);
   void report(const Findings& findings) const;
 
-  /// Each row is an RecordHeader, then that rank's record. If any rank has failed, throws on all.
+  /// Each row is a RecordHeader, then that rank's record. If any rank has failed, throws on all.
   Rows gather(std::span<const std::byte> record);
   template <typename Record>
   Rows gather_one(const Record& record) {
@@ -65,7 +65,13 @@ class Exchange {
   /// For use inside attempt(), before anything there that could fail on one rank alone.
   Rows gather_among(std::span<const Rank> ranks, std::span<const std::byte> row);
 
+  /// Every rank passes as many bytes, and all get their bitwise OR. It goes up a tree of small
+  /// gathers and down again, so a rank receives a few copies and not one from every other. A
+  /// failure shows in the next attempt() and gather().
+  std::vector<std::byte> merge(std::vector<std::byte> bytes);
+
  private:
+  void run_and_keep_failure(const std::function<void()>& step);
   std::string receive_failure(RecordHeader from);
 
   const Group& group_;

@@ -37,7 +37,7 @@ class RankTable {
   [[nodiscard]] int domain_of(Rank rank) const;
   [[nodiscard]] Whereabouts whereabouts(Rank rank) const;
   /// Ascending.
-  [[nodiscard]] const std::vector<Rank>& members(int domain) const { return members_[domain]; }
+  [[nodiscard]] std::span<const Rank> members(int domain) const { return members_[domain]; }
 
  private:
   std::vector<int> host_of_;

@@ -30,7 +30,7 @@ struct ByteReader {
     bytes = bytes.subspan(size);
   }
   void expect(std::size_t size) const {
-    if (size > bytes.size()) throw Error("a rank's description", "it is cut short");
+    if (size > bytes.size()) throw Error("a rank's message", "it is cut short");
   }
 };
 
@@ -71,6 +71,11 @@ class Walk {
   template <typename T>
   void visit(std::vector<T>& items) {
     resize(items);
+    for (T& item : items) visit(item);
+  }
+
+  template <typename T, std::size_t kSize>
+  void visit(std::array<T, kSize>& items) {
     for (T& item : items) visit(item);
   }
 
@@ -128,7 +133,7 @@ class Walk {
 
   void visit(Nic& nic) {
     attributes(nic);
-    (*this)(nic.parent, nic.markup);
+    (*this)(nic.parent, nic.force_flush, nic.markup);
   }
 
   void visit(RankDescription& description) {
@@ -137,25 +142,82 @@ class Walk {
             description.planning_settings);
   }
 
+  void visit(Bandwidth& bandwidth) { visit(bandwidth.gb_per_s); }
+  void visit(Endpoint& end) { (*this)(end.link_layer, end.rail, end.plane); }
+  void visit(HostOffer::Port& port) { (*this)(port.endpoint, port.capacity); }
+  void visit(RailPattern& rails) {
+    (*this)(rails.bandwidth, rails.first, rails.second, rails.last);
+  }
+  void visit(MemberPort& port) { (*this)(port.dev, port.endpoint); }
+  void visit(Passage& way) { (*this)(way.members, way.entry, way.exit); }
+  void visit(WireRatings& wires) { (*this)(wires.xgmi, wires.inner, wires.pcie, wires.nic); }
+
+  void visit(DomainOffer& domain) {
+    HostOffer& offer = domain.offer;
+    (*this)(offer.bandwidth, offer.channels, offer.most_channels, offer.keeps_to_rails,
+            offer.is_fixed, offer.ports, domain.plan_hash, domain.delivers);
+  }
+
+  void visit(GraphSummary& graph) {
+    (*this)(graph.balanced, graph.bandwidth, graph.bound, graph.within, graph.between,
+            graph.nic_latency_us, graph.between_gpus, graph.to_nics);
+  }
+
+  void visit(JobRatings& job) {
+    (*this)(job.ranks_per_host, job.channels, job.distinct_rings, job.rings, job.trees,
+            job.pairs_in, job.pairs_out, job.shift, job.fitted_gpu, job.peers_over_pcie, job.staged,
+            job.sockets);
+  }
+
+  void visit(DomainPlan& plan) {
+    (*this)(plan.rings, plan.trees, plan.own_ports, plan.by_gpu, plan.partitions, plan.ring_figures,
+            plan.tree_figures, plan.ratings, plan.network, plan.p2p_channels_per_peer,
+            plan.cpu_kind);
+  }
+
+  void visit(PciLocation& location) { (*this)(location.host, location.address); }
+
+  void visit(Finding& finding) {
+    (*this)(finding.id, finding.severity, finding.where, finding.message, finding.fix, finding.lost,
+            finding.devices);
+  }
+
   Wire& wire_;
 };
 
 }  // namespace
 
-std::vector<std::byte> encode(RankDescription description) {
+template <typename Message>
+std::vector<std::byte> encode(Message message) {
   ByteWriter writer;
-  Walk{writer}(description);
+  Walk{writer}(message);
   return std::move(writer.bytes);
 }
 
-std::optional<RankDescription> decode(std::span<const std::byte> bytes) try {
-  RankDescription description;
+template <typename Message>
+Message decode_as(std::span<const std::byte> bytes) {
+  Message message;
   ByteReader reader{bytes};
-  Walk{reader}(description);
+  Walk{reader}(message);
+  if (!reader.bytes.empty()) throw Error("a rank's message", "it has bytes to spare");
+  return message;
+}
+
+template std::vector<std::byte> encode(RankDescription);
+template std::vector<std::byte> encode(DomainOffer);
+template std::vector<std::byte> encode(RailPattern);
+template std::vector<std::byte> encode(DomainPlan);
+template std::vector<std::byte> encode(Findings);
+template DomainOffer decode_as(std::span<const std::byte>);
+template RailPattern decode_as(std::span<const std::byte>);
+template DomainPlan decode_as(std::span<const std::byte>);
+template Findings decode_as(std::span<const std::byte>);
+
+std::optional<RankDescription> decode(std::span<const std::byte> bytes) try {
+  auto description = decode_as<RankDescription>(bytes);
   const Machine& machine = description.machine;
   require_valid_tree(machine);
-  const bool valid = reader.bytes.empty() && machine.gpus.size() == 1 &&
-                     machine.gpus.front().rank &&
+  const bool valid = machine.gpus.size() == 1 && machine.gpus.front().rank &&
                      std::ranges::all_of(machine.nics, [](const Nic& nic) {
                        return usable(nic) && nic.link_layer <= LinkLayer::socket;
                      });

@@ -25,6 +25,25 @@ Bound cut_bound(const Graph& graph, std::vector<LinkId> links, const std::string
   return {total, std::move(links), std::move(reason)};
 }
 
+std::vector<LinkId> links_to_network(const Graph& graph, std::span<const NicIndex> nics) {
+  std::map<LinkId, std::vector<LinkId>> ports_by_uplink;
+  for (const NicIndex nic : nics) {
+    const LinkId port = graph.nodes[graph.nic_nodes[nic]].down.value();
+    std::vector<LinkId>& ports = ports_by_uplink[graph.nodes[graph.links[port].from].down.value()];
+    if (std::ranges::count(ports, port) == 0) ports.push_back(port);
+  }
+  // Each adapter is limited by its ports, or by the PCIe link that they share.
+  std::vector<LinkId> links;
+  for (const auto& [uplink, ports] : ports_by_uplink) {
+    if (graph.links[uplink].capacity < total_capacity(graph, ports)) {
+      links.push_back(uplink);
+    } else {
+      links.insert(links.end(), ports.begin(), ports.end());
+    }
+  }
+  return links;
+}
+
 }  // namespace
 
 bool exceeds(Bandwidth rating, Bandwidth bound) {
@@ -94,23 +113,11 @@ Bound bound_within_one_gpu(const Paths& paths) {
 }
 
 Bound bound_by_nics(const Paths& paths, std::span<const NicIndex> nics) {
-  const Graph& graph = paths.graph();
-  std::map<LinkId, std::vector<LinkId>> ports_by_uplink;
-  for (const NicIndex nic : nics) {
-    const LinkId port = graph.nodes[graph.nic_nodes[nic]].down.value();
-    std::vector<LinkId>& ports = ports_by_uplink[graph.nodes[graph.links[port].from].down.value()];
-    if (std::ranges::count(ports, port) == 0) ports.push_back(port);
-  }
-  // Each adapter is limited by its ports, or by the PCIe link that they share.
-  std::vector<LinkId> links;
-  for (const auto& [uplink, ports] : ports_by_uplink) {
-    if (graph.links[uplink].capacity < total_capacity(graph, ports)) {
-      links.push_back(uplink);
-    } else {
-      links.insert(links.end(), ports.begin(), ports.end());
-    }
-  }
-  return cut_bound(graph, std::move(links), "the host");
+  return cut_bound(paths.graph(), links_to_network(paths.graph(), nics), "the host");
+}
+
+Bandwidth nic_capacity(const Graph& graph, std::span<const NicIndex> nics) {
+  return total_capacity(graph, links_to_network(graph, nics));
 }
 
 }  // namespace xtopo

@@ -27,4 +27,7 @@ Bound bound_within_one_gpu(const Paths& paths);
 /// For rings that leave the host by these NICs.
 Bound bound_by_nics(const Paths& paths, std::span<const NicIndex> nics);
 
+/// The same figure, without its reason.
+Bandwidth nic_capacity(const Graph& graph, std::span<const NicIndex> nics);
+
 }  // namespace xtopo

@@ -19,6 +19,14 @@ class ChannelLimits {
         most_distinct_(settings.max_nchannels ? most_ : kDefaultRings),
         least_(std::clamp<std::size_t>(settings.min_nchannels.value_or(1), 1, most_)) {}
 
+  /// The same, with no more than `count` channels.
+  [[nodiscard]] ChannelLimits at_most(std::size_t count) const {
+    ChannelLimits limits = *this;
+    for (std::size_t* limit : {&limits.most_, &limits.most_distinct_, &limits.least_})
+      *limit = std::clamp<std::size_t>(count, 1, *limit);
+    return limits;
+  }
+
   [[nodiscard]] std::size_t most() const { return most_; }
 
   /// A set of rings is only ever repeated whole, so that the load stays even.
@@ -43,13 +51,18 @@ class ChannelLimits {
 /// Repeats a plan's channels until there are `count`, which is a multiple of their number.
 inline void repeat_channels(Plan& plan, std::size_t count) {
   const std::size_t distinct = plan.rings.size();
-  for (std::vector<Channel>* channels : {&plan.rings, &plan.odd_rings, &plan.trees}) {
+  for (std::vector<Channel>* channels : {&plan.rings, &plan.odd_rings, &plan.closing_rings.front(),
+                                         &plan.closing_rings.back(), &plan.trees}) {
+    if (channels->empty()) continue;
     channels->resize(count);
     for (std::size_t i = distinct; i < count; ++i) (*channels)[i] = (*channels)[i - distinct];
   }
 }
 
-/// `plan` with `count` channels: repeated if they divide it, else planned again.
-Plan with_channel_count(const Paths& paths, Plan plan, std::size_t count);
+/// make_plan() over these NICs, and within these limits.
+Plan plan_over(const Paths& paths, std::vector<NicIndex> nics, const ChannelLimits& limits);
+
+/// Brings the ratings up to date with the channels.
+void rate_again(const Paths& paths, Plan& plan);
 
 }  // namespace xtopo

@@ -61,13 +61,15 @@ Plan follow(const Paths& paths, GivenChannels given, Plan plan) {
                     : any_changes_rail(paths, plan.rings) ? Crossing::unpaired
                                                           : Crossing::none;
     plan.odd_rings = given.swaps_on_odd_hosts ? with_pairs_swapped(plan.rings) : plan.rings;
+    plan.closing_rings = {};
+    plan.job_bandwidth = rating.bandwidth;
     plan.trees = make_trees(paths, plan.rings);
   }
   for (std::size_t i = 0; !given.trees.empty() && i < plan.trees.size(); ++i) {
     plan.trees[i] = given.trees[i % given.trees.size()];
     plan.trees[i].exit = plan.trees[i].entry;
   }
-  plan.tree_rating = rate_trees(paths, plan.trees);
+  rate_trees(paths, plan);
   const std::size_t distinct = plan.rings.size();
   repeat_channels(plan, distinct * std::min(limits.repeats(distinct), limits.most() / distinct));
   return plan;
@@ -75,7 +77,8 @@ Plan follow(const Paths& paths, GivenChannels given, Plan plan) {
 
 Findings shortfall_of(const std::string& origin, Bandwidth theirs, Bandwidth ours) {
   if (is_near(theirs, ours)) return {};
-  return {{"graph-slow", Severity::note, origin,
+  return {{"graph-slow",
+           theirs.gb_per_s <= 0.9 * ours.gb_per_s ? Severity::warning : Severity::note, origin,
            cat("its rings deliver ", theirs, ", where ", ours, " is possible"),
            "write another with `xtopo plan --format graph-xml`",
            Bandwidth{ours.gb_per_s - theirs.gb_per_s}}};

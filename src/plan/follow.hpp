@@ -20,7 +20,7 @@ Plan follow(const Paths& paths, GivenChannels given, Plan plan);
 /// A bound that holds for `rings`. It is the plan's own if the planner could have chosen them.
 Bound bound_for(const Paths& paths, const Plan& plan, const std::vector<Channel>& rings);
 
-/// A note if the rings from `origin` deliver less than ours.
+/// A finding if the rings from `origin` deliver less than ours.
 Findings shortfall_of(const std::string& origin, Bandwidth theirs, Bandwidth ours);
 
 }  // namespace xtopo

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "network/host_order.hpp"
 #include "xtopo/plan.hpp"
 
 namespace xtopo {
@@ -13,11 +14,13 @@ struct HostPart {
   std::optional<Dev> entry = {};
   std::optional<Dev> exit = {};
   std::optional<Dev> tree_nic = {};
+  std::optional<Dev> second_tree_nic = {};  ///< Only in a balanced tree: the second rank's.
 };
 
 /// The seat of a rank of `host`, in a job whose hosts may differ. `part_of` is asked about that
 /// host and a few others.
-Seat join_hosts(int hosts, int host, Rank rank, const std::function<HostPart(int host)>& part_of);
+Seat join_hosts(const HostOrder& order, int host, Rank rank,
+                const std::function<HostPart(int host)>& part_of);
 
 /// A rank's seat in a job of like hosts, whose ranks run host by host, in each host's rank order.
 Seat join_like_hosts(const Paths& paths, const Plan& plan, std::size_t channel, Rank rank);

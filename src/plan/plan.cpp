@@ -10,6 +10,7 @@
 #include "plan/rails.hpp"
 #include "plan/rings.hpp"
 #include "plan/trees.hpp"
+#include "plan/usable_nics.hpp"
 
 namespace xtopo {
 namespace {
@@ -30,6 +31,11 @@ void validate(const Paths& paths, const Plan& plan) {
 }  // namespace
 
 Plan make_plan(const Paths& paths) {
+  return plan_over(paths, paths.job().hosts > 1 ? usable_nics(paths) : std::vector<NicIndex>{},
+                   ChannelLimits(paths.settings()));
+}
+
+Plan plan_over(const Paths& paths, std::vector<NicIndex> nics, const ChannelLimits& limits) {
   Plan plan;
   plan.hosts = paths.job().hosts;
   if (paths.machine().gpus.empty()) throw Error("plan", "there is no ring: no GPU is visible");
@@ -38,8 +44,7 @@ Plan make_plan(const Paths& paths) {
                             " hosts: every GPU is cut off, as the host has no usable NIC"));
   }
 
-  const ChannelLimits limits(paths.settings());
-  RingChoice choice = choose_rings(paths, limits.allowed_counts());
+  RingChoice choice = choose_rings(paths, std::move(nics), limits.allowed_counts());
   plan.rings = std::move(choice.rings);
   plan.bound = std::move(choice.bound);
   plan.findings = std::move(choice.findings);
@@ -48,21 +53,27 @@ Plan make_plan(const Paths& paths) {
   plan.bound.bandwidth = bound_after_rounding(plan.bound.bandwidth, plan.ring_rating.bandwidth);
   arrange_for_odd_hosts(paths, plan);
   plan.trees = make_trees(paths, plan.rings);
-  plan.tree_rating = rate_trees(paths, plan.trees);
+  rate_trees(paths, plan);
   validate(paths, plan);
 
   repeat_channels(plan, plan.rings.size() * limits.repeats(plan.rings.size()));
   return plan;
 }
 
-Plan with_channel_count(const Paths& paths, Plan plan, std::size_t count) {
-  if (count % plan.rings.size() == 0) {
-    repeat_channels(plan, count);
-    return plan;
+void rate_again(const Paths& paths, Plan& plan) {
+  plan.ring_rating = rate_rings(paths, plan.rings);
+  plan.job_bandwidth = plan.ring_rating.bandwidth;
+  for (const std::vector<Channel>* rings :
+       {&plan.odd_rings, &plan.closing_rings.front(), &plan.closing_rings.back()}) {
+    if (!rings->empty())
+      plan.job_bandwidth = std::min(plan.job_bandwidth, rate_rings(paths, *rings).bandwidth);
   }
-  Settings settings = paths.settings();
-  settings.min_nchannels = settings.max_nchannels = static_cast<int>(count);
-  return make_plan(Paths(paths.machine(), std::move(settings), paths.job()));
+  // The rings may now use NICs that the bound left out.
+  if (exceeds(plan.ring_rating.bandwidth, plan.bound.bandwidth))
+    plan.bound = bound_by_wiring(paths);
+  plan.bound.bandwidth = bound_after_rounding(plan.bound.bandwidth, plan.ring_rating.bandwidth);
+  plan.optimal = is_near(plan.ring_rating.bandwidth, plan.bound.bandwidth);
+  rate_trees(paths, plan);
 }
 
 }  // namespace xtopo

@@ -1,11 +1,76 @@
 #include "plan/rails.hpp"
 
 #include <algorithm>
+#include <tuple>
 
-#include "base/finding_ids.hpp"
+#include "plan/given_ends.hpp"
 #include "plan/hop_table.hpp"
 
 namespace xtopo {
+namespace {
+
+using NicByChannel = std::vector<NicIndex>;
+
+NicByChannel nics_at(const std::vector<Channel>& rings, std::optional<NicIndex> Channel::* end) {
+  NicByChannel nics(rings.size());
+  std::ranges::transform(rings, nics.begin(),
+                         [&](const Channel& ring) { return (ring.*end).value(); });
+  return nics;
+}
+
+std::vector<Channel> rings_between(const Paths& paths, const NicByChannel& entries,
+                                   const NicByChannel& exits, const Plan& plan,
+                                   std::span<const Channel> at_hand = {}) {
+  std::vector<RingEnds> ends(entries.size());
+  for (std::size_t channel = 0; channel < ends.size(); ++channel)
+    ends[channel] = {{entries[channel]}, {exits[channel]}};
+  return rings_with_ends(paths, ends, plan.ring_rating.bandwidth, at_hand);
+}
+
+/// The exits dealt out again, so that as far as possible no crossing ring gets either of its own.
+NicByChannel third_nics(const Paths& paths, const NicByChannel& entries,
+                        const NicByChannel& exits) {
+  NicByChannel third = exits;
+  const auto suits = [&](std::size_t channel, NicIndex nic) {
+    const ByNic<Endpoint>& endpoints = paths.graph().endpoints;
+    return nic != entries[channel] && nic != exits[channel] &&
+           can_talk(endpoints[nic], endpoints[entries[channel]]);
+  };
+  const auto is_settled = [&](std::size_t channel) {
+    return entries[channel] == exits[channel] || suits(channel, third[channel]);
+  };
+  for (std::size_t channel = 0; channel < third.size(); ++channel) {
+    // Starting two channels on keeps mirrored pairs mirrored.
+    for (std::size_t step = 2; step <= third.size() && !is_settled(channel); ++step) {
+      const std::size_t other = (channel + step) % third.size();
+      if (entries[other] != exits[other] && suits(channel, third[other]) &&
+          suits(other, third[channel]))
+        std::swap(third[channel], third[other]);
+    }
+  }
+  return third;
+}
+
+/// Hosts alternate from rail a to b and back, so the last two must get from b to a in two steps: by
+/// way of a third rail, or else by one of them leaving as it entered.
+void close_odd_ring(const Paths& paths, Plan& plan) {
+  const NicByChannel entries = nics_at(plan.rings, &Channel::entry);
+  const NicByChannel exits = nics_at(plan.rings, &Channel::exit);
+  Bandwidth most;
+  for (const NicByChannel& between : {third_nics(paths, entries, exits), entries}) {
+    if (is_near(most, plan.job_bandwidth)) break;
+    std::array closing = {rings_between(paths, exits, between, plan, plan.odd_rings),
+                          rings_between(paths, between, entries, plan, plan.odd_rings)};
+    if (closing[0].empty() || closing[1].empty()) continue;
+    const Bandwidth delivered =
+        std::min(rate_rings(paths, closing[0]).bandwidth, rate_rings(paths, closing[1]).bandwidth);
+    if (delivered > most)
+      std::tie(plan.closing_rings, most) = std::pair(std::move(closing), delivered);
+  }
+  if (most > Bandwidth{}) plan.job_bandwidth = std::min(plan.job_bandwidth, most);
+}
+
+}  // namespace
 
 Channel reversed(const Paths& paths, const Channel& ring) {
   const ByGpu<NodeId>& nodes = paths.graph().gpu_nodes;
@@ -55,19 +120,28 @@ void arrange_for_odd_hosts(const Paths& paths, Plan& plan) {
                   : pair_up(paths, plan.rings)         ? Crossing::mirrored
                                                        : Crossing::unpaired;
   plan.odd_rings = plan.rings;
+  plan.job_bandwidth = plan.ring_rating.bandwidth;
+  if (plan.crossing == Crossing::none) return;
   if (plan.crossing == Crossing::mirrored) {
     plan.odd_rings = with_pairs_swapped(std::move(plan.odd_rings));
-  } else if (plan.crossing == Crossing::unpaired) {
+  } else {
+    // A one-way link can make the reversed rings slower. Then others are searched for.
     for (Channel& ring : plan.odd_rings) ring = reversed(paths, ring);
-    // A one-way link can make the reversed rings slower. Then they change rail instead.
-    const Rating backwards = rate_rings(paths, plan.odd_rings);
-    if (backwards.bandwidth >= plan.ring_rating.bandwidth) return;
-    plan.odd_rings = plan.rings;
-    plan.findings.push_back(
-        {"rails-cross", Severity::note, "plan",
-         "some links are slower in one direction, so rings change rail between hosts",
-         "mend the one-way links, or set NCCL_CROSS_NIC=0"});
+    std::vector<Channel> back =
+        rings_between(paths, nics_at(plan.rings, &Channel::exit),
+                      nics_at(plan.rings, &Channel::entry), plan, plan.odd_rings);
+    plan.odd_rings = back.empty() ? plan.rings : std::move(back);
+    plan.job_bandwidth = std::min(plan.job_bandwidth, rate_rings(paths, plan.odd_rings).bandwidth);
   }
+  if (plan.hosts % 2 == 1) close_odd_ring(paths, plan);
+
+  // Under NCCL_CROSS_NIC=1 the network joins its rails, so keeping to them is not worth a loss.
+  if (paths.settings().cross_nic != 1 || is_near(plan.job_bandwidth, plan.ring_rating.bandwidth))
+    return;
+  plan.odd_rings =
+      plan.crossing == Crossing::mirrored ? with_pairs_swapped(plan.rings) : plan.rings;
+  plan.closing_rings = {};
+  plan.job_bandwidth = plan.ring_rating.bandwidth;
 }
 
 }  // namespace xtopo

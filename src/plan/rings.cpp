@@ -10,7 +10,6 @@
 #include "plan/bounds.hpp"
 #include "plan/explain.hpp"
 #include "plan/rails.hpp"
-#include "plan/usable_nics.hpp"
 #include "solve/solver.hpp"
 #include "topo/device_name.hpp"
 
@@ -43,9 +42,10 @@ std::vector<PathClass> classes_of(const std::vector<HopTable::Pair>& pairs, Path
 
 class RingChooser {
  public:
-  RingChooser(const Paths& paths, const std::vector<std::size_t>& counts)
+  RingChooser(const Paths& paths, std::vector<NicIndex> nics,
+              const std::vector<std::size_t>& counts)
       : paths_(paths),
-        hops_(paths, paths.job().hosts > 1 ? usable_nics(paths) : std::vector<NicIndex>{}),
+        hops_(paths, std::move(nics)),
         counts_(counts),
         must_keep_rail_(paths.settings().cross_nic == 0) {}
 
@@ -239,8 +239,9 @@ class RingChooser {
 
 }  // namespace
 
-RingChoice choose_rings(const Paths& paths, const std::vector<std::size_t>& counts) {
-  return RingChooser(paths, counts).choose();
+RingChoice choose_rings(const Paths& paths, std::vector<NicIndex> nics,
+                        const std::vector<std::size_t>& counts) {
+  return RingChooser(paths, std::move(nics), counts).choose();
 }
 
 }  // namespace xtopo

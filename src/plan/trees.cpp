@@ -1,9 +1,12 @@
 #include "plan/trees.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "graph/policy.hpp"
 #include "network/host_trees.hpp"
+#include "plan/bounds.hpp"
 
 namespace xtopo {
 namespace {
@@ -20,6 +23,32 @@ double busiest_share(int hosts) {
     most = std::max(most, hops);
   }
   return static_cast<double>(most) / 2;
+}
+
+/// A chain of n GPUs makes 2 (n - 1) hops between them, and each hop leaves some GPU. Each of a
+/// GPU's partitions but one is also left twice within it.
+Bandwidth bound_on_trees(const Paths& paths) {
+  const Graph& graph = paths.graph();
+  const std::vector<Partitions> gpus = physical_gpus(paths.machine());
+  double least = std::numeric_limits<double>::infinity();
+  double over_links = 0;
+  double over_pcie = 0;
+  for (const Partitions& partitions : gpus) {
+    const Node& node = graph.nodes[graph.gpu_nodes[partitions.front()]];
+    for (const LinkId link : node.across) over_links += graph.links[link].capacity.gb_per_s;
+    over_pcie += graph.links[node.up.value()].capacity.gb_per_s;
+    if (partitions.size() > 1)
+      least = std::min(least, graph.links[node.inner_fabric].capacity.gb_per_s /
+                                  static_cast<double>(2 * partitions.size() - 2));
+  }
+  if (const auto hops = static_cast<double>(2 * gpus.size() - 2); hops > 0)
+    least = std::min(least, std::max(over_links / hops, std::min((over_links + over_pcie) / hops,
+                                                                 indirect_limit(paths).gb_per_s)));
+  if (paths.job().hosts > 1)
+    least =
+        std::min(least, nic_capacity(graph, paths.machine().nics.indices().to_vector()).gb_per_s /
+                            busiest_share(paths.job().hosts));
+  return {std::isfinite(least) ? least : 0};
 }
 
 }  // namespace
@@ -53,28 +82,37 @@ std::vector<Channel> make_trees(const Paths& paths, std::span<const Channel> rin
   return trees;
 }
 
-void add_tree_hops(const Channel& tree, int hosts, std::vector<Hop>& hops) {
-  for (std::size_t i = 1; i < tree.gpus.size(); ++i) {
-    hops.push_back({tree.gpus[i - 1], tree.gpus[i]});
-    hops.push_back({tree.gpus[i], tree.gpus[i - 1]});
-  }
-  if (!tree.entry) return;
-  const double share = busiest_share(hosts);
-  hops.push_back({*tree.entry, tree.gpus.front(), share});
-  hops.push_back({tree.gpus.front(), *tree.entry, share});
-}
-
-std::vector<Hop> tree_hops(const Plan& plan) {
+std::vector<Hop> tree_hops(std::span<const Channel> trees, int hosts, bool balanced) {
+  // In one of the two trees, the second GPU serves one child.
+  const double second_share = balanced ? 0.5 : 0;
+  const double first_share = busiest_share(hosts) - second_share;
   std::vector<Hop> hops;
-  for (const Channel& tree : plan.trees) add_tree_hops(tree, plan.hosts, hops);
+  hops.reserve(2 * trees.size() * (trees.front().gpus.size() + 1));
+  const auto add_both_ways = [&](Hop::End a, Hop::End b, double share) {
+    hops.push_back({a, b, share});
+    hops.push_back({b, a, share});
+  };
+  for (const Channel& tree : trees) {
+    for (std::size_t i = 1; i < tree.gpus.size(); ++i)
+      add_both_ways(tree.gpus[i - 1], tree.gpus[i], 1);
+    if (tree.entry) add_both_ways(*tree.entry, tree.gpus[0], first_share);
+    if (tree.entry && balanced) add_both_ways(*tree.entry, tree.gpus.at(1), second_share);
+  }
   return hops;
 }
 
-Rating rate_trees(const Paths& paths, std::span<const Channel> trees) {
-  std::vector<Hop> hops;
-  hops.reserve(2 * trees.size() * paths.machine().gpus.size());
-  for (const Channel& tree : trees) add_tree_hops(tree, paths.job().hosts, hops);
-  return Load(paths, hops).rating(trees.size());
+void rate_trees(const Paths& paths, Plan& plan) {
+  const auto rating = [&](bool balanced) {
+    return Load(paths, tree_hops(plan.trees, plan.hosts, balanced)).rating(plan.trees.size());
+  };
+  plan.tree_rating = rating(false);
+  plan.balanced_trees = false;
+  plan.tree_bound = bound_on_trees(paths);
+  if (plan.hosts <= 2 || paths.machine().gpus.size() < 2) return;
+  const Rating balanced = rating(true);
+  plan.balanced_trees = balanced.bandwidth >= plan.tree_rating.bandwidth &&
+                        balanced.to_nics <= plan.tree_rating.to_nics;
+  if (plan.balanced_trees) plan.tree_rating = balanced;
 }
 
 }  // namespace xtopo

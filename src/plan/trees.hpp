@@ -10,8 +10,9 @@ namespace xtopo {
 std::vector<Channel> make_trees(const Paths& paths, std::span<const Channel> rings);
 
 /// An all-reduce sends its data up a tree and down again, so each hop counts in both directions.
-void add_tree_hops(const Channel& tree, int hosts, std::vector<Hop>& hops);
-std::vector<Hop> tree_hops(const Plan& plan);
-Rating rate_trees(const Paths& paths, std::span<const Channel> trees);
+std::vector<Hop> tree_hops(std::span<const Channel> trees, int hosts, bool balanced);
+
+/// Sets `balanced_trees`, `tree_rating` and `tree_bound` from `trees`.
+void rate_trees(const Paths& paths, Plan& plan);
 
 }  // namespace xtopo

@@ -27,7 +27,6 @@ class NicSieve {
     for (const NicIndex nic : usable_.indices()) {
       if (usable_[nic] && !repeats_a_port(nic)) nics.push_back(nic);
     }
-    keep_one_link_layer(nics);
     return nics;
   }
 
@@ -85,21 +84,6 @@ class NicSieve {
     }
   }
 
-  void keep_one_link_layer(std::vector<NicIndex>& nics) const {
-    std::map<LinkLayer, double> capacity;
-    for (const NicIndex nic : nics) {
-      if (const auto layer = graph_.endpoints[nic].link_layer)
-        capacity[*layer] += port_rate(nic).gb_per_s;
-    }
-    if (capacity.size() < 2) return;
-    const LinkLayer best = std::ranges::max_element(capacity, {}, [](const auto& entry) {
-                             return entry.second;
-                           })->first;
-    std::erase_if(nics, [&](NicIndex nic) {
-      return graph_.endpoints[nic].link_layer.value_or(best) != best;
-    });
-  }
-
   const Paths& paths_;
   const Graph& graph_;
   std::vector<NodeId> gpus_;
@@ -108,6 +92,26 @@ class NicSieve {
 
 }  // namespace
 
-std::vector<NicIndex> usable_nics(const Paths& paths) { return NicSieve(paths).sift(); }
+std::vector<NicIndex> candidate_nics(const Paths& paths) { return NicSieve(paths).sift(); }
+
+std::vector<NicIndex> of_one_link_layer(const Paths& paths, std::vector<NicIndex> nics) {
+  const Graph& graph = paths.graph();
+  std::map<LinkLayer, double> capacity;
+  for (const NicIndex nic : nics) {
+    if (const auto layer = graph.endpoints[nic].link_layer)
+      capacity[*layer] +=
+          graph.links[graph.nodes[graph.nic_nodes[nic]].up.value()].capacity.gb_per_s;
+  }
+  if (capacity.size() < 2) return nics;
+  const LinkLayer best =
+      std::ranges::max_element(capacity, {}, [](const auto& entry) { return entry.second; })->first;
+  std::erase_if(
+      nics, [&](NicIndex nic) { return graph.endpoints[nic].link_layer.value_or(best) != best; });
+  return nics;
+}
+
+std::vector<NicIndex> usable_nics(const Paths& paths) {
+  return of_one_link_layer(paths, candidate_nics(paths));
+}
 
 }  // namespace xtopo

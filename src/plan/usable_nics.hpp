@@ -12,4 +12,9 @@ namespace xtopo {
 /// capacity, and no two share a port.
 std::vector<NicIndex> usable_nics(const Paths& paths);
 
+/// The same, but of every link layer.
+std::vector<NicIndex> candidate_nics(const Paths& paths);
+/// Those of `nics` that have the link layer with the most capacity.
+std::vector<NicIndex> of_one_link_layer(const Paths& paths, std::vector<NicIndex> nics);
+
 }  // namespace xtopo

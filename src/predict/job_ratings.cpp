@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/rccl_channels.hpp"
 #include "plan/trees.hpp"
 #include "topo/architecture.hpp"
 
@@ -59,7 +60,8 @@ JobRatings rate_job(const Paths& paths, const Plan& plan) {
   JobRatings job;
   job.hosts = plan.hosts;
   job.ranks_per_host = static_cast<int>(machine.gpus.size());
-  job.channels = job.distinct_rings = static_cast<int>(plan.rings.size());
+  job.distinct_rings = static_cast<int>(plan.rings.size());
+  job.channels = static_cast<int>(RcclChannels(paths).to_run(plan.rings.size()));
 
   std::vector<Hop> to_nics;
   for (const GpuIndex gpu : machine.gpus.indices()) {
@@ -67,7 +69,8 @@ JobRatings rate_job(const Paths& paths, const Plan& plan) {
   }
   const Load rings(paths, ring_hops(plan.rings));
   job.rings = rings.rating_by_wire(plan.rings.size());
-  job.trees = Load(paths, tree_hops(plan)).rating_by_wire(plan.trees.size());
+  job.trees = Load(paths, tree_hops(plan.trees, plan.hosts, plan.balanced_trees))
+                  .rating_by_wire(plan.trees.size());
   job.pairs_in = Load(paths, all_pairs(physical_gpus(machine))).rating_by_wire(1);
   job.pairs_out = Load(paths, to_nics).rating_by_wire(1);
   job.shift = Load(paths, to_next_rank(paths)).rating_by_wire(1);

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "check/rules.hpp"
+#include "check/stock_rccl.hpp"
 #include "report/json.hpp"
 #include "report/log_report.hpp"
 
@@ -82,6 +84,9 @@ CheckReport report_checks(const Input& input, const std::optional<std::string>& 
   if (input.source != Input::Source::log_without_machine)
     add(check_machine(Paths(input.machine, input.settings), input.system,
                       input.files ? read_health(*input.files, input.system) : Health{}));
+  if (const Paths paths(input.machine, input.settings);
+      paths.machine().gpus.size() <= 8 && ring_rating(paths))
+    add(two_ring_cap(paths, make_plan(paths)));
   if (input.text) add(check_file(input.system, *input.text, for_amd));
   if (const std::optional<TopologyFile>& file = input.override_file) {
     result.override_report = check_override(input.system, file->machine, input.settings);

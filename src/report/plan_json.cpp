@@ -52,9 +52,16 @@ std::string to_json(const PlanReport& report) {
                {"rings", rated_json(machine, plan.rings, plan.ring_rating)},
                {"trees", rated_json(machine, plan.trees, plan.tree_rating)},
                {"elapsed_ms", report.elapsed_ms}};
+  json["trees"]["bound_gb_per_s"] = plan.tree_rating.moves_data() ? Json(plan.tree_bound) : Json();
+  json["trees"]["balanced"] = plan.balanced_trees;
   Json& rings = json["rings"];
   rings["list_on_odd_hosts"] = channels_json(machine, plan.odd_rings);
   rings["bound_gb_per_s"] = plan.ring_rating.moves_data() ? Json(plan.bound.bandwidth) : Json();
+  rings["list_on_last_two_hosts"] =
+      plan.closing_rings[0].empty() ? Json()
+                                    : Json::array({channels_json(machine, plan.closing_rings[0]),
+                                                   channels_json(machine, plan.closing_rings[1])});
+  rings["job_gb_per_s"] = plan.ring_rating.moves_data() ? Json(plan.job_bandwidth) : Json();
   rings["optimal"] = plan.optimal;
   rings["bound_reason"] = plan.bound.reason;
   rings["bound_links"] = Json::array();
@@ -63,6 +70,8 @@ std::string to_json(const PlanReport& report) {
   if (const std::optional<RatedGraphFile>& file = report.graph_file; file && file->rating) {
     json["graph_file"] = rated_json(machine, file->rings, *file->rating);
     json["graph_file"]["bound_gb_per_s"] = file->bound;
+    json["graph_file"]["in_rccl"] = {{"channels", file->in_rccl.channels},
+                                     {"gb_per_s", file->in_rccl.bandwidth}};
   }
   for (std::size_t rank = 0; rank < report.seats.size(); ++rank) {
     for (const Seat& seat : report.seats[rank]) json["ranks"][rank].push_back(seat_json(seat));

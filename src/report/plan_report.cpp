@@ -4,9 +4,11 @@
 
 namespace xtopo {
 
-RatedGraphFile rate_graph_file(const Paths& paths, const Plan& plan, GivenChannels channels) {
-  RatedGraphFile file{std::move(channels.origin), std::move(channels.rings), {}, {}};
+RatedGraphFile rate_graph_file(const Paths& paths, const Plan& plan, const GraphFile& graphs,
+                               const GivenChannels& channels) {
+  RatedGraphFile file{channels.origin, channels.rings, {}, {}};
   if (file.rings.empty()) return file;
+  file.in_rccl = as_rccl_runs(paths, graphs, channels);
   file.rating = rate_rings(paths, file.rings);
   file.bound = bound_for(paths, plan, file.rings).bandwidth;
   return file;

@@ -1,6 +1,7 @@
 // `xtopo plan`
 #pragma once
 
+#include "check/stock_rccl.hpp"
 #include "plan/follow.hpp"
 #include "report/style.hpp"
 
@@ -12,8 +13,10 @@ struct RatedGraphFile {
   std::vector<Channel> rings;
   std::optional<Rating> rating;  ///< Empty if it has no rings.
   Bandwidth bound;               ///< One that holds for its rings.
+  RcclRun in_rccl = {};
 };
-RatedGraphFile rate_graph_file(const Paths& paths, const Plan& plan, GivenChannels channels);
+RatedGraphFile rate_graph_file(const Paths& paths, const Plan& plan, const GraphFile& graphs,
+                               const GivenChannels& channels);
 
 /// By rank, then channel. Throws Error if there would be too many to print.
 std::vector<std::vector<Seat>> all_seats(const Paths& paths, const Plan& plan);

@@ -64,10 +64,15 @@ std::string bound_text(const Paths& paths, const Bound& bound, const Style& styl
 std::string rails_text(const Plan& plan) {
   if (plan.crossing == Crossing::none || plan.odd_rings == plan.rings) return "";
   return wrap(
-      fmt::format("{:7}Odd hosts {}, so each ring stays on one rail between hosts{}.", "",
-                  plan.crossing == Crossing::mirrored ? "swap channels 0 and 1, 2 and 3, and so on"
-                                                      : "run each ring backwards",
-                  plan.hosts % 2 == 0 ? "" : ", except from the last host to the first"),
+      fmt::format(
+          "{:7}Odd hosts {}, so each ring stays on one rail between hosts{}.", "",
+          plan.crossing == Crossing::mirrored ? "swap channels 0 and 1, 2 and 3, and so on"
+                                              : "run each ring backwards",
+          plan.hosts % 2 == 0 ? ""
+          : plan.closing_rings[0].empty()
+              ? ", except from the last host to the first"
+              : cat(". The last two hosts close each ring by other NICs, and the job delivers ",
+                    plan.job_bandwidth)),
       7);
 }
 
@@ -84,6 +89,9 @@ std::string graph_file_text(const PlanReport& report, const Style& style) {
     text += fmt::format(
         "{:7}It takes NICs or orders that the bound above leaves out. Its own bound is {}.\n", "",
         to_string(file.bound));
+  text +=
+      fmt::format("{:7}Stock RCCL would run {} from it, at {}.\n", "",
+                  count_of(file.in_rccl.channels, "channel"), to_string(file.in_rccl.bandwidth));
   if (rating->bottleneck)
     text += fmt::format("{:7}Busiest: {}\n", "", link_text(report.paths, *rating->bottleneck));
   return text;
@@ -133,6 +141,8 @@ std::string to_text(const PlanReport& report, const Style& style) {
   text += '\n' + bound_text(report.paths, plan.bound, style);
   text += fmt::format("\n{}  {}\n", style.bold("Trees"),
                       rating_text(report.paths.graph(), plan.tree_rating, plan.trees.size()));
+  text += fmt::format("{:7}{}no trees deliver more than {}\n", "",
+                      plan.balanced_trees ? "balanced; " : "", to_string(plan.tree_bound));
   text += channels_text(machine, plan.trees, false);
   if (report.graph_file) text += graph_file_text(report, style);
   if (!report.seats.empty()) text += seats_text(report, style);

@@ -29,10 +29,12 @@ constexpr std::int64_t kStepsToReroute = 2;
 
 }  // namespace
 
-Packing::Packing(const Problem& problem, TourFinder& finder, std::vector<int> quota)
+Packing::Packing(const Problem& problem, TourFinder& finder, std::vector<int> quota,
+                 std::span<const int> groups)
     : problem_(problem),
       finder_(finder),
       quota_(std::move(quota)),
+      groups_(groups),
       load_(quota_.size()),
       history_(quota_.size()),
       prices_(quota_.size()) {}
@@ -48,7 +50,8 @@ void Packing::offer(const Tour& tour) {
 
 bool Packing::fill(std::size_t count) {
   while (tours_.size() < count) {
-    Tour tour = cheaper_than(tours_.empty() ? Tour{} : tours_.back());
+    Tour tour =
+        cheaper_than(tours_.empty() || !groups_.empty() ? Tour{} : tours_.back(), tours_.size());
     if (tour.empty()) return false;
     add_load(problem_, tour, 1, load_);
     tours_.push_back(std::move(tour));
@@ -68,7 +71,7 @@ void Packing::negotiate() {
 
   Tour& tour = tours_[index];
   add_load(problem_, tour, -1, load_);
-  tour = cheaper_than(std::move(tour));
+  tour = cheaper_than(std::move(tour), index);
   add_load(problem_, tour, 1, load_);
   find_overused();
 }
@@ -84,12 +87,13 @@ void Packing::set_costs() {
   price_arcs(problem_, prices_, costs_);
 }
 
-Tour Packing::cheaper_than(Tour tour) {
+Tour Packing::cheaper_than(Tour tour, std::size_t position) {
   set_costs();
   const Cost below = tour.empty() ? kForbidden : cost_of(tour, costs_) + 1;
   const auto pairs = static_cast<std::int64_t>(problem_.vertices * problem_.vertices);
-  TourFinder::Result found = finder_.cheapest(
-      costs_, below, (tour.empty() ? kStepsForFirstTour : kStepsToReroute) * pairs);
+  TourFinder::Result found =
+      finder_.cheapest(costs_, below, (tour.empty() ? kStepsForFirstTour : kStepsToReroute) * pairs,
+                       groups_.empty() ? std::nullopt : std::optional(groups_[position]));
   if (!found.tour.empty()) tour = std::move(found.tour);
   if (!found.exact && !tour.empty()) finder_.improve(costs_, tour);
   return tour;

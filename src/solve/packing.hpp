@@ -10,7 +10,9 @@ namespace xtopo::solve {
 
 class Packing {
  public:
-  Packing(const Problem& problem, TourFinder& finder, std::vector<int> quota);
+  /// If there are `groups`, each tour must be of the one at its position.
+  Packing(const Problem& problem, TourFinder& finder, std::vector<int> quota,
+          std::span<const int> groups = {});
 
   /// Adds a tour if it fits.
   void offer(const Tour& tour);
@@ -30,11 +32,12 @@ class Packing {
   void set_costs();
   void find_overused();
   [[nodiscard]] bool overuses(const Tour& tour) const;
-  Tour cheaper_than(Tour tour);
+  Tour cheaper_than(Tour tour, std::size_t position);
 
   const Problem& problem_;
   TourFinder& finder_;
   std::vector<int> quota_;
+  std::span<const int> groups_;
   std::vector<int> load_;
 
   std::vector<Cost> history_;

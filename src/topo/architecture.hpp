@@ -7,11 +7,15 @@
 
 namespace xtopo {
 
+/// RCCL has its own rules for the number of channels on each of these.
+enum class Generation { other, mi100, mi200, mi300, mi350 };
+
 struct Architecture {
   /// The row applies to every name that starts with this, and the first row that applies counts.
   std::string_view prefix;
   /// The amdgpu driver's name for the family. Empty if we do not know it.
   std::string_view family = {};
+  Generation generation = Generation::other;
   /// One XGMI link, in one direction.
   Bandwidth xgmi_link{24};
   /// The same in the units that RCCL tunes by.

@@ -47,9 +47,4 @@ ByNic<Endpoint> endpoints_of(const Machine& machine) {
   return endpoints;
 }
 
-RailTag rail_tag(const Endpoint& endpoint) {
-  const std::uint64_t hash = hash_text(cat(endpoint.rail, ':', endpoint.plane.value_or(-1)));
-  return hash ^ hash >> 16 ^ hash >> 32 ^ hash >> 48;
-}
-
 }  // namespace xtopo

@@ -86,6 +86,12 @@ Reading read_text(Settings& settings, const std::string& value) {
   return trim(value, " \t\r\"'") == value ? Reading::as_written : Reading::otherwise;
 }
 
+/// RCCL merges nothing at a level that it does not know.
+Reading read_merge_level(Settings& settings, const std::string& value) {
+  if (value != "PORT") settings.net_merge_level = parse_path_class(value).value_or(PathClass::loc);
+  return Reading::as_written;
+}
+
 Reading read_netdevs_policy(Settings& settings, const std::string& value) {
   const std::string policy = lower(value);
   if (policy == "all") settings.rails_per_gpu = INT_MAX;
@@ -150,6 +156,13 @@ constexpr auto kOtherSettings = std::to_array<Known>({
     {"NCCL_IGNORE_CPU_AFFINITY", kFlag<&Settings::ignore_cpu_affinity>},
     {"RCCL_FORCE_ENABLE_DMABUF", kFlag<&Settings::force_dmabuf>},
     {"RCCL_FORCE_ENABLE_GDRDMA", kFlag<&Settings::force_gdrdma, only_one>},
+    {"NCCL_NET_MERGE_LEVEL", {read_merge_level, "LOC, PORT, PIX, PXB, PHB or SYS"}},
+    {"NCCL_NET_FORCE_MERGE", kText<&Settings::net_force_merge>},
+    {"NCCL_IB_MERGE_NICS", kFlag<&Settings::ib_merge_nics>},
+    {"NCCL_NET_FORCE_FLUSH", kFlag<&Settings::net_force_flush>},
+    {"RCCL_MODEL_MATCHING_DISABLE", kFlag<&Settings::model_matching_disable>},
+    {"SLURM_TOPOLOGY_ADDR", kVerbatim<&Settings::network_address>},
+    {"SLURM_TOPOLOGY_ADDR_PATTERN", kVerbatim<&Settings::network_address_pattern>},
     {"NCCL_NET", kText<&Settings::net>},
     {"NCCL_IB_DISABLE", kFlag<&Settings::ib_disable>},
     {"NCCL_IB_PCI_RELAXED_ORDERING", kFlag<&Settings::ib_pci_relaxed_ordering>},

@@ -106,10 +106,10 @@ void write_graph(DocumentWriter& out, const GraphFile::Graph& graph) {
   out.attribute("nchannels", cat(graph.channels.size()));
   out.attribute("speedintra", cat(graph.speed_intra));
   out.attribute("speedinter", cat(graph.speed_inter));
-  out.attribute("latencyinter", "0");
+  out.attribute("latencyinter", cat(graph.latency_inter));
   out.attribute("typeintra", ClassName::format(graph.type_intra));
   out.attribute("typeinter", ClassName::format(graph.type_inter));
-  out.attribute("samechannels", "0");
+  out.attribute("samechannels", graph.same_channels ? "1" : "0");
   for (const GraphFile::Steps& channel : graph.channels) {
     out.open("channel");
     for (const GraphFile::Step& step : channel.steps) {

@@ -35,6 +35,8 @@ struct GraphFile {
     std::optional<int> declared_channels;
     double speed_intra = 0;
     double speed_inter = 0;
+    double latency_inter = 0;  ///< Written, but not read, like the next.
+    bool same_channels = false;
     PathClass type_intra = PathClass::loc;
     PathClass type_inter = PathClass::pix;
     std::vector<Steps> channels;

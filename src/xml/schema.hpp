@@ -116,6 +116,7 @@ void fields(Is<Nic> auto& nic, auto&& field) {
   field("coll", nic.coll, values::Flag{});
   field("link_layer", nic.link_layer, values::LinkLayerName{});
   field("physical_port", nic.physical_port, values::Count{});
+  field("force_flush", nic.force_flush, values::Flag{});
 }
 
 }  // namespace xtopo

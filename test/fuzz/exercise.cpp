@@ -62,7 +62,8 @@ void plan(const Paths& paths) {
 void join(const Machine& machine) {
   std::vector<Machine> descriptions;
   for (const GpuIndex gpu : first_gpus(machine))
-    descriptions.push_back(decode(encode({describe(machine, gpu), {}})).value().machine);
+    descriptions.push_back(
+        decode(encode(RankDescription{describe(machine, gpu), {}})).value().machine);
   if (!descriptions.empty()) plan(Paths(fuse(std::move(descriptions)), {}, {2}));
 }
 

@@ -1,7 +1,7 @@
 // Whatever the gathers return, set-up gives an error or a job that can be asked anything.
+#include "job/exchange.hpp"
 #include "job/fusion.hpp"
 #include "job/jobs.hpp"
-#include "job/seat_table.hpp"
 #include "job/wire_format.hpp"
 #include "support/seats.hpp"
 #include "support/testing.hpp"
@@ -9,7 +9,7 @@
 namespace xtopo {
 namespace {
 
-constexpr std::size_t kSeatGather = 3;
+constexpr std::size_t kPlanGather = 2;
 
 /// Sets up rank 0 again from what a real job's gathers gave it, with the bits of `mask` flipped in
 /// one byte of one gather.
@@ -62,16 +62,17 @@ TEST(Gathers, WithAnyByteChangedGiveAnErrorOrValidRingsAndTrees) {
 
 TEST(Gathers, ShowRanksOfOneHostThatHaveDifferentPlans) {
   const ReplayedJob replay;
-  const std::size_t row = replay.received()[kSeatGather].size() / 4;
+  const std::size_t row = replay.received()[kPlanGather].size() / 4;
   const std::size_t plan_hash_of_rank_3 = 3 * row + sizeof(RecordHeader);
   EXPECT_THAT(error_from([&] {
-                static_cast<void>(replay.set_up(kSeatGather, plan_hash_of_rank_3, std::byte{1}));
+                static_cast<void>(replay.set_up(kPlanGather, plan_hash_of_rank_3, std::byte{1}));
               }),
               HasSubstr("ranks 2 and 3: they have different plans"));
 }
 
 TEST(WireFormat, DecodesOnlyAValidTree) {
-  const std::vector<std::byte> bytes = encode({describe(machine_of(sim::mesh_node(2)), 0_gpu), {}});
+  const std::vector<std::byte> bytes =
+      encode(RankDescription{describe(machine_of(sim::mesh_node(2)), 0_gpu), {}});
   ASSERT_TRUE(decode(bytes));
   for (std::size_t at = 0; at < bytes.size(); ++at) {
     EXPECT_FALSE(decode(std::span(bytes).first(at)));

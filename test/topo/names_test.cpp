@@ -30,8 +30,8 @@ TEST(Endpoint, LikeHostsHaveTheSameRailsWhateverTheirNumbersAndSerials) {
   sim::Host other = sim::mesh_node(2);
   other.name = "another";
   other.nics.erase(other.nics.begin());
-  EXPECT_EQ(rail_tag(endpoints_of(machine_of(other))[0_nic]),
-            rail_tag(endpoints_of(machine_of(sim::mesh_node(2)))[1_nic]));
+  EXPECT_EQ(endpoints_of(machine_of(other))[0_nic].rail,
+            endpoints_of(machine_of(sim::mesh_node(2)))[1_nic].rail);
 }
 
 }  // namespace

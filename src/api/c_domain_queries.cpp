@@ -1,4 +1,4 @@
-// The C calls that ask a communicator something.
+// The C calls that ask about this rank's domain.
 #include "api/c_boundary.hpp"
 #include "topo/architecture.hpp"
 
@@ -10,25 +10,6 @@ namespace {
 static_assert(XTOPO_XGMI == static_cast<int>(PathClass::xgmi) &&
               XTOPO_PHB == static_cast<int>(PathClass::phb) &&
               XTOPO_DIS == static_cast<int>(PathClass::dis));
-
-xtopo_result ask(const xtopo_comm* comm, const auto& question) {
-  return guarded([&] { question(required(comm, "comm")); });
-}
-
-/// For a question whose answer is a struct.
-template <typename T>
-xtopo_result ask(const xtopo_comm* comm, T* answer, const auto& question) {
-  return ask(comm, [&](const Communicator& job) {
-    T value{};
-    question(job, value);
-    give(answer, value);
-  });
-}
-
-template <typename T>
-int or_none(std::optional<T> value) {
-  return value ? static_cast<int>(*value) : XTOPO_NONE;
-}
 
 void fill(xtopo_path& out, const Path& path, const Decision& decision) {
   out.path_class = static_cast<xtopo_class>(path.path_class);
@@ -59,57 +40,6 @@ const char* xtopo_class_name(xtopo_class path_class) {
              : to_string(static_cast<PathClass>(path_class)).begin();
 }
 
-xtopo_result xtopo_get_summary(const xtopo_comm* comm, xtopo_summary* summary) {
-  return ask(comm, summary, [](const Communicator& job, xtopo_summary& out) {
-    const JobSummary& all = job.summary();
-    out = {0,
-           all.ranks,
-           all.hosts,
-           all.domains,
-           all.channels,
-           all.rings.gb_per_s,
-           all.bound.gb_per_s,
-           all.trees.gb_per_s,
-           static_cast<xtopo_class>(all.between_gpus),
-           static_cast<xtopo_class>(all.to_nics)};
-  });
-}
-
-xtopo_result xtopo_get_whereabouts(const xtopo_comm* comm, int rank,
-                                   xtopo_whereabouts* whereabouts) {
-  return ask(comm, whereabouts, [&](const Communicator& job, xtopo_whereabouts& out) {
-    const Whereabouts place = job.whereabouts(Rank{rank});
-    out = {0, place.host, place.domain, place.local_rank, place.local_ranks};
-  });
-}
-
-xtopo_result xtopo_get_seat(const xtopo_comm* comm, int rank, int channel, xtopo_seat* seat) {
-  return ask(comm, seat, [&](const Communicator& job, xtopo_seat& out) {
-    const Seat place = job.seat(Rank{rank}, channel);
-    out.previous = number(place.previous);
-    out.next = number(place.next);
-    out.receive_nic = or_none(place.receive_nic);
-    out.send_nic = or_none(place.send_nic);
-    out.tree_nic = or_none(place.tree_nic);
-    for (const int which : {0, 1}) {
-      const TreeSeat& tree = place.trees.at(which);
-      out.parent[which] = or_none(tree.parent);
-      std::ranges::fill(out.children[which], XTOPO_NONE);
-      std::ranges::transform(tree.children, out.children[which],
-                             [](Rank child) { return number(child); });
-    }
-  });
-}
-
-xtopo_result xtopo_get_ring(const xtopo_comm* comm, int channel, int* ranks, int capacity) {
-  return ask(comm, [&](const Communicator& job) {
-    if (capacity < job.summary().ranks)
-      throw std::invalid_argument(cat("a ring needs room for ", job.summary().ranks, " ranks"));
-    std::ranges::transform(job.ring(channel), &required(ranks, "ranks"),
-                           [](Rank rank) { return number(rank); });
-  });
-}
-
 xtopo_result xtopo_get_gpu(const xtopo_comm* comm, int rank, xtopo_gpu* gpu) {
   return ask(comm, gpu, [&](const Communicator& job, xtopo_gpu& out) {
     const Machine& machine = job.paths().machine();
@@ -137,6 +67,32 @@ xtopo_result xtopo_get_nic(const xtopo_comm* comm, int rank, int nic, xtopo_nic*
       copy_text(out.bus_id, to_string(*address));
     out.port = or_none(port.port);
     out.gb_per_s = speed_of(port).value_or(Bandwidth{}).gb_per_s;
+    out.latency_us = port.latency_us.value_or(0);
+    out.max_connections = port.max_connections.value_or(0);
+  });
+}
+
+xtopo_result xtopo_get_net_device(const xtopo_comm* comm, int rank, int nic,
+                                  xtopo_net_device* device) {
+  return ask(comm, device, [&](const Communicator& job, xtopo_net_device& out) {
+    const NicIndex own = job.nic_of(Rank{rank}, Dev{nic});
+    for (const NetDevice& merged : job.paths().net_devices()) {
+      if (std::ranges::count(merged.ports, own) == 0) continue;
+      if (merged.ports.size() > std::size(out.nics))
+        throw Error(merged.name, cat("it has more than ", std::size(out.nics), " ports"));
+      copy_text(out.name, merged.name);
+      out.gb_per_s = merged.speed.gb_per_s;
+      for (const NicIndex port : merged.ports)
+        out.nics[out.nic_count++] = or_none(dev_for(job.paths().machine().nics[port], Rank{rank}));
+    }
+  });
+}
+
+xtopo_result xtopo_get_flush(const xtopo_comm* comm, int rank, int nic, xtopo_flush* flush) {
+  static_assert(XTOPO_FLUSH_ALWAYS == static_cast<int>(Flush::always));
+  return ask(comm, [&](const Communicator& job) {
+    required(flush, "flush") = static_cast<xtopo_flush>(
+        job.paths().flush(job.gpu_of(Rank{rank}), job.nic_of(Rank{rank}, Dev{nic})));
   });
 }
 
@@ -187,6 +143,44 @@ xtopo_result xtopo_get_pxn(const xtopo_comm* comm, int rank, int nic, xtopo_pxn*
     out.relay = or_none(relay);
     out.nic = or_none(dev_for(machine.nics[port], relay));
     copy_text(out.reason, decision.reason);
+  });
+}
+
+xtopo_result xtopo_get_route(const xtopo_comm* comm, int from, int to, int channel,
+                             xtopo_route* route) {
+  static_assert(XTOPO_TRANSPORT_NET == static_cast<int>(Route::Transport::net));
+  return ask(comm, route, [&](const Communicator& job, xtopo_route& out) {
+    if (channel < 0) throw std::invalid_argument("channels count from 0");
+    const Route way = job.route(Rank{from}, Rank{to}, channel);
+    out = {0,
+           static_cast<xtopo_transport>(way.transport),
+           or_none(way.send_nic),
+           or_none(way.receive_nic),
+           or_none(way.relay),
+           or_none(way.relay_nic)};
+  });
+}
+
+xtopo_result xtopo_time_flows(const xtopo_comm* comm, const xtopo_flow* flows, int count,
+                              double* time_us) {
+  return ask(comm, [&](const Communicator& job) {
+    std::vector<Flow> all;
+    for (const xtopo_flow& flow : take_all(flows, count, "a flow"))
+      all.push_back({Rank{flow.from}, Rank{flow.to},
+                     flow.nic == XTOPO_NONE ? std::nullopt : std::optional(Dev{flow.nic}),
+                     flow.bytes});
+    required(time_us, "time_us") = job.time_flows(all);
+  });
+}
+
+xtopo_result xtopo_get_cpu(const xtopo_comm* comm, int rank, xtopo_cpu* cpu) {
+  return ask(comm, cpu, [&](const Communicator& job, xtopo_cpu& out) {
+    const Machine& machine = job.paths().machine();
+    const Cpu& own = cpu_of(machine, machine.gpus[job.gpu_of(Rank{rank})]);
+    copy_text(out.arch, own.arch.value_or(""));
+    copy_text(out.vendor, own.vendor.value_or(""));
+    out.family = or_none(own.family);
+    out.model = or_none(own.model);
   });
 }
 
