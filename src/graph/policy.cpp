@@ -132,8 +132,9 @@ std::optional<std::uint64_t> Policy::hyper_v_distance() const {
   const Gpu& first = machine.gpus.front();
   const bool azure_like =
       cpu_of(machine, first).vendor == "GenuineIntel" && architecture_of(first).hyper_v_pairing;
-  const bool whole_node = machine.gpus.size() == 8 && machine.nics.size() == 8;
-  if (!azure_like || (!whole_node && paths_.job().hosts == 1)) return {};
+  // RCCL skips this for most jobs on one host, which use no NIC. Here the number of hosts does not
+  // count, so that a GPU has the same NIC whichever command is asked.
+  if (!azure_like) return {};
   for (const std::uint64_t distance : {0x100000, 0x1000, 0xff00000}) {
     const auto has_nic = [&](const Gpu& gpu) {
       return std::ranges::any_of(

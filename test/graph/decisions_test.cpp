@@ -80,6 +80,7 @@ TEST(Gdr, HyperVPairsGpusAndNicsByAddress) {
   const Paths paths(discover(files, {}), {}, {2});
   EXPECT_EQ(paths.gpu_to_nic(0_gpu, 0_nic).path_class, PathClass::pxb);
   EXPECT_EQ(paths.gpu_to_nic(0_gpu, 1_nic).path_class, PathClass::phb);
+  EXPECT_EQ(Paths(discover(files, {})).gpu_to_nic(0_gpu, 0_nic).path_class, PathClass::pxb);
 }
 
 TEST(Pxn, StartsAtScaleAndNeverChangesThePath) {
