@@ -12,6 +12,14 @@ std::optional<int> numa_of(const Cpu& cpu) {
   return cpu.numa < 0 ? std::nullopt : std::optional(cpu.numa);
 }
 
+/// A file's 0 says "unknown".
+Json pcie_json(const PciDevice& pci) {
+  const auto known = [](auto value) { return value > 0 ? Json(value) : Json(); };
+  return {{"gt_per_s", known(pci.gt_per_s)},
+          {"width", known(pci.width)},
+          {"trained_width", known(working_width(pci))}};
+}
+
 Json gpu_json(const Machine& machine, const Paths& paths, const Gpu& gpu) {
   Json nics = Json::array();
   for (const NicIndex nic : nics_of(paths, gpu)) nics.push_back(paths.machine().nics[nic].dev);
@@ -34,6 +42,7 @@ Json gpu_json(const Machine& machine, const Paths& paths, const Gpu& gpu) {
        {{"physical", memory.physical},
         {"addressable", memory.addressable},
         {"allocatable", memory.allocatable}}},
+      {"pcie", pcie_json(machine.pci[gpu.pci])},
       {"gdr", gpu.gdr},
       {"nics", nics},
   };

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -52,15 +53,31 @@ std::string nearest_nics(const Paths& paths, const Gpus& gpus) {
   return to_string(device_names(paths.machine(), nics));
 }
 
-std::string devs_of(const Machine& machine, const Gpus& gpus) {
+std::string names_text(const Machine& machine, const Gpus& gpus) {
   std::vector<DeviceName> names;
   names.reserve(gpus.size());
   for (const Gpu* gpu : gpus) names.push_back(device_name(machine, machine.gpus.index_of(*gpu)));
-  return numbers_of(names);
+  return to_string(names);
+}
+
+/// "Gen5 x16", or "Gen5 x8 of 16" if it trained narrow. It has only what is known.
+std::string pcie_text(const PciDevice& pci) {
+  constexpr std::array kGenerations = {2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
+  std::vector<std::string> parts;
+  if (pci.gt_per_s > 0) {
+    const auto* const known = std::ranges::find(kGenerations, *pci.gt_per_s);
+    parts.push_back(known == kGenerations.end() ? cat(*pci.gt_per_s, " GT/s")
+                                                : cat("Gen", known - kGenerations.begin() + 1));
+  }
+  const int lanes = working_width(pci);
+  if (lanes > 0) parts.push_back(cat('x', lanes));
+  if (lanes > 0 && lanes < pci.width) parts.push_back(cat("of ", *pci.width));
+  return parts.empty() ? "unknown" : join(parts, " ");
 }
 
 std::string gpu_table(const Machine& machine, const Paths& paths, const Style& style) {
-  Table table({"dev", "rank", "render", "alias", "physical", "part", "modes", "NUMA", "NIC"});
+  Table table(
+      {"GPU", "rank", "render", "alias", "address", "part", "modes", "PCIe", "NUMA", "local NIC"});
   for (const Gpus& gpus : fold(machine)) {
     const Gpu& first = *gpus.front();
     const std::string render =
@@ -70,7 +87,7 @@ std::string gpu_table(const Machine& machine, const Paths& paths, const Style& s
         gpus, [&](const Gpu& gpu) { return std::optional(alias_of(machine, gpu).function); });
     const DriverFacts& driver = first.driver;
     table.add({
-        devs_of(machine, gpus),
+        names_text(machine, gpus),
         first.rank ? ranges_of(gpus, [](const Gpu& gpu) { return gpu.rank; }) : "-",
         render.empty() ? "" : "D" + render,
         first.partition ? physical.substr(0, physical.size() - 1) + functions : "",
@@ -78,6 +95,7 @@ std::string gpu_table(const Machine& machine, const Paths& paths, const Style& s
         ranges_of(gpus, [](const Gpu& gpu) { return gpu.partition; }),
         fmt::format("{}{}{}", driver.compute_partition.value_or(""),
                     driver.memory_partition ? " " : "", driver.memory_partition.value_or("")),
+        pcie_text(machine.pci[first.pci]),
         numa_text(cpu_of(machine, first)),
         nearest_nics(paths, gpus),
     });
@@ -98,9 +116,9 @@ std::string product_table(const Machine& machine, const Style& style) {
              gib(memory.allocatable), bandwidth ? decimal(bandwidth->gb_per_s) : ""}]
           .push_back(&gpu);
   }
-  Table table({"dev", "product", "physical", "addressable", "allocatable", "peak GB/s"});
+  Table table({"GPU", "product", "total memory", "addressable", "allocatable", "memory GB/s"});
   for (const auto& [kind, gpus] : kinds) {
-    Table::Row row = {devs_of(machine, gpus)};
+    Table::Row row = {names_text(machine, gpus)};
     row.insert(row.end(), kind.begin(), kind.end());
     table.add(std::move(row));
   }
@@ -108,7 +126,7 @@ std::string product_table(const Machine& machine, const Style& style) {
 }
 
 std::string nic_table(const Machine& machine, const Style& style) {
-  Table table({"NIC", "name", "address", "link layer", "GB/s", "NUMA", "GPUDirect"});
+  Table table({"NIC", "name", "address", "link layer", "port GB/s", "NUMA", "GPUDirect"});
   for (const Nic& nic : machine.nics) {
     const std::optional<PciAddress> address = address_of(machine, nic);
     const std::optional<Bandwidth> speed = speed_of(nic);
