@@ -6,28 +6,12 @@
 
 #include "base/text.hpp"
 #include "report/json.hpp"
+#include "report/path_ends.hpp"
 #include "report/table.hpp"
 #include "topo/device_name.hpp"
 
 namespace xtopo {
 namespace {
-
-[[noreturn]] void throw_unknown_device(const Machine& machine, const std::string& name) {
-  std::vector<std::string> known = {to_string(device_names(machine, machine.gpus.indices())),
-                                    to_string(device_names(machine, machine.nics.indices())),
-                                    to_string(device_names(machine, machine.cpus.indices()))};
-  std::erase(known, "");
-  throw Error(name, "no such endpoint is visible; there are " + join(known));
-}
-
-DeviceName parse_end(const Machine& machine, const std::string& text) {
-  const std::optional<DeviceName> name = DeviceName::parse(text);
-  if (!name ||
-      !(find_device(machine, machine.gpus, *name) || find_device(machine, machine.nics, *name) ||
-        find_device(machine, machine.cpus, *name)))
-    throw_unknown_device(machine, text);
-  return *name;
-}
 
 void add_nic_decisions(GpuIndex gpu, NicIndex nic, Direction direction, PathReport& report) {
   const Paths& paths = report.paths;
@@ -53,7 +37,7 @@ void add_nic_decisions(GpuIndex gpu, NicIndex nic, Direction direction, PathRepo
 PathReport report_path(const Paths& paths, const std::string& from, const std::string& to) {
   using enum DeviceName::Kind;
   const Machine& machine = paths.machine();
-  PathReport report{paths, parse_end(machine, from), parse_end(machine, to)};
+  PathReport report{paths, find_path_end(machine, from), find_path_end(machine, to)};
   const auto first = [&](const auto& list) {
     return find_device(machine, list, report.from).value();
   };

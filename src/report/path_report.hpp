@@ -25,7 +25,7 @@ struct PathReport {
   Path path = {};
   std::vector<NamedDecision> decisions = {};
 };
-/// The ends are device names, such as "gpu3". Throws Error if one is not visible.
+/// The ends are what find_path_end() takes. Throws Error if one is not visible.
 PathReport report_path(const Paths& paths, const std::string& from, const std::string& to);
 std::string to_text(const PathReport& report, const Style& style);
 std::string to_json(const PathReport& report);
