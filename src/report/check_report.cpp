@@ -9,6 +9,7 @@
 #include "check/stock_rccl.hpp"
 #include "report/json.hpp"
 #include "report/log_report.hpp"
+#include "report/results_report.hpp"
 
 namespace xtopo {
 namespace {
@@ -128,6 +129,7 @@ std::string to_json(const CheckReport& report) {
                         {"change_details", details},       {"rings", rings}};
   }
   if (report.log_review) add_log_json(json, report.input.log.value(), *report.log_review);
+  if (!report.runs.empty()) json["results"] = results_json(report.runs);
   return json_text(json);
 }
 
@@ -135,7 +137,8 @@ std::string to_text(const CheckReport& report, const Style& style) {
   const std::optional<OverrideReport>& effects = report.override_report;
   return (report.log_review ? log_text(report.input.log.value(), *report.log_review, style) : "") +
          (effects ? override_section(report.input.machine.file, *effects, style) : "") +
-         findings_text(report.findings, style) + settings_text(report.input.settings);
+         results_text(report.runs, style) + findings_text(report.findings, style) +
+         settings_text(report.input.settings);
 }
 
 }  // namespace xtopo

@@ -4,6 +4,7 @@
 #include "api/load.hpp"
 #include "check/check.hpp"
 #include "check/log_review.hpp"
+#include "check/results_review.hpp"
 #include "report/style.hpp"
 
 namespace xtopo {
@@ -13,6 +14,7 @@ struct CheckReport {
   Findings findings = {};  ///< The most severe first.
   std::optional<OverrideReport> override_report = {};
   std::optional<LogReview> log_review = {};
+  std::vector<RunReview> runs = {};  ///< Those of --results.
 
   [[nodiscard]] bool is_healthy() const {
     return findings.empty() || findings.front().severity == Severity::note;
@@ -21,6 +23,9 @@ struct CheckReport {
 
 /// Runs every check that applies to the input. `graph_file` stands in for NCCL_GRAPH_FILE.
 CheckReport report_checks(const Input& input, const std::optional<std::string>& graph_file);
+/// Compares the runs with their predictions. `hosts` counts for those that do not give theirs.
+void add_results(CheckReport& report, const std::vector<BenchmarkRun>& runs,
+                 std::optional<int> hosts);
 std::string to_text(const CheckReport& report, const Style& style);
 std::string to_json(const CheckReport& report);
 

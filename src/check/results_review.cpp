@@ -1,0 +1,109 @@
+#include "check/results_review.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "check/run_causes.hpp"
+#include "check/run_findings.hpp"
+
+namespace xtopo {
+namespace {
+
+double wrong_elements(const BenchmarkRun& run) {
+  double wrong = 0;
+  for (const BenchmarkRow& row : run.rows) {
+    for (const std::optional<Measurement>& measured : {row.out_of_place, row.in_place})
+      wrong += measured ? measured->wrong.value_or(0) : 0;
+  }
+  return wrong;
+}
+
+/// How far the largest size is from its prediction, either way.
+double misfit(const std::vector<SizeComparison>& sizes) {
+  return std::abs(std::log(sizes.back().measured.time_us / sizes.back().predicted.time_us));
+}
+
+class RunReviewer {
+ public:
+  explicit RunReviewer(const ResultsContext& context) : context_(context) {}
+
+  RunReview review(const BenchmarkRun& run) {
+    RunReview review{run.where, run.collective ? std::string(to_string(*run.collective)) : run.name,
+                     wrong_elements(run)};
+    if (review.name.empty()) review.name = "a collective";
+    try {
+      return compared(run, review);
+    } catch (const Error& error) {
+      review.unrated = error.what();
+      return review;
+    }
+  }
+
+ private:
+  struct Model {
+    Predictor predictor;
+    Suspects suspects;
+  };
+
+  /// A file's runs are mostly of one job, which is planned once.
+  const Model& model_of(const RunPlacement& placement) {
+    const std::pair key(placement.hosts, placement.gpus);
+    if (const auto known = models_.find(key); known != models_.end()) return known->second;
+    const Paths paths(select_gpus(*context_.machine, placement.gpus), context_.settings,
+                      {placement.hosts});
+    const Plan plan = make_plan(paths);
+    Model model{Predictor(paths, plan),
+                Suspects(context_.findings, paths, plan.ring_rating.bandwidth)};
+    return models_.emplace(key, std::move(model)).first->second;
+  }
+
+  RunReview compared(const BenchmarkRun& run, RunReview review) {
+    if (context_.machine == nullptr) throw Error("the log", "it shows no machine");
+    if (run.candidates.empty()) throw Error("the run", "xtopo has no model of this collective");
+    review.placement = place_run(run, *context_.machine, context_.size);
+    review.gpus = device_names(*context_.machine, review.placement.gpus);
+    const Model& model = model_of(review.placement);
+
+    // Where the output fits several collectives, the run gets the benefit of the doubt.
+    for (const Collective collective : run.candidates) {
+      std::vector<SizeComparison> sizes =
+          compare_sizes(run, model.predictor, collective, review.placement.launch);
+      if (sizes.empty()) throw Error("the run", "no row has both a size and a time");
+      if (!review.sizes.empty() && misfit(review.sizes) <= misfit(sizes)) continue;
+      review.sizes = std::move(sizes);
+      review.name = to_string(collective);
+    }
+
+    using enum Standing::Pace;
+    review.bandwidth = judge_bandwidth(review.sizes);
+    review.latency = judge_latency(review.sizes, review.bandwidth);
+    if (const double speedup = model.suspects.speedup_if_mended();
+        speedup > 1 && review.bandwidth.pace != fast) {
+      const Standing mended = judge_bandwidth(review.sizes, speedup);
+      if (mended.pace == slow) review.if_mended = mended;
+    }
+    if (review.latency.pace == slow || review.bandwidth.pace == slow || review.if_mended) {
+      Suspects::Account account = model.suspects.account_for(review.latency, review.bandwidth,
+                                                             review.if_mended.has_value());
+      review.causes = std::move(account.ids);
+      review.account = std::move(account.sentence);
+    }
+    return review;
+  }
+
+  const ResultsContext& context_;
+  std::map<std::pair<int, std::vector<GpuIndex>>, Model> models_;
+};
+
+}  // namespace
+
+ResultsReview review_results(const std::vector<BenchmarkRun>& runs, const ResultsContext& context) {
+  RunReviewer reviewer(context);
+  ResultsReview review;
+  for (const BenchmarkRun& run : runs) review.runs.push_back(reviewer.review(run));
+  review.findings = findings_of_runs(review.runs);
+  return review;
+}
+
+}  // namespace xtopo

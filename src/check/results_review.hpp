@@ -1,0 +1,43 @@
+// Judging what rccl-tests or nccl-tests measured. docs/logs.md describes the rules.
+#pragma once
+
+#include "check/run_comparison.hpp"
+#include "check/run_placement.hpp"
+#include "topo/device_name.hpp"
+#include "xtopo/settings.hpp"
+
+namespace xtopo {
+
+struct RunReview {
+  std::string where;
+  std::string name;  ///< The collective's.
+  double wrong = 0;  ///< Elements with a wrong value, over all rows.
+  /// Why it could not be compared. If there is a reason, the rest is empty.
+  std::optional<std::string> unrated = {};
+
+  RunPlacement placement = {};
+  std::vector<DeviceName> gpus = {};
+  std::vector<SizeComparison> sizes = {};
+  Standing latency = {};
+  Standing bandwidth = {};
+  /// The bandwidth against this machine without its faults, if it has any and the run is slower.
+  std::optional<Standing> if_mended = {};
+  std::vector<std::string> causes = {};  ///< The ids of the findings that account for a slow run.
+  std::string account = {};              ///< The same as a sentence. Empty unless the run is slow.
+};
+
+struct ResultsReview {
+  std::vector<RunReview> runs;
+  Findings findings;
+};
+
+struct ResultsContext {
+  const Machine* machine;  ///< Null if the input is a log that shows none.
+  const Settings& settings;
+  const Findings& findings;  ///< Those of the machine and the log.
+  JobSize size;
+};
+
+ResultsReview review_results(const std::vector<BenchmarkRun>& runs, const ResultsContext& context);
+
+}  // namespace xtopo

@@ -1,0 +1,120 @@
+#include "check/run_causes.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/finding_ids.hpp"
+#include "base/text.hpp"
+
+namespace xtopo {
+namespace {
+
+struct JobFault {
+  FindingId id;
+  bool adds_latency;  ///< All of them cost bandwidth.
+};
+constexpr auto kJobFaults = std::to_array<JobFault>({{"sockets-in-use", true},
+                                                     {"gpudirect-unused", true},
+                                                     {"shared-memory-in-use", true},
+                                                     {"idle-nics", false},
+                                                     {"mixed-nics", false},
+                                                     {"few-channels", false},
+                                                     {"rings-slow", false},
+                                                     {"graph-slow", false},
+                                                     {"ranks-differ", false}});
+
+/// These cost a job on one host nothing.
+constexpr auto kNetworkFaults =
+    std::to_array<FindingId>({"sockets-in-use", "gpudirect-unused", "idle-nics", "mixed-nics",
+                              "no-gpudirect", "port-down", "missing-nic", "override-moves-nic"});
+
+/// A loss accounts for a run that reaches this share of what the loss leaves.
+constexpr double kAccountedShare = 0.75;
+
+const JobFault* job_fault(const Finding& finding) {
+  const auto* const fault = std::ranges::find(
+      kJobFaults, finding.id, [](const JobFault& known) { return known.id.name(); });
+  return fault == kJobFaults.end() ? nullptr : fault;
+}
+
+/// Whether the job's traffic can reach the PCI device: it is a GPU of the job, or between hosts,
+/// anything but another GPU.
+bool job_uses(const Paths& job, const PciLocation& device) {
+  const Machine& machine = job.machine();
+  if (job.job().hosts > 1)
+    return std::ranges::count(machine.pci, device.address, &PciDevice::address) > 0;
+  return std::ranges::any_of(
+      machine.gpus, [&](const Gpu& gpu) { return address_of(machine, gpu) == device.address; });
+}
+
+bool bears_on(const Finding& finding, const Paths& job) {
+  if (job.job().hosts == 1 && std::ranges::count(kNetworkFaults, finding.id, &FindingId::name) > 0)
+    return false;
+  // A port that is down is not in the job's machine, and that is just what it costs.
+  return finding.devices.empty() ||
+         std::ranges::count(kNetworkFaults, finding.id, &FindingId::name) > 0 ||
+         std::ranges::any_of(finding.devices,
+                             [&](const PciLocation& device) { return job_uses(job, device); });
+}
+
+double loss_of(const Finding& finding) { return finding.lost.value_or(Bandwidth{}).gb_per_s; }
+
+/// Adds the findings' ids to `ids`, and gives them as "[a] and [b]".
+std::string cite_findings(const Findings& findings, std::vector<std::string>& ids) {
+  std::vector<std::string> cited;
+  for (const Finding& finding : findings) {
+    if (std::ranges::count(ids, finding.id) > 0) continue;
+    ids.push_back(finding.id);
+    cited.push_back(cat('[', finding.id, ']'));
+  }
+  return join(cited, " and ");
+}
+
+}  // namespace
+
+Suspects::Suspects(const Findings& findings, const Paths& job, Bandwidth rating) : rating_(rating) {
+  for (const Finding& finding : findings) {
+    if (finding.severity == Severity::note || !bears_on(finding, job)) continue;
+    if (job_fault(finding) != nullptr) {
+      in_job_.push_back(finding);
+    } else if (loss_of(finding) > 0) {
+      in_machine_.push_back(finding);
+    }
+  }
+  std::ranges::stable_sort(in_machine_, std::greater{}, loss_of);
+  std::ranges::stable_sort(in_job_, std::greater{}, loss_of);
+}
+
+double Suspects::speedup_if_mended() const {
+  if (in_machine_.empty() || rating_.gb_per_s <= 0) return 1;
+  return 1 + loss_of(in_machine_.front()) / rating_.gb_per_s;
+}
+
+Suspects::Account Suspects::account_for(const Standing& latency, const Standing& bandwidth,
+                                        bool faults_show) const {
+  const bool lacks_bandwidth = bandwidth.pace == Standing::Pace::slow;
+  const bool is_below_prediction = lacks_bandwidth || latency.pace == Standing::Pace::slow;
+  Findings causes = is_below_prediction ? in_job_ : Findings{};
+  if (!lacks_bandwidth)
+    std::erase_if(causes, [](const Finding& cause) { return !job_fault(cause)->adds_latency; });
+
+  double left = 1;  // The share of the rating that the causes leave. 0 if one has no figure.
+  for (const Finding& cause : causes)
+    left *= cause.lost ? std::max(1 - loss_of(cause) / rating_.gb_per_s, 0.0) : 0;
+  const bool is_whole =
+      !is_below_prediction ||
+      (!causes.empty() && (!lacks_bandwidth || bandwidth.share() >= kAccountedShare * left));
+  if (faults_show) causes.insert(causes.begin(), in_machine_.begin(), in_machine_.end());
+
+  Account account;
+  const std::string cited = cite_findings(causes, account.ids);
+  const std::string_view verb = left == 0                 ? " can account"
+                                : account.ids.size() == 1 ? " accounts"
+                                                          : " account";
+  account.sentence = causes.empty()
+                         ? "No other finding accounts for it"
+                         : cat(cited, verb, is_whole ? " for it" : " for only part of it");
+  return account;
+}
+
+}  // namespace xtopo

@@ -1,0 +1,36 @@
+// Which of `check`'s other findings account for a slow run.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "check/run_comparison.hpp"
+#include "xtopo/paths.hpp"
+
+namespace xtopo {
+
+/// The findings that bear on one job.
+class Suspects {
+ public:
+  /// `job` has the run's GPUs and hosts, and its rings deliver `rating`.
+  Suspects(const Findings& findings, const Paths& job, Bandwidth rating);
+
+  /// How many times as much the rings would deliver with the machine's worst fault mended.
+  [[nodiscard]] double speedup_if_mended() const;
+
+  struct Account {
+    std::vector<std::string> ids;
+    std::string sentence;
+  };
+  /// For a run that is slower than the machine would be without its faults. `bandwidth` is against
+  /// the machine as it is.
+  [[nodiscard]] Account account_for(const Standing& latency, const Standing& bandwidth,
+                                    bool faults_show) const;
+
+ private:
+  Bandwidth rating_;
+  Findings in_machine_;  ///< Faults with a loss. The prediction has them already.
+  Findings in_job_;      ///< What a log shows, of which the prediction knows nothing.
+};
+
+}  // namespace xtopo

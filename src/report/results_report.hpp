@@ -1,0 +1,12 @@
+// The part of `xtopo check` that --results adds.
+#pragma once
+
+#include "report/check_report.hpp"
+#include "report/json.hpp"
+
+namespace xtopo {
+
+std::string results_text(const std::vector<RunReview>& runs, const Style& style);
+Json results_json(const std::vector<RunReview>& runs);
+
+}  // namespace xtopo
