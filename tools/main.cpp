@@ -2,8 +2,10 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <iostream>
+#include <span>
 #include <sstream>
 
+#include "bare_path.hpp"
 #include "commands.hpp"
 #include "import/importer.hpp"
 #include "output.hpp"
@@ -16,9 +18,25 @@ using Action = int (*)(const Options&);
 
 constexpr int kMostHosts = 1'000'000;
 
+/// It allocates nothing.
+template <bool kAsJson>
 [[noreturn]] void out_of_memory() {
   std::cerr << "error: out of memory\n";
+  if (kAsJson) std::cout << "{\"error\": \"out of memory\"}\n" << std::flush;
   std::_Exit(kUnusable);
+}
+
+/// The parser cannot say, since it stops at the first bad argument.
+bool asks_for_json(std::span<char*> arguments) {
+  std::string_view previous;
+  for (const std::string_view argument : arguments) {
+    if (argument == "--") break;
+    if (argument == "--json" || argument == "--format=json" ||
+        (previous == "--format" && argument == "json"))
+      return true;
+    previous = argument;
+  }
+  return false;
 }
 
 class CommandLine {
@@ -35,7 +53,10 @@ class CommandLine {
     add(app_, "dump", "Write the machine as RCCL topology XML", dump);
 
     CLI::App& path = add(app_, "paths", "Show every path, or explain one", paths);
-    path.add_option("ends", options_.words, "FROM and TO, such as: gpu0 nic3")->expected(2);
+    path.add_option(
+            "ends", options_.words,
+            "[PATH] [FROM TO]. An end is such as gpu0, nic3, cpu1, rank3, a bus id or a NIC's name")
+        ->expected(1, 3);
     add_hosts(path);
 
     CLI::App& rings =
@@ -52,25 +73,27 @@ class CommandLine {
     CLI::App& subset =
         add(app_, "pick", "Choose the K GPUs or partitions whose rings deliver the most", pick);
     subset.add_option("K", options_.count, "How many")->required();
+    subset.add_flag("--pack", options_.pack, "Use the fewest physical GPUs");
     add_hosts(subset);
 
     add_predict_command();
     add_report_commands();
     add_export_commands();
+    bare_path_.add_to(app_);
   }
 
   int run(int argc, const char* const* argv) {
     try {
       app_.parse(argc, argv);
-    } catch (const CLI::ExtrasError& error) {
-      throw Error("usage",
-                  std::string(error.what()) + ". A file goes after -i or --topo-file; see --help");
     } catch (const CLI::ParseError& error) {
+      if (error.get_exit_code() != 0)
+        throw Error("usage", std::string(error.what()) + "; see --help");
       std::ostringstream help;
-      if (app_.exit(error, help) != 0) return kUnusable;
+      app_.exit(error, help);
       write_result({}, {}, FileKind::report, help.str());
       return kFine;
     }
+    bare_path_.apply(app_, options_);
     return action_(options_);
   }
 
@@ -108,6 +131,12 @@ class CommandLine {
         .add_option(
             "--log", options_.source.logs,
             "A job's NCCL_DEBUG=INFO output: a file, a folder or an archive. May be repeated")
+        ->type_name("PATH")
+        ->allow_extra_args(false);
+    checks
+        .add_option(
+            "--results", options_.results,
+            "Compare what rccl-tests or nccl-tests measured with the prediction. May be repeated")
         ->type_name("PATH")
         ->allow_extra_args(false);
     add(app_, "capture", "Record the machine for a bug report", capture)
@@ -179,6 +208,7 @@ class CommandLine {
                 "xtopo"};
   Action action_ = show;
   Options options_;
+  BarePath bare_path_;
 };
 
 }  // namespace
@@ -188,14 +218,17 @@ int main(int argc, char** argv) {
   // A closed pipe or a file size limit is then an error from write(), which gets reported.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  const bool as_json = xtopo::cli::asks_for_json({argv, argv + argc});
+  const auto out_of_memory =
+      as_json ? xtopo::cli::out_of_memory<true> : xtopo::cli::out_of_memory<false>;
   // Unwinding would not do: destroying a JSON value takes memory too.
-  std::set_new_handler(xtopo::cli::out_of_memory);
+  std::set_new_handler(out_of_memory);
   try {
     return xtopo::cli::CommandLine().run(argc, argv);
   } catch (const std::bad_alloc&) {
-    xtopo::cli::out_of_memory();
+    out_of_memory();
   } catch (const std::exception& error) {
-    xtopo::cli::print_error(error.what());
+    xtopo::cli::print_failure(error.what(), as_json);
   }
   return xtopo::cli::kUnusable;
 }

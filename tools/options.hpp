@@ -17,6 +17,7 @@ struct Options {
   std::optional<int> ring;
   std::optional<std::string> graph_file;
   std::optional<std::string> map_file;
+  std::vector<std::string> results;
   std::string format = "text";
   std::string collective;
   std::string sizes = "1K-8G";
@@ -24,6 +25,7 @@ struct Options {
   std::optional<std::string> algorithm;
   int count = 0;
   bool list_ranks = false;
+  bool pack = false;
   bool numa_as_socket = false;
   bool keep_identifiers = false;
   bool with_rings = false;

@@ -8,6 +8,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "report/error_report.hpp"
 
 namespace xtopo::cli {
 namespace {
@@ -57,6 +58,11 @@ void print_diagnostics(const Input& input) {
 }
 
 void print_error(std::string_view message) { print(cat("error: ", message, '\n')); }
+
+void print_failure(std::string_view message, bool as_json) {
+  print_error(message);
+  if (as_json) static_cast<void>(std::fputs(error_json(message).c_str(), stdout));
+}
 
 ProgressBar::ProgressBar(std::size_t total)
     : total_(total), shown_(total > 2 && isatty(STDERR_FILENO) != 0) {}

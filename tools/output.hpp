@@ -28,6 +28,9 @@ void print_diagnostics(const Findings& findings);
 void print_diagnostics(const Input& input);
 void print_error(std::string_view message);
 
+/// For an error that ends the command: a line on standard error, and JSON on standard output.
+void print_failure(std::string_view message, bool as_json);
+
 /// Drawn on standard error if that is a terminal.
 class ProgressBar {
  public:

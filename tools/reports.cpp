@@ -7,6 +7,7 @@
 #include "check/graph_review.hpp"
 #include "check/stock_rccl.hpp"
 #include "commands.hpp"
+#include "import/results.hpp"
 #include "output.hpp"
 #include "report/check_report.hpp"
 #include "report/diff_report.hpp"
@@ -26,6 +27,13 @@ Paths paths_of(const Input& input, int hosts) {
   Paths paths(input.machine, input.settings, {hosts});
   print_diagnostics(paths.graph().findings);
   return paths;
+}
+
+std::vector<BenchmarkRun> results_of(const Options& options, const Input& input) {
+  std::vector<BenchmarkRun> runs;
+  for (const std::string& path : options.results)
+    std::ranges::move(load_results(path, *input.files_read), std::back_inserter(runs));
+  return runs;
 }
 
 std::string bundled_sample() {
@@ -136,8 +144,8 @@ int predict(const Options& options) {
 int pick(const Options& options) {
   const Input input = load(options.source);
   print_diagnostics(input);
-  const PickReport report{
-      input, xtopo::pick(input.machine, input.settings, options.count, options.hosts.value_or(1))};
+  const PickReport report = report_pick(input, options.count, options.hosts.value_or(1),
+                                        options.pack ? PickGoal::pack : PickGoal::bandwidth);
   write_report(options, *input.files_read, report);
   return kFine;
 }
@@ -146,7 +154,8 @@ int check(const Options& options) {
   LoadOptions source = options.source;
   source.needs_machine = source.topo_file || source.gpus || options.graph_file;
   const Input input = load(source);
-  const CheckReport report = report_checks(input, options.graph_file);
+  CheckReport report = report_checks(input, options.graph_file);
+  if (!options.results.empty()) add_results(report, results_of(options, input), options.hosts);
   write_report(options, *input.files_read, report);
   return report.is_healthy() ? kFine : kFoundSomething;
 }
@@ -185,7 +194,7 @@ int diff(const Options& options) {
         {{"override-applied", Severity::note, members_text(overridden),
           "compared with an override laid over it; --no-topo-file compares the machine itself",
           "nothing to do"}});
-  if (loaded < 2) return kUnusable;
+  if (loaded < 2) throw Error("diff", "fewer than two of the inputs can be read");
   const DiffReport report = report_differences(grouping);
   write_report(options, files_read, report);
   return loaded < names.size() ? kUnusable : report.groups.size() > 1 ? kFoundSomething : kFine;

@@ -113,9 +113,14 @@ Machine without_needless_integrated_gpus(Machine machine, int count) {
   return machine;
 }
 
+void keep_most_compact(std::vector<Subset>& subsets) {
+  const std::size_t fewest = std::ranges::min_element(subsets, {}, &Subset::physical)->physical;
+  std::erase_if(subsets, [&](const Subset& subset) { return subset.physical > fewest; });
+}
+
 }  // namespace
 
-Pick pick(const Machine& machine, const Settings& settings, int count, int hosts) {
+Pick pick(const Machine& machine, const Settings& settings, int count, int hosts, PickGoal goal) {
   const Paths all(without_needless_integrated_gpus(machine, count), settings, {hosts});
   require_one_host(all.machine());
   const std::size_t allowed = all.machine().gpus.size();
@@ -132,7 +137,8 @@ Pick pick(const Machine& machine, const Settings& settings, int count, int hosts
       to_nics = std::min(to_nics.value_or(PathClass::dis), all.gpu_to_nic(gpu, nic).path_class);
   }
 
-  const Subsets subsets = promising_subsets(all, count);
+  Subsets subsets = promising_subsets(all, count);
+  if (goal == PickGoal::pack) keep_most_compact(subsets.list);
   const SubsetPlanner planner(all);
   BestChoice best;
   BestChoice direct;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
+#include "base/text.hpp"
 #include "report/json.hpp"
 
 namespace xtopo {
@@ -18,25 +21,52 @@ Json choice_json(const Choice& chosen) {
           {"cpus", chosen.cpus.empty() ? Json() : Json(to_list(chosen.cpus))}};
 }
 
-std::string gpus_text(const Choice& chosen) {
+std::string gpus_text(const std::vector<Dev>& gpus) {
   std::vector<DeviceName> devs;
-  devs.reserve(chosen.gpus.size());
-  for (const Dev dev : chosen.gpus) devs.push_back({DeviceName::Kind::gpu, number(dev)});
+  devs.reserve(gpus.size());
+  for (const Dev dev : gpus) devs.push_back({DeviceName::Kind::gpu, number(dev)});
   return to_string(devs);
 }
 
+/// A line for each kind of wire.
+std::string shared_text(const SharedWires& shared) {
+  constexpr std::size_t kWiresListed = 4;
+  if (shared.left_over.empty()) return "";
+  std::map<std::string, std::vector<std::string>> by_name;
+  for (const SharedWires::Wire& wire : shared.wires)
+    by_name[wire.name].push_back(wire.from == wire.to ? wire.from
+                                                      : cat(wire.from, " to ", wire.to));
+  std::string text = wrap(cat("That leaves ", gpus_text(shared.left_over),
+                              " on the same physical GPUs. A job there shares these wires:"),
+                          0);
+  for (const auto& [name, ends] : by_name)
+    text += wrap(cat("  ", name, ": ", join_some(ends, kWiresListed)), 4);
+  return text + '\n';
+}
+
 }  // namespace
+
+PickReport report_pick(const Input& input, int count, int hosts, PickGoal goal) {
+  Pick chosen = pick(input.machine, input.settings, count, hosts, goal);
+  SharedWires shared = shared_wires(input.machine, input.settings, chosen.gpus, hosts);
+  return {input, goal, std::move(chosen), std::move(shared)};
+}
 
 std::string to_json(const PickReport& report) {
   const Pick& chosen = report.chosen;
   Json json = choice_json(chosen);
   json["exhaustive"] = chosen.exhaustive;
   json["direct"] = chosen.direct ? choice_json(*chosen.direct) : Json();
+  json["left_over"] = report.shared.left_over;
+  json["shared_wires"] = Json::array();
+  for (const auto& [name, from, to, capacity] : report.shared.wires)
+    json["shared_wires"].push_back(
+        {{"from", from}, {"to", to}, {"wire", name}, {"gb_per_s", capacity}});
   return json_text(json);
 }
 
 std::string to_text(const PickReport& report, const Style& /*style*/) {
-  const auto& [input, chosen] = report;
+  const auto& [input, goal, chosen, shared] = report;
   std::vector<std::string> nics;
   nics.reserve(chosen.nics.size());
   for (const Nic& nic : chosen.nics)
@@ -44,21 +74,23 @@ std::string to_text(const PickReport& report, const Style& /*style*/) {
                    (nic.name ? " (" + *nic.name + ')' : ""));
 
   constexpr std::size_t kIndent = 7;
-  std::string text = wrap("GPUs   " + gpus_text(chosen), kIndent);
+  std::string text = wrap("GPUs   " + gpus_text(chosen.gpus), kIndent);
   text +=
       !chosen.rating.moves_data()
           ? "Rings  move no data\n"
           : fmt::format("Rings  {} in the model, {} between GPUs; {}\n",
                         to_string(chosen.rating.bandwidth), to_string(chosen.rating.between_gpus),
-                        chosen.exhaustive ? "no other choice delivers more"
-                                          : "the best found, as not every choice was tried");
+                        !chosen.exhaustive       ? "the best found, as not every choice was tried"
+                        : goal == PickGoal::pack ? "the best on so few physical GPUs"
+                                                 : "no other choice delivers more");
   text +=
       wrap(fmt::format("NICs   {}{}", fmt::join(nics, ", "), nics.empty() ? "none" : ""), kIndent);
   text += fmt::format("CPUs   {}\n\n", chosen.cpus.empty() ? "unknown" : to_list(chosen.cpus));
+  text += shared_text(shared);
   if (const std::optional<Choice>& direct = chosen.direct) {
     text += wrap(fmt::format("Those rings need more than direct XGMI, and the model is less sure "
                              "of such paths. On direct XGMI alone, {} (HIP's {}) deliver {}.\n",
-                             gpus_text(*direct), direct->hip_visible_devices,
+                             gpus_text(direct->gpus), direct->hip_visible_devices,
                              to_string(direct->rating.bandwidth)),
                  0);
   }

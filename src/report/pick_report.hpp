@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/load.hpp"
+#include "report/shared_wires.hpp"
 #include "report/style.hpp"
 #include "xtopo/pick.hpp"
 
@@ -9,8 +10,11 @@ namespace xtopo {
 
 struct PickReport {
   const Input& input;
+  PickGoal goal;
   Pick chosen;
+  SharedWires shared;
 };
+PickReport report_pick(const Input& input, int count, int hosts, PickGoal goal);
 std::string to_text(const PickReport& report, const Style& style);
 std::string to_json(const PickReport& report);
 

@@ -30,6 +30,22 @@ TEST_F(Command, TheManualsCommandsOnSampleFilesRun) {
   EXPECT_GT(tried, 10);
 }
 
+TEST_F(Command, MyJobIsSlowShowsWhatItsCommandsPrint) {
+  ASSERT_EQ(run("ln -s $SAMPLES topo_files && ln -s $SAMPLES/../test test").status, 0);
+  const std::string text = page("docs/my-job-is-slow.md");
+  std::string printed;
+  bool in_output = false;
+  for (const std::string_view line : split(text, '\n')) {
+    if (line.starts_with("xtopo check ")) printed = run(std::string(line)).out;
+    if (line.starts_with("```")) {
+      in_output = line == "```text";
+    } else if (in_output && line != "...") {
+      EXPECT_THAT(printed, HasSubstr(std::string(line)));
+    }
+  }
+  EXPECT_NE(printed, "");
+}
+
 TEST(Manual, HoldsTheFirstProgramAsItIs) {
   EXPECT_THAT(page("docs/library.md"), HasSubstr(page("examples/one_rank.c")));
 }

@@ -1,0 +1,11 @@
+// A failure, for a caller that asked for JSON.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace xtopo {
+
+std::string error_json(std::string_view message);
+
+}  // namespace xtopo
