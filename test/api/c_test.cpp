@@ -174,9 +174,9 @@ TEST_F(Command, TheCInterfaceTakesAPluginsNicsInStructsOfALaterRelease) {
   };
   std::array<Grown, 2> nics = {
       {{{sizeof(Grown), "cxi0", "/sys/devices/pci0000:01/0000:20:00.0/0000:28:00.0/cxi", 0, 1,
-         200000, 1, 0, 0, 0},
+         200000, 1, 0, 0, 0, 0, 0, 0},
         0},
-       {{sizeof(Grown), "gone", "0000:99:00.0", 0, 1, 0, 0, 0, 0, 0}, 0}}};
+       {{sizeof(Grown), "gone", "0000:99:00.0", 0, 1, 0, 0, 0, 0, 0, 0, 0, 0}, 0}}};
   const auto adjust = [&](int /*rank*/, xtopo_options& options) {
     options.nics = &nics[0].nic;
     options.nic_count = 2;

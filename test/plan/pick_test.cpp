@@ -99,7 +99,7 @@ TEST_F(Command, PickGivesALineThatSelectsThoseGpusWhateverIsVisibleNow) {
 
 TEST(Pick, IsInTheCInterface) {
   const xtopo_options options = {
-      sizeof options, XTOPO_SOURCE "/topo_files/mi250x.xml", nullptr, nullptr, 0, 0};
+      sizeof options, XTOPO_SOURCE "/topo_files/mi250x.xml", nullptr, nullptr, 0, 0, nullptr};
   xtopo_choice choice{};
   choice.size = sizeof choice;
   std::array<int, 2> devices{};
