@@ -27,11 +27,13 @@ std::vector<DomainPlan> read_plans(const RankTable& ranks, const SharedBytes& sh
   return plans;
 }
 
-Predictor predictor_for(std::span<const DomainPlan> plans, int domains) {
+Predictor predictor_for(std::span<const DomainPlan> plans, const RankTable& ranks) {
   JobRatings job = plans.front().ratings;
-  job.hosts = domains;
+  job.hosts = ranks.domains();
+  job.sizes = {ranks.ranks(), job.ranks_per_host};
   for (const DomainPlan& plan : plans) {
     keep_slower(job, plan.ratings);
+    job.sizes->smallest_host = std::min(job.sizes->smallest_host, plan.ratings.ranks_per_host);
     job.channels = std::min(job.channels, plan.ratings.channels);
   }
   return Predictor(std::make_shared<TimeModel>(job));
@@ -65,7 +67,7 @@ JobPlan::JobPlan(RankTable ranks, const SharedBytes& plans, std::span<const Band
       plans_(read_plans(ranks_, plans)),
       ring_figures_(worst_of(plans_, &DomainPlan::ring_figures)),
       tree_figures_(worst_of(plans_, &DomainPlan::tree_figures)),
-      predictor_(predictor_for(plans_, ranks_.domains())) {
+      predictor_(predictor_for(plans_, ranks_)) {
   summarise();
   find_limiting_rank(alone);
 }

@@ -28,10 +28,6 @@ WireTimes times_of(const WireRatings& rating, const WireRatings& efficiency, dou
           time(rating.pcie * efficiency.pcie), time(rating.nic * efficiency.nic)};
 }
 
-double ranks_of(const JobRatings& job) {
-  return static_cast<double>(job.hosts) * job.ranks_per_host;
-}
-
 bool has_root(Collective collective) {
   return collective == Collective::broadcast || collective == Collective::reduce;
 }
@@ -42,9 +38,9 @@ bool is_point_to_point(Collective collective) {
 
 /// One pass in which every rank sends an equal part of the message to every rank.
 double exchange_us_per_byte(const JobRatings& job, const Efficiencies& shares) {
-  const double part = 1 / ranks_of(job);
+  const double part = 1 / job.ranks();
   const double inside = job.ranks_per_host > 1 ? part : 0;
-  const double outside = 1 - 1.0 / job.hosts;
+  const double outside = job.share_outside();
   const WireTimes in =
       times_of(job.pairs_in, shares.wires, inside / (job.ranks_per_host > 2 ? shares.fan : 1));
   const WireTimes out =
@@ -108,10 +104,10 @@ Steps steps_of(const JobRatings& job, Collective collective, Algorithm algorithm
 
 double us_per_byte(const JobRatings& job, Collective collective, Algorithm algorithm,
                    const Efficiencies& shares) {
-  if (ranks_of(job) == 1) return 0;
+  if (job.ranks() == 1) return 0;
   switch (algorithm) {
     case Algorithm::ring:
-      return times_of(job.rings, shares.wires, bus_factor(collective, ranks_of(job))).worst();
+      return times_of(job.rings, shares.wires, bus_factor(collective, job.ranks())).worst();
     case Algorithm::tree: return times_of(job.trees, shares.wires, 1 / shares.tree).worst();
     case Algorithm::hierarchical: return hierarchical_us_per_byte(job, collective, shares);
     case Algorithm::direct: break;

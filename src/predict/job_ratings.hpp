@@ -10,6 +10,13 @@ struct JobRatings {
   int hosts = 1;           ///< At least 1.
   int ranks_per_host = 1;  ///< At least 1. Each partition is a rank.
 
+  /// For hosts that may differ in size. `ranks_per_host` is then the largest's.
+  struct Sizes {
+    int job;
+    int smallest_host;
+  };
+  std::optional<Sizes> sizes;
+
   int channels = 1;
   int distinct_rings = 1;
 
@@ -28,6 +35,14 @@ struct JobRatings {
   bool peers_over_pcie = false;  ///< A ring's hop between two GPUs crosses PCIe.
   bool staged = false;           ///< A ring's hop goes through host memory.
   bool sockets = false;          ///< Hosts talk by TCP, not by RDMA.
+
+  [[nodiscard]] double ranks() const {
+    return sizes ? sizes->job : static_cast<double>(hosts) * ranks_per_host;
+  }
+  /// The largest share of the job's ranks that is outside one host.
+  [[nodiscard]] double share_outside() const {
+    return sizes ? 1 - sizes->smallest_host / ranks() : 1 - 1.0 / hosts;
+  }
 };
 
 JobRatings rate_job(const Paths& paths, const Plan& plan);

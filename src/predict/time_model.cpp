@@ -50,9 +50,7 @@ TimeModel::Entry TimeModel::make_entry(const JobRatings& job, const ModelConstan
 }
 
 TimeModel::TimeModel(const JobRatings& job, const ModelConstants& constants)
-    : ranks_(static_cast<double>(job.hosts) * job.ranks_per_host),
-      channels_(job.channels),
-      distinct_rings_(job.distinct_rings) {
+    : ranks_(job.ranks()), channels_(job.channels), distinct_rings_(job.distinct_rings) {
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     for (std::size_t j = 0; j < entries_[i].size(); ++j) {
       entries_[i][j] =
