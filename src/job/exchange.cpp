@@ -60,6 +60,7 @@ Rows Exchange::gather(std::span<const std::byte> record) {
     if (failure_) std::rethrow_exception(failure_);
     throw PeerError(cat("rank ", rank, " failed"), message);
   }
+  if (failure_) std::rethrow_exception(failure_);  // The all-gather has lost this rank's own row.
   return rows;
 }
 

@@ -1,5 +1,6 @@
 // The values of ModelConstants, each with its unit and source. `./dev fit` rewrites the fitted ones.
 // clang-format off
+// NOLINTBEGIN(modernize-use-std-numbers): a fitted value may be near one by chance.
 .kernel_us = 5.58,  // us; fitted
 .process_us = 7.87,  // us; fitted
 .pytorch_us = 15.5,  // us; fitted
@@ -24,4 +25,5 @@
 .latency_high = 1.87,  // factor; fitted to left-out publishers
 .bandwidth_low = 0.8,  // factor; fitted to left-out publishers
 .bandwidth_high = 1.2,  // factor; fitted to left-out publishers
+// NOLINTEND(modernize-use-std-numbers)
 // clang-format on

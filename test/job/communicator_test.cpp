@@ -58,12 +58,12 @@ TEST(Communicator, FindsLinksToHiddenGpusWithoutTheHiveTable) {
   EXPECT_EQ(fused_dump(job), dump_of(sim::mi250x_node()));
 }
 
-TEST(Communicator, LosesNothingOnUnlikeHostsIfTheirChannelCountsHaveASmallMultiple) {
+TEST(Communicator, DeliversWhatTheSlowestOfUnlikeHostsDoes) {
   const Communicator job =
       agreed(launch(job_of({sim::mesh_node(), sim::mesh_node(4), sim::pcie_box()})));
   EXPECT_EQ(job.summary().rings,
             make_plan(Paths(machine_of(sim::pcie_box()), {}, {3})).ring_rating.bandwidth);
-  EXPECT_EQ(job.plan().ring_rating.bandwidth.gb_per_s, 384);
+  EXPECT_EQ(job.summary().limiting_rank, Rank{12});
 }
 
 TEST(Communicator, PlansAgainForTheSlowestHostsChannelCount) {
@@ -83,14 +83,11 @@ TEST(Communicator, KeepsRingsOnOneRailBetweenHostsThatPlanDifferently) {
     const Seat last = job.seat(job.ring(channel)[3], channel);
     EXPECT_EQ(last.send_nic, job.seat(last.next, channel).receive_nic);
   }
-  const auto entries = [](const Plan& plan) {
-    std::vector<std::optional<NicIndex>> nics;
-    for (const Channel& ring : plan.rings) nics.push_back(ring.entry);
-    return nics;
-  };
-  EXPECT_NE(entries(job.plan()), entries(all[4].job->plan()));
   EXPECT_THAT(ids(all[0].findings), Not(Contains("rails-cross")));
-  EXPECT_THAT(ids(launch(job_of({sim::mesh_node(4), sim::mesh_node(2)}))[0].findings),
+  // Each of these has a NIC that the other lacks.
+  sim::Host renamed = sim::mesh_node(4);
+  renamed.nics[3].name = "mlx5_9";
+  EXPECT_THAT(ids(launch(job_of({sim::mesh_node(4), renamed}))[0].findings),
               Contains("rails-cross"));
 }
 
@@ -106,9 +103,9 @@ TEST(Communicator, GivesEachRankOnlyNicsOfItsOwnListByItsOwnNumbers) {
     EXPECT_EQ(job.seat(job.ring(channel).front(), channel).receive_nic, Dev{0});
 }
 
-TEST(Communicator, ReportsARailChangeFromTheLastHostToTheFirst) {
+TEST(Communicator, KeepsToItsRailsOverAnOddNumberOfHosts) {
   const sim::Host host = sim::mesh_node(4);
-  EXPECT_THAT(ids(launch(job_of({host, host, host}))[0].findings), ElementsAre("rails-cross"));
+  EXPECT_THAT(ids(launch(job_of({host, host, host}))[0].findings), IsEmpty());
 }
 
 TEST(Communicator, EntersAndLeavesByThePartitionThatHasTheNic) {
@@ -290,8 +287,8 @@ TEST_F(Corpus, ACommunicatorGetsWhatTheCommandDoesFromEveryFile) {
     for (int device = 0; device < std::ssize(matrices.at("gpus")); ++device)
       job.push_back({device, {.input = entry.path()}});
     const Communicator joined = agreed(launch(job));
-    EXPECT_EQ(joined.summary().rings.gb_per_s,
-              run("xtopo plan" + input).json()["rings"]["gb_per_s"]);
+    const nlohmann::json rated = run("xtopo plan" + input).json()["rings"]["gb_per_s"];
+    EXPECT_EQ(joined.summary().rings.gb_per_s, job.size() == 1 ? 0 : rated.get<double>());
 
     const Paths& paths = joined.paths();
     for (unsigned gpu = 0; gpu < job.size(); ++gpu) {

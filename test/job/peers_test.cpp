@@ -70,9 +70,9 @@ TEST(JobFigures, AreThoseOfThePlan) {
       job.predictor().predict(Collective::all_reduce, 1 << 30).value().time_us,
       Predictor(job.paths(), job.plan()).predict(Collective::all_reduce, 1 << 30).value().time_us);
 
-  sim::Host intel = sim::mesh_node(2);
-  intel.intel = true;
-  EXPECT_TRUE(agreed(launch(job_of({sim::mesh_node(2), intel}))).summary().mixed_cpus);
+  sim::Host amd = sim::mesh_node(2);
+  amd.intel = false;
+  EXPECT_TRUE(agreed(launch(job_of({sim::mesh_node(2), amd}))).summary().mixed_cpus);
 }
 
 /// Each rank's job after a split by `colour_of` it, with keys that reverse the order.
@@ -114,9 +114,9 @@ TEST(SplitByColour, DividesANicBetweenDataParallelGroups) {
   host.gpus[1].switches = host.gpus[0].switches;
   host.gpus[1].numa = 0;
   host.nics.pop_back();
-  host.nics[0].gigabits = 200;
+  host.nics[0].gigabits = 100;
   for (const auto& child : split_by(job_of({host, host}), [](int rank) { return rank % 2; }))
-    EXPECT_EQ(child.value().summary().rings, Bandwidth{12.5});
+    EXPECT_EQ(child.value().summary().rings, Bandwidth{12.5 / 2});
 }
 
 }  // namespace

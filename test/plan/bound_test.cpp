@@ -17,7 +17,7 @@ TEST(Bound, OfFollowedRingsHoldsEvenIfThePlannerWouldNotChooseThem) {
   const Plan own = make_plan(paths);
   const Plan split = follow(paths, {"g.xml", {{{0_gpu, 2_gpu, 1_gpu, 3_gpu}}}}, own);
   EXPECT_EQ(split.ring_rating.bandwidth.gb_per_s, 24);
-  EXPECT_EQ(split.bound.bandwidth.gb_per_s, 96);
+  EXPECT_EQ(split.bound.bandwidth.gb_per_s, 48 + 22);  // An XGMI link, and one between sockets.
   EXPECT_EQ(follow(paths, {"g.xml", own.rings}, own).bound.bandwidth, own.bound.bandwidth);
 }
 

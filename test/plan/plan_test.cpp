@@ -98,11 +98,11 @@ TEST(Rings, ObeyTheChannelLimits) {
   EXPECT_EQ(few.trees.size(), 4U);
 }
 
-TEST(Rings, ALargeMeshComesCloseToItsBoundAndSaysWhenWorkRanOut) {
+TEST(Rings, ALargeMeshComesCloseToItsBoundAndSaysThatItIsUnproven) {
   const Plan plan = plan_for(sim::mesh_node(72), 1, {"NCCL_MAX_NCHANNELS=128"});
   EXPECT_EQ(plan.bound.bandwidth.gb_per_s, 71 * 48);
   EXPECT_GE(plan.ring_rating.bandwidth.gb_per_s, 70 * 48);
-  EXPECT_THAT(said(plan.findings, "search-budget"), HasSubstr("work budget"));
+  EXPECT_THAT(said(plan.findings, "search-budget"), HasSubstr("from cuts alone"));
 }
 
 TEST(Rings, SixteenNicsNeedNoSearchOverTheirOrders) {
@@ -125,6 +125,9 @@ TEST(Rings, AGfx950LinkCarriesWhatPairsMeasure) {
 TEST(Rings, WithoutGpuDirectEachGpuStagesItsShare) {
   sim::Host host = sim::mesh_node();
   host.peer_memory = false;
+  // Staged data crosses the link above a switch twice, so NICs that share it with a GPU get half.
+  EXPECT_EQ(plan_for(host, 2).ring_rating.bandwidth, Bandwidth{8 * 24});
+  for (sim::Nic& nic : host.nics) nic.switches = {};
   const Plan plan = plan_for(host, 2);
   EXPECT_NEAR(plan.ring_rating.bandwidth.gb_per_s, 8 * 0.7 * 48, 1e-6);
   EXPECT_THAT(plan.bound.reason, HasSubstr("staging"));

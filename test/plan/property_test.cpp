@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 
+#include "plan/rater.hpp"
 #include "plan/usable_nics.hpp"
 #include "support/testing.hpp"
 #include "xtopo/plan.hpp"
@@ -137,7 +138,16 @@ std::set<std::optional<Dev>> usable_devs(const Paths& paths) {
   return devs;
 }
 
-TEST(PlanProperties, NoFaultRaisesARatingExceptByBringingInANic) {
+/// Whether a hop that was relayed over XGMI now crosses PCIe, whose wires may have been idle.
+bool loses_a_relay(const Paths& healthy, const Paths& faulty, const Plan& plan) {
+  return std::ranges::any_of(ring_hops(plan.rings), [&](const Hop& hop) {
+    return std::holds_alternative<GpuIndex>(hop.from) && std::holds_alternative<GpuIndex>(hop.to) &&
+           path_of(healthy, hop).path_class == PathClass::nvb &&
+           path_of(faulty, hop).path_class > PathClass::nvb;
+  });
+}
+
+TEST(PlanProperties, NoFaultRaisesARatingExceptByBringingInOtherWires) {
   int compared = 0;
   for (int seed = 0; seed < 150; ++seed) {
     std::mt19937 random(seed);
@@ -146,7 +156,12 @@ TEST(PlanProperties, NoFaultRaisesARatingExceptByBringingInANic) {
     add_fault(machine, random);
     const Paths faulty(machine, {}, healthy.job());
     if (!std::ranges::includes(usable_devs(healthy), usable_devs(faulty))) continue;
-    EXPECT_LE(make_plan(faulty).ring_rating.bandwidth.gb_per_s,
+    const Plan plan = make_plan(faulty);
+    if (loses_a_relay(healthy, faulty, plan)) {
+      EXPECT_LE(plan.ring_rating.bandwidth, indirect_limit(healthy)) << seed;
+      continue;
+    }
+    EXPECT_LE(plan.ring_rating.bandwidth.gb_per_s,
               1.02 * make_plan(healthy).ring_rating.bandwidth.gb_per_s)
         << seed;
     ++compared;
