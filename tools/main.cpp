@@ -127,6 +127,7 @@ class CommandLine {
             "Find faults in a machine, a file or a job's log, and show what an override changes",
             check);
     add_graph_file(checks);
+    add_health_options(checks);
     checks
         .add_option(
             "--log", options_.source.logs,
@@ -148,6 +149,30 @@ class CommandLine {
     picture.add_flag("--rings", options_.with_rings, "Draw the planned rings too");
     picture.add_option("--ring", options_.ring, "Draw only this ring, numbered as plan lists them");
     add_hosts(picture);
+  }
+
+  void add_health_options(CLI::App& command) {
+    constexpr int kMostDevices = 1'000'000;
+    add_hosts(command);
+    command
+        .add_option("--min", options_.minimum, "Warn if rings on --hosts, or on one, deliver less")
+        ->check(CLI::Range(0.0, 1e9).description(""))
+        ->type_name("GB/s");
+    command.add_option("--ignore", options_.ignored_ids, "Leave out a finding. May be repeated")
+        ->type_name("ID")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command
+        .add_option("--expect-gpus", options_.expected_gpus,
+                    "Warn unless a job sees this many GPUs, or partitions")
+        ->check(CLI::Range(0, kMostDevices));
+    command.add_option("--expect-nics", options_.expected_nics, "Warn if rings can use fewer NICs")
+        ->check(CLI::Range(0, kMostDevices));
+    command
+        .add_option("--map", options_.map_file,
+                    "The input is a host, and --topo-file is for its guest. Lines of: HOST-ADDRESS "
+                    "GUEST-ADDRESS")
+        ->type_name("FILE");
   }
 
   void add_export_commands() {

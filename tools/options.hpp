@@ -18,6 +18,10 @@ struct Options {
   std::optional<std::string> graph_file;
   std::optional<std::string> map_file;
   std::vector<std::string> results;
+  std::optional<double> minimum;
+  std::optional<std::size_t> expected_gpus;
+  std::optional<std::size_t> expected_nics;
+  std::vector<std::string> ignored_ids;
   std::string format = "text";
   std::string collective;
   std::string sizes = "1K-8G";

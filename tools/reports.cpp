@@ -70,6 +70,16 @@ void print_warnings(const Input& input, const Paths& paths) {
   print_diagnostics(warnings);
 }
 
+CheckRequest check_request(const Options& options) {
+  CheckRequest request{.graph_file = options.graph_file, .ignore = options.ignored_ids};
+  request.options = {.hosts = options.hosts,
+                     .gpus = options.expected_gpus,
+                     .nics = options.expected_nics,
+                     .always_rate = true};
+  if (options.minimum) request.options.minimum = Bandwidth{*options.minimum};
+  return request;
+}
+
 }  // namespace
 
 int show(const Options& options) {
@@ -152,9 +162,11 @@ int pick(const Options& options) {
 
 int check(const Options& options) {
   LoadOptions source = options.source;
-  source.needs_machine = source.topo_file || source.gpus || options.graph_file;
-  const Input input = load(source);
-  CheckReport report = report_checks(input, options.graph_file);
+  source.needs_machine = source.topo_file || source.gpus || options.graph_file || options.minimum ||
+                         options.expected_gpus || options.expected_nics;
+  Input input = load(source);
+  if (options.map_file) move_to_guest(input, *options.map_file);
+  CheckReport report = report_checks(input, check_request(options));
   if (!options.results.empty()) add_results(report, results_of(options, input), options.hosts);
   write_report(options, *input.files_read, report);
   return report.is_healthy() ? kFine : kFoundSomething;

@@ -12,9 +12,36 @@
 
 namespace xtopo {
 
+struct CheckOptions {
+  /// The size of job to judge by. The default is that of the paths, or if that is 1, both 1 and 2.
+  std::optional<int> hosts = {};
+  std::optional<Bandwidth> minimum = {};  ///< For the first of those sizes.
+  std::optional<std::size_t> gpus = {};   ///< How many there should be: whole, or partitions.
+  std::optional<std::size_t> nics = {};   ///< How many rings should be able to use.
+  bool from_log = false;                  ///< Much of the machine is then inferred, and no fact.
+  bool always_rate = false;               ///< Give deliveries even if nothing is suspect.
+};
+
+/// What rings deliver, and would with every fault mended. 0 if there is no ring or no data moves.
+struct Delivery {
+  int hosts = 1;
+  Bandwidth now;
+  Bandwidth should;
+};
+
+struct Diagnosis {
+  Findings findings;
+  std::vector<Delivery> deliveries;
+};
+
 /// Everything known about the machine that a job would see, including the findings that it and its
 /// settings already carry. `system` is that machine before any override; `health` may be empty.
-Findings check_machine(const Paths& paths, const Machine& system, const Health& health);
+/// Nothing is planned unless something is suspect, or the options need a rating.
+Diagnosis diagnose(const Paths& paths, const Machine& system, const Health& health,
+                   const CheckOptions& options);
+/// The findings of diagnose().
+Findings check_machine(const Paths& paths, const Machine& system, const Health& health,
+                       const CheckOptions& options = {});
 
 /// What RCCL would reject or misread in a topology file. `for_amd` is whether it is meant for AMD
 /// GPUs, which a skeleton does not say.
@@ -38,6 +65,7 @@ struct OverrideReport {
     int hosts = 1;
     Rating before;
     Rating after;
+    Bandwidth possible;  ///< Without the override's mistakes.
   };
   std::vector<std::string> matched;    ///< Devices in both the machine and the file.
   std::vector<std::string> stale;      ///< Only in the file.
@@ -46,6 +74,8 @@ struct OverrideReport {
   std::vector<Rings> rings;
   Findings findings;
 };
-OverrideReport check_override(const Machine& system, const Machine& file, const Settings& settings);
+/// Rates a job of `hosts`, or by default of 1 and of 2.
+OverrideReport check_override(const Machine& system, const Machine& file, const Settings& settings,
+                              std::optional<int> hosts = {});
 
 }  // namespace xtopo

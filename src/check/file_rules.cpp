@@ -1,9 +1,11 @@
 // What RCCL would make of a file that its parser gets through. Each rule reports its first case.
 #include <algorithm>
+#include <array>
 
 #include "base/text.hpp"
 #include "check/rules.hpp"
 #include "topo/pci.hpp"
+#include "topo/tree.hpp"
 #include "xml/topology_file.hpp"
 
 namespace xtopo {
@@ -58,13 +60,56 @@ void classes(const Machine& file, Findings& findings) {
   }
 }
 
+void widths(const Machine& file, Findings& findings) {
+  // 0 says "unknown", and so do the last two, which a virtual function reads.
+  constexpr std::array kWidths = {0, 1, 2, 4, 8, 12, 16, 32, 63, 255};
+  for (const PciDevice& pci : file.pci) {
+    const int width = pci.width.value_or(0);
+    if (std::ranges::count(kWidths, width) > 0) continue;
+    findings.push_back(warning_at(
+        file, pci.markup, "unknown-link-width",
+        cat("no PCIe link is ", width, " lanes wide, but RCCL would plan as if this one were"),
+        "give link_width as 1, 2, 4, 8 or 16"));
+    return;
+  }
+}
+
+/// The first attribute that RCCL requires of this `<cpu>` and does not find.
+std::optional<std::string_view> lacking_attribute(const Cpu& cpu) {
+  if (!cpu.arch) return "arch";
+  if (cpu.arch != "x86_64") return {};
+  if (!cpu.vendor) return "vendor";
+  if (cpu.vendor != "GenuineIntel" && cpu.vendor != "AuthenticAMD") return {};
+  if (!cpu.family) return "familyid";
+  if (!cpu.model) return "modelid";
+  return {};
+}
+
 }  // namespace
+
+void find_unfilled(const Machine& file, const Machine& overlaid, Findings& findings) {
+  const Machine seen = visible(overlaid);
+  for (const Cpu& cpu : file.cpus) {
+    const auto is_under = [&](const auto& device) { return cpu_of(seen, device).numa == cpu.numa; };
+    const std::optional<std::string_view> attribute = lacking_attribute(cpu);
+    if (!attribute || std::ranges::any_of(seen.gpus, is_under) ||
+        std::ranges::any_of(seen.nics, is_under))
+      continue;
+    findings.push_back(warning_at(
+        file, cpu.markup, "rccl-rejects",
+        cat("this <cpu> has no ", *attribute,
+            ". RCCL needs one, and fills it in only above a GPU or NIC that the job can see"),
+        "give every <cpu> its arch, vendor, familyid and modelid, as `xtopo dump` writes them"));
+    return;
+  }
+}
 
 Findings check_file(const Machine& file, std::string_view text, bool for_amd) {
   Findings findings = rccl_parser_faults(text, file.file);
   version(file, for_amd, findings);
   nvidia_links(file, findings);
   classes(file, findings);
+  widths(file, findings);
   return findings;
 }
 

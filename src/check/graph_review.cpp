@@ -68,8 +68,13 @@ class Reviewer {
     const DeviceName name{step.is_nic ? DeviceName::Kind::nic : DeviceName::Kind::gpu,
                           number(step.dev),
                           is_pod_ || step.host != 0 ? std::optional(step.host) : std::nullopt};
+    const std::optional<int> as_decimal = parse_integer<int>(bare_hex(number(step.dev)));
+    const bool meant_decimal = as_decimal && devices.contains({step.host, Dev{*as_decimal}});
     report(step.line, cat(name, " is not among the job's ",
-                          count_of(devices.size(), step.is_nic ? "NIC" : "visible GPU")));
+                          count_of(devices.size(), step.is_nic ? "NIC" : "visible GPU"),
+                          meant_decimal ? cat("; dev is hexadecimal, so ", *as_decimal,
+                                              " is written ", hex(*as_decimal))
+                                        : ""));
     return {};
   }
 

@@ -1,47 +1,55 @@
-// Rules about NICs and CPUs.
+// Rules about settings, GPUDirect, link layers and CPUs.
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "base/finding_ids.hpp"
 #include "base/text.hpp"
 #include "check/rules.hpp"
-#include "graph/route.hpp"
 #include "topo/device_name.hpp"
+#include "topo/settings_sources.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
+namespace {
 
-void missing_nics(const CheckInput& input, Findings& findings) {
-  const Machine& machine = input.paths.machine();
-  const Graph& graph = input.paths.graph();
-  const std::vector<Partitions> gpus = physical_gpus(machine);
-  std::vector<const Gpu*> without;
-  std::set<NodeId> taken;
-  for (const Partitions& partitions : gpus) {
-    const auto is_near = [&](NodeId nic) {
-      return route_through_host(graph, graph.gpu_nodes[partitions.front()], nic, Acs::ignore)
-                 .path_class <= PathClass::pxb;
-    };
-    const auto nic = std::ranges::find_if(graph.nic_nodes, is_near);
-    if (nic == graph.nic_nodes.end()) {
-      without.push_back(&machine.gpus[partitions.front()]);
-    } else if (!taken.insert(*nic).second) {
-      return;  // GPUs share NICs here, so nothing says how many there should be.
-    }
+Settings without_setting(const Settings& settings, const std::string& name) {
+  Assignments rest = settings.in_effect;
+  std::erase_if(rest, [&](const Assignment& given) { return given.name == name; });
+  return make_settings(rest);
+}
+
+/// The GPUs and RDMA ports that say that they cannot do GPUDirect.
+std::vector<std::string> devices_without_gpudirect(const Machine& machine) {
+  std::vector<std::string> names;
+  for (const Partitions& partitions : physical_gpus(machine)) {
+    Partitions lacking = partitions;
+    std::erase_if(lacking, [&](GpuIndex gpu) { return machine.gpus[gpu].gdr != false; });
+    if (lacking.empty()) continue;
+    names.push_back(cat(to_string(device_names(machine, lacking)), " (",
+                        address_of(machine, machine.gpus[lacking.front()]), ')'));
   }
-  if (4 * without.size() > gpus.size()) return;
-  const bool chosen = input.paths.settings().ib_hca && machine.discovered;
-  for (const Gpu* gpu : without) {
-    const std::string name = physical_name_of(machine, *gpu);
-    findings.push_back(
-        {"missing-nic",
-         chosen ? Severity::note : Severity::warning,
-         locate(machine, gpu->markup, name),
-         cat(name, " has no NIC on its switch. The other ", taken.size(), " GPUs each have one"),
-         "see whether that NIC's port is down, or NCCL_IB_HCA leaves it out",
-         {},
-         {location_of(machine, gpu->pci)}});
+  for (const Nic& nic : machine.nics) {
+    if (is_rdma(nic) && nic.gdr == false) names.push_back(describe_port(machine, nic));
+  }
+  return names;
+}
+
+}  // namespace
+
+void costly_settings(const CheckInput& input, Suspects& suspects) {
+  if (input.options.from_log) return;  // A log's own rules see what its settings did.
+  const Settings& settings = input.paths.settings();
+  for (const Assignment& given : settings.in_effect) {
+    if (std::ranges::equal(planning_settings(settings),
+                           planning_settings(without_setting(settings, given.name)), {},
+                           &Assignment::value, &Assignment::value))
+      continue;
+    suspects.push_back(
+        {{"setting-costly", Severity::note, cite(settings, given.name),
+          printable(cat(given.name, '=', given.value, " holds the job back")),
+          cat("unset ", given.name, ", unless it works around a fault")},
+         [&given](Setup& setup) { setup.settings = without_setting(setup.settings, given.name); },
+         true});
   }
 }
 
@@ -63,17 +71,30 @@ void mixed_link_layers(const CheckInput& input, Findings& findings) {
        "set NCCL_IB_HCA to the ports of one kind"});
 }
 
-void no_gpudirect(const CheckInput& input, Findings& findings) {
+void no_gpudirect(const CheckInput& input, Suspects& suspects) {
   const Machine& machine = input.paths.machine();
-  const bool has_rdma =
-      std::ranges::any_of(machine.nics, [](const Nic& nic) { return nic.port > 0; });
-  if (!machine.discovered || !has_rdma || machine.gpus.empty() || machine.gpus.front().gdr != false)
+  if (input.options.from_log || machine.gpus.empty() || std::ranges::none_of(machine.nics, is_rdma))
     return;
-  findings.push_back({"no-gpudirect", Severity::note, "/sys/kernel/mm/memory_peers",
-                      "there are RDMA NICs, but no sign of GPUDirect support, so network traffic "
-                      "is staged through the CPU",
-                      "load the peer memory module, or use a kernel built for DMA-BUF; in a "
-                      "container, mount /boot"});
+  const std::vector<std::string> names = devices_without_gpudirect(machine);
+  if (names.empty()) return;
+
+  Finding finding{"no-gpudirect", Severity::note, machine.file,
+                  cat("GPUDirect is off on ", join_some(names, 4),
+                      ", so network traffic is staged through the CPU"),
+                  "load the peer memory module, or use a kernel built for DMA-BUF; in a "
+                  "container, mount /boot"};
+  if (input.system.discovered && input.system.gpus.front().gdr == false) {
+    const Settings& settings = input.paths.settings();
+    finding.where = settings.dmabuf_enable ? "/sys/kernel/mm/memory_peers"
+                                           : cite(settings, "NCCL_DMABUF_ENABLE");
+    finding.message =
+        "there are RDMA NICs, but no sign of GPUDirect support, so network traffic is staged "
+        "through the CPU";
+  }
+  suspects.push_back({std::move(finding), [](Setup& setup) {
+                        for (Gpu& gpu : setup.machine.gpus) gpu.gdr = true;
+                        for (Nic& nic : setup.machine.nics) nic.gdr = is_rdma(nic);
+                      }});
 }
 
 void cpu_masks(const CheckInput& input, Findings& findings) {

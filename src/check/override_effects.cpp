@@ -88,20 +88,16 @@ std::string to_string(const OverrideChange& change, std::size_t most) {
              join_some(std::move(places), most));
 }
 
-OverrideReport check_override(const Machine& system, const Machine& file,
-                              const Settings& settings) {
+OverrideReport check_override(const Machine& system, const Machine& file, const Settings& settings,
+                              std::optional<int> hosts) {
   OverrideReport report;
   compare_devices(system, file, report);
   const Machine overlaid = overlay(system, file);
   find_contradictions(system, overlaid, report.findings);
-  for (const int hosts : {1, 2}) {
-    const Paths before(system, settings, {hosts});
-    const Paths after(overlaid, settings, {hosts});
-    if (hosts == 1) report.changes = list_changes(before, after);
-    if (const std::optional<Rating> was = ring_rating(before))
-      report.rings.push_back(
-          {hosts, *was, ring_rating(after).value_or(Rating{{}, PathClass::dis, {}, {}})});
-  }
+  find_unfilled(file, overlaid, report.findings);
+  report.changes = list_changes(Paths(system, settings), Paths(overlaid, settings));
+  weigh_override(system, overlaid, settings, hosts ? std::vector{*hosts} : std::vector{1, 2},
+                 report);
   return report;
 }
 

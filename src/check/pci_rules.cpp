@@ -1,11 +1,10 @@
 // Rules about the PCI tree.
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "base/finding_ids.hpp"
 #include "base/text.hpp"
 #include "check/rules.hpp"
-#include "graph/figures.hpp"
 #include "topo/device_name.hpp"
 #include "topo/tree.hpp"
 
@@ -32,26 +31,49 @@ ByPci<bool> turning_points(const Machine& machine) {
   return turns;
 }
 
+/// The devices whose peer traffic could turn around in the switch above them.
+std::vector<PciIndex> below_turning_points(const Machine& machine) {
+  const ByPci<bool> turns = turning_points(machine);
+  std::vector<PciIndex> devices;
+  for (const PciDevice& pci : machine.pci) {
+    if (pci.parent.pci && turns[*pci.parent.pci]) devices.push_back(machine.pci.index_of(pci));
+  }
+  return devices;
+}
+
 }  // namespace
 
-void degraded_links(const CheckInput& input, Findings& findings) {
+void narrow_links(const CheckInput& input, Suspects& suspects) {
+  const Machine& system = input.system;
+  for (const PciDevice& pci : system.pci) {
+    const int width = working_width(pci);
+    if (width >= pci.width.value_or(0)) continue;
+    const PciHealth* const now = health_of(input, pci.address);
+    const PciIndex index = system.pci.index_of(pci);
+    suspects.push_back(
+        {{"pcie-narrow",
+          Severity::warning,
+          to_string(pci.address),
+          cat("the link of ", describe_device(system, index),
+              now != nullptr ? cat(" to ", now->port) : "", " trained at x", width,
+              ", where both ends can do x", pci.width.value_or(0)),
+          "reseat the card, riser or cable, and check the slot's bifurcation in the firmware",
+          {},
+          {location_of(system, index)}},
+         [address = pci.address](Setup& setup) {
+           for (PciDevice& device : setup.machine.pci) {
+             if (device.address == address) device.trained_width.reset();
+           }
+         }});
+  }
+}
+
+void idle_links(const CheckInput& input, Findings& findings) {
   std::vector<std::string> slow;
   for (const PciDevice& pci : input.system.pci) {
     const PciHealth* const now = health_of(input, pci.address);
     if (now != nullptr && now->gt_per_s && now->gt_per_s < pci.gt_per_s)
       slow.push_back(cat(pci.address, " (", *now->gt_per_s, " of ", *pci.gt_per_s, " GT/s)"));
-    const int width = working_width(pci);
-    if (width >= pci.width.value_or(0)) continue;
-    const double speed = pci.gt_per_s > 0 ? *pci.gt_per_s : kDefaultGtPerS;
-    findings.push_back(
-        {"pcie-narrow",
-         Severity::warning,
-         to_string(pci.address),
-         cat("its link", now != nullptr ? cat(" to ", now->port) : "", " trained at x", width,
-             ", where both ends can do x", *pci.width),
-         "reseat the card, riser or cable, and check the slot's bifurcation in the firmware",
-         pcie_bandwidth(speed, *pci.width - width),
-         {{pci.address}}});
   }
   if (slow.empty()) return;
   findings.push_back({"pcie-slow", Severity::note, slow.front().substr(0, slow.front().find(' ')),
@@ -59,35 +81,41 @@ void degraded_links(const CheckInput& input, Findings& findings) {
                       "check again under load"});
 }
 
-void acs_redirects(const CheckInput& input, Findings& findings) {
-  const ByPci<bool> turns = turning_points(input.system);
-  std::map<PciAddress, const PciHealth*> ports;
-  for (const PciDevice& pci : input.system.pci) {
-    const PciHealth* const state =
-        pci.parent.pci && turns[*pci.parent.pci] ? health_of(input, pci.address) : nullptr;
-    if (state != nullptr) ports.emplace(state->port, state);
+void acs_redirects(const CheckInput& input, Suspects& suspects) {
+  const Machine& system = input.system;
+  std::vector<PciIndex> devices = below_turning_points(system);
+  std::erase_if(devices, [&](PciIndex pci) { return system.pci[pci].acs_redirect != true; });
+  if (devices.empty()) return;
+  std::set<std::string> ports;
+  for (const PciIndex pci : devices) {
+    if (const PciHealth* const state = health_of(input, system.pci[pci].address))
+      ports.insert(to_string(state->port));
   }
+  suspects.push_back(
+      {{"acs-redirect",
+        Severity::warning,
+        ports.empty() ? to_string(system.pci[devices.front()].address) : "bridge " + *ports.begin(),
+        cat("ACS sends peer traffic up to the CPU, which slows a collective or hangs it, from ",
+            describe_devices(system, devices)),
+        cat("unless virtual machines need the isolation, boot with pci=disable_acs_redir=",
+            ports.empty() ? "BRIDGE" : join({ports.begin(), ports.end()}, ";")),
+        {},
+        each_by_itself(system, devices)},
+       [](Setup& setup) {
+         for (PciDevice& pci : setup.machine.pci) pci.acs_redirect.reset();
+       }});
+}
 
-  std::vector<std::string> unknown;
-  for (const auto& [port, state] : ports) {
-    if (!state->acs_is_known) unknown.push_back(to_string(port));
-    if (std::ranges::find(input.system.pci, state->address, &PciDevice::address)->acs_redirect !=
-        true)
-      continue;
-    findings.push_back(
-        {"acs-redirect",
-         Severity::warning,
-         cat("bridge ", port),
-         cat("ACS sends peer traffic from ", state->address,
-             " up to the CPU, which slows a collective or hangs it"),
-         cat("unless virtual machines need the isolation, boot with pci=disable_acs_redir=", port),
-         {},
-         {{state->address}}});
+void acs_unchecked(const CheckInput& input, Findings& findings) {
+  std::set<PciAddress> ports;
+  for (const PciIndex pci : below_turning_points(input.system)) {
+    const PciHealth* const state = health_of(input, input.system.pci[pci].address);
+    if (state != nullptr && !state->acs_is_known) ports.insert(state->port);
   }
-  if (unknown.empty()) return;
+  if (ports.empty()) return;
   findings.push_back(
-      {"acs-unchecked", Severity::note, "bridge " + unknown.front(),
-       cat("ACS could not be checked without root, on ", count_of(unknown.size(), "bridge")),
+      {"acs-unchecked", Severity::note, cat("bridge ", *ports.begin()),
+       cat("ACS could not be checked without root, on ", count_of(ports.size(), "bridge")),
        "run the check or the capture as root"});
 }
 

@@ -36,6 +36,7 @@ Machine discover(const FileSource& files, const Settings& settings,
                  const std::optional<HipReport>& hip = {},
                  const std::optional<PluginNics>& nics = {});
 
-Health read_health(const FileSource& files, const Machine& machine);
+/// `machine` is what discover() made of the same files and settings.
+Health read_health(const FileSource& files, const Machine& machine, const Settings& settings = {});
 
 }  // namespace xtopo

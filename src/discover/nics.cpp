@@ -54,7 +54,7 @@ void add_nics(Sysfs& sysfs, const Settings& settings, PciTree& tree, Machine& ma
   std::ranges::stable_sort(found, {}, [](const FoundPort& port) {
     return std::tuple(!port.function, address_in(port.function.value_or("")), port.nic.port);
   });
-  for (auto& [nic, function, adapter] : found) {
+  for (auto& [nic, function, adapter, health] : found) {
     const std::size_t dev = machine.nics.size();
     nic.dev = Dev{static_cast<int>(dev)};
     if (nic.link_layer == LinkLayer::socket) nic.guid = dev;  // As RCCL's socket plugin does.

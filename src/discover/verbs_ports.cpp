@@ -11,6 +11,9 @@
 namespace xtopo {
 namespace {
 
+constexpr int kActive = 4;
+constexpr int kHighestPort = 255;
+
 /// "4: ACTIVE"
 std::optional<int> parse_state(std::string_view text) {
   return parse_integer<int>(split(text, ':')[0]);
@@ -37,6 +40,16 @@ std::optional<std::uint64_t> read_guid(Sysfs& sysfs, const std::string& device) 
   return guid ? std::optional(__builtin_bswap64(*guid)) : std::nullopt;
 }
 
+/// `path` is where the device's entry in /sys/class/infiniband leads.
+FoundPort read_port(Sysfs& sysfs, const std::string& name, const std::string& path, int port) {
+  const std::string link = "/sys/class/infiniband/" + name;
+  const std::string at = cat(link, "/ports/", port);
+  Nic nic = make_nic(name, port, read_link_layer(sysfs, at));
+  nic.mbit_per_s = sysfs.parsed(at + "/rate", parse_rate);
+  nic.guid = read_guid(sysfs, link);
+  return {std::move(nic), pci_above(sysfs.resolve(link + "/device").value_or(path))};
+}
+
 /// The devices that libibverbs can open. Empty if the tree is a copy that does not say.
 std::optional<std::set<std::string>> devices_with_nodes(Sysfs& sysfs) {
   const std::string root = "/sys/class/infiniband_verbs";
@@ -57,7 +70,7 @@ void fold_functions(Sysfs& sysfs, FoundPorts& ports) {
   std::map<std::string, int> ports_so_far;
   std::map<std::string, int> ports_before_function;
   std::set<std::string> with_virtual_functions;
-  for (auto& [nic, function, adapter] : ports) {
+  for (auto& [nic, function, adapter, health] : ports) {
     if (!function) continue;
     const std::optional<std::string> owner = sysfs.resolve(*function + "/physfn");
     const std::string physical = owner && address_in(*owner) ? *owner : *function;
@@ -79,7 +92,6 @@ void fold_functions(Sysfs& sysfs, FoundPorts& ports) {
 }  // namespace
 
 FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings) {
-  constexpr int kActive = 4;
   const std::optional<std::set<std::string>> openable = devices_with_nodes(sysfs);
   std::vector<std::string> without_nodes;
   FoundPorts found;
@@ -92,7 +104,6 @@ FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings) {
       continue;
     }
     for (const int port : sysfs.list_numbered(link + "/ports")) {
-      constexpr int kHighestPort = 255;
       const std::string at = cat(link, "/ports/", port);
       if (port > kHighestPort || (settings.ib_hca && !passes_filter(*settings.ib_hca, name, port)))
         continue;
@@ -102,10 +113,7 @@ FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings) {
                       "if it should be in use, check its cable and its switch"});
         continue;
       }
-      Nic nic = make_nic(name, port, read_link_layer(sysfs, at));
-      nic.mbit_per_s = sysfs.parsed(at + "/rate", parse_rate);
-      nic.guid = read_guid(sysfs, link);
-      found.push_back({std::move(nic), pci_above(sysfs.resolve(link + "/device").value_or(*path))});
+      found.push_back(read_port(sysfs, name, *path, port));
     }
   }
   if (!without_nodes.empty())
@@ -113,6 +121,29 @@ FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings) {
         {"no-device-node", Severity::note, "/dev/infiniband",
          "these RDMA devices have no device node, and are left out: " + join_some(without_nodes, 8),
          "to use them, give the container their uverbs nodes, or load ib_uverbs"});
+  fold_functions(sysfs, found);
+  return found;
+}
+
+FoundPorts find_every_verbs_port(Sysfs& sysfs, const Settings& settings) {
+  const std::optional<std::set<std::string>> openable = devices_with_nodes(sysfs);
+  FoundPorts found;
+  for (const std::string& name : sysfs.list("/sys/class/infiniband")) {
+    const std::string link = "/sys/class/infiniband/" + name;
+    const std::optional<std::string> path = sysfs.resolve(link);
+    if (!path) continue;
+    for (const int number : sysfs.list_numbered(link + "/ports")) {
+      if (number > kHighestPort) continue;
+      const std::string at = cat(link, "/ports/", number);
+      FoundPort port = read_port(sysfs, name, *path, number);
+      port.health = {.path = printable(at),
+                     .is_active = sysfs.parsed(at + "/state", parse_state) == kActive,
+                     .is_wanted = !settings.ib_hca || passes_filter(*settings.ib_hca, name, number),
+                     .has_device_node = !openable || openable->contains(name)};
+      if (port.health.is_active || !port.function || !sysfs.exists(*port.function + "/physfn"))
+        found.push_back(std::move(port));
+    }
+  }
   fold_functions(sysfs, found);
   return found;
 }

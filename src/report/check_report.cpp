@@ -4,12 +4,16 @@
 
 #include <algorithm>
 
+#include "base/finding_ids.hpp"
 #include "base/text.hpp"
 #include "check/rules.hpp"
 #include "check/stock_rccl.hpp"
 #include "report/json.hpp"
 #include "report/log_report.hpp"
 #include "report/results_report.hpp"
+#include "report/skeleton.hpp"
+#include "report/verdict.hpp"
+#include "topo/overlay.hpp"
 
 namespace xtopo {
 namespace {
@@ -44,7 +48,7 @@ std::string override_section(const std::string& file, const OverrideReport& repo
     add("changes", "none to paths, GPUDirect, NUMA nodes or the choice of NICs");
   for (const OverrideChange& change : report.changes)
     add(&change == report.changes.data() ? "changes" : "", to_string(change, kDevicesListed));
-  for (const auto& [hosts, before, after] : report.rings) {
+  for (const auto& [hosts, before, after, possible] : report.rings) {
     add("rings", fmt::format("on {}: {} before, {} after", count_of(hosts, "host"),
                              to_string(before.bandwidth), to_string(after.bandwidth)));
   }
@@ -56,7 +60,8 @@ std::string findings_text(const Findings& findings, const Style& style) {
   for (const Finding& finding : findings) {
     text += fmt::format("{} [{}] {}\n", style.of(finding.severity), finding.id, finding.where) +
             wrap("  " + finding.message);
-    if (finding.lost) text += fmt::format("  lost: {} in the model\n", to_string(*finding.lost));
+    if (finding.lost > Bandwidth{})
+      text += cat("  lost: ", finding.lost.value(), " in the model\n");
     text += wrap("  fix: " + finding.fix, 7) + '\n';
   }
   const auto count = [&](Severity severity) {
@@ -67,9 +72,44 @@ std::string findings_text(const Findings& findings, const Style& style) {
                             count(Severity::note));
 }
 
+Diagnosis diagnose_input(const Input& input, CheckOptions options) {
+  options.from_log = input.source == Input::Source::log;
+  return diagnose(Paths(input.machine, input.settings), input.system,
+                  input.files ? read_health(*input.files, input.system, input.settings) : Health{},
+                  options);
+}
+
+void allow_for_override(const OverrideReport& report, std::vector<Delivery>& deliveries) {
+  for (const OverrideReport::Rings& rings : report.rings) {
+    const auto delivery = std::ranges::find(deliveries, rings.hosts, &Delivery::hosts);
+    if (delivery != deliveries.end()) delivery->should = std::max(delivery->should, rings.possible);
+  }
+}
+
+void leave_out(const std::vector<std::string>& ids, CheckReport& report) {
+  for (const std::string& id : ids) {
+    if (std::ranges::count(kFindingIds, id) == 0)
+      throw Error("--ignore",
+                  cat(quote(id), " is not the id of a finding; the report gives each in brackets"));
+    if (std::erase_if(report.findings, [&](const Finding& finding) { return finding.id == id; }) >
+        0)
+      report.ignored.push_back(id);
+  }
+}
+
 }  // namespace
 
-CheckReport report_checks(const Input& input, const std::optional<std::string>& graph_file) {
+void move_to_guest(Input& input, const std::string& map_file) {
+  const AddressMap map =
+      read_address_map(input.files_read->read(map_file, FileKind::address_map), map_file);
+  if (!input.override_file)
+    throw Error("--map", "there is no skeleton to check; give one with --topo-file");
+  input.system = with_guest_addresses(input.system, map);
+  input.machine = overlay(input.system, input.override_file->machine);
+  input.files.reset();  // They go by the host's addresses.
+}
+
+CheckReport report_checks(const Input& input, const CheckRequest& request) {
   CheckReport result{input};
   const auto add = [&](const Findings& more) {
     result.findings.insert(result.findings.end(), more.begin(), more.end());
@@ -82,28 +122,37 @@ CheckReport report_checks(const Input& input, const std::optional<std::string>& 
         review_log(*input.log, input.source == Input::Source::machine ? &input.machine : nullptr);
     add(result.log_review->findings);
   }
-  if (input.source != Input::Source::log_without_machine)
-    add(check_machine(Paths(input.machine, input.settings), input.system,
-                      input.files ? read_health(*input.files, input.system) : Health{}));
+  if (input.source != Input::Source::log_without_machine) {
+    Diagnosis diagnosis = diagnose_input(input, request.options);
+    add(diagnosis.findings);
+    result.deliveries = std::move(diagnosis.deliveries);
+  }
   if (const Paths paths(input.machine, input.settings);
       paths.machine().gpus.size() <= 8 && ring_rating(paths))
     add(two_ring_cap(paths, make_plan(paths)));
   if (input.text) add(check_file(input.system, *input.text, for_amd));
   if (const std::optional<TopologyFile>& file = input.override_file) {
-    result.override_report = check_override(input.system, file->machine, input.settings);
+    result.override_report =
+        check_override(input.system, file->machine, input.settings, request.options.hosts);
+    allow_for_override(*result.override_report, result.deliveries);
     add(check_file(file->machine, file->text, for_amd));
     add(result.override_report->findings);
   }
-  if (const std::optional<GraphFile> graphs = load_graph_file(input, graph_file)) {
+  if (const std::optional<GraphFile> graphs = load_graph_file(input, request.graph_file)) {
     add(check_graph_file(Paths(input.machine, input.settings, {spans_hosts(*graphs) ? 2 : 1}),
                          *graphs));
   }
-  std::ranges::stable_sort(result.findings, std::greater{}, &Finding::severity);
+  leave_out(request.ignore, result);
+  std::ranges::stable_sort(result.findings, std::greater{}, [](const Finding& finding) {
+    return std::pair(finding.severity, finding.lost);
+  });
   return result;
 }
 
 std::string to_json(const CheckReport& report) {
-  Json json = {{"findings", Json::array()}};
+  Json json;
+  add_verdict_json(json, report);
+  json["findings"] = Json::array();
   for (const Finding& finding : report.findings) {
     json["findings"].push_back({{"id", finding.id},
                                 {"severity", to_string(finding.severity)},
@@ -114,7 +163,7 @@ std::string to_json(const CheckReport& report) {
   }
   if (const std::optional<OverrideReport>& effects = report.override_report) {
     Json rings = Json::array();
-    for (const auto& [hosts, before, after] : effects->rings)
+    for (const auto& [hosts, before, after, possible] : effects->rings)
       rings.push_back({{"hosts", hosts},
                        {"before_gb_per_s", before.bandwidth},
                        {"after_gb_per_s", after.bandwidth}});
@@ -135,7 +184,8 @@ std::string to_json(const CheckReport& report) {
 
 std::string to_text(const CheckReport& report, const Style& style) {
   const std::optional<OverrideReport>& effects = report.override_report;
-  return (report.log_review ? log_text(report.input.log.value(), *report.log_review, style) : "") +
+  return verdict_text(report, style) +
+         (report.log_review ? log_text(report.input.log.value(), *report.log_review, style) : "") +
          (effects ? override_section(report.input.machine.file, *effects, style) : "") +
          results_text(report.runs, style) + findings_text(report.findings, style) +
          settings_text(report.input.settings);

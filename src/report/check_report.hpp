@@ -9,20 +9,32 @@
 
 namespace xtopo {
 
+struct CheckRequest {
+  std::optional<std::string> graph_file = {};  ///< In place of NCCL_GRAPH_FILE.
+  CheckOptions options = {};
+  std::vector<std::string> ignore = {};  ///< Ids of findings to leave out.
+};
+
 struct CheckReport {
   const Input& input;
   Findings findings = {};  ///< The most severe first.
   std::optional<OverrideReport> override_report = {};
   std::optional<LogReview> log_review = {};
   std::vector<RunReview> runs = {};  ///< Those of --results.
+  std::vector<Delivery> deliveries = {};
+  std::vector<std::string> ignored = {};  ///< The ids that were found, and left out.
 
   [[nodiscard]] bool is_healthy() const {
     return findings.empty() || findings.front().severity == Severity::note;
   }
 };
 
-/// Runs every check that applies to the input. `graph_file` stands in for NCCL_GRAPH_FILE.
-CheckReport report_checks(const Input& input, const std::optional<std::string>& graph_file);
+/// Turns a host's input into that of the guest that `map_file` describes, so that its override can
+/// be checked before the guest exists. Throws Error if there is no override.
+void move_to_guest(Input& input, const std::string& map_file);
+
+/// Runs every check that applies to the input. Throws Error if an id to ignore is not one.
+CheckReport report_checks(const Input& input, const CheckRequest& request);
 /// Compares the runs with their predictions. `hosts` counts for those that do not give theirs.
 void add_results(CheckReport& report, const std::vector<BenchmarkRun>& runs,
                  std::optional<int> hosts);

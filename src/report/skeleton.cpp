@@ -35,6 +35,35 @@ void report_map_gaps(const AddressMap& map, const std::set<PciAddress>& devices,
   }
 }
 
+std::set<PciAddress> device_addresses(const Machine& host) {
+  std::set<PciAddress> devices;
+  for (const Gpu& gpu : host.gpus) devices.insert(address_of(host, gpu));
+  for (const Nic& nic : host.nics) {
+    if (const std::optional<PciAddress> address = address_of(host, nic)) devices.insert(*address);
+  }
+  return devices;
+}
+
+std::set<PciAddress> guest_addresses(const AddressMap& map) {
+  std::set<PciAddress> taken;
+  for (const auto& [from, to] : map) taken.insert(to);
+  return taken;
+}
+
+/// The host, less the devices that have no address or whose address the map gives to another.
+Machine passed_through(const Machine& host, const AddressMap& map) {
+  require_one_host(host);
+  const std::set<PciAddress> taken = guest_addresses(map);
+  const auto is_displaced = [&](std::optional<PciAddress> address) {
+    return !address || (!map.contains(*address) && taken.contains(*address));
+  };
+  Machine kept = host;
+  kept.gpus.erase_if([&](const Gpu& gpu) { return is_displaced(address_of(host, gpu)); });
+  kept.nics.erase_if([&](const Nic& nic) { return is_displaced(address_of(host, nic)); });
+  prune_pci(kept);
+  return kept;
+}
+
 }  // namespace
 
 AddressMap read_address_map(std::string_view text, const std::string& file) {
@@ -68,22 +97,37 @@ AddressMap read_address_map(std::string_view text, const std::string& file) {
     if (!guests.insert(*guest).second)
       throw Error(where, cat("guest address ", *guest, " is given twice"));
   }
+  if (map.empty())
+    throw Error(file, "the map is empty; each line should be a host address and a guest address");
   return map;
 }
 
+Machine with_guest_addresses(const Machine& host, const AddressMap& map) {
+  Machine guest = passed_through(host, map);
+  const std::set<PciAddress> devices = device_addresses(host);
+  const std::set<PciAddress> taken = guest_addresses(map);
+  for (PciDevice& pci : guest.pci) {
+    if (devices.contains(pci.address) && map.contains(pci.address)) {
+      pci.address = map.at(pci.address);
+    } else if (taken.contains(pci.address)) {
+      pci.address.domain = 0xfffe;  // A switch, which the guest does not see.
+    }
+  }
+  for (Gpu& gpu : guest.gpus) {
+    for (PeerLink& link : gpu.links) {
+      const auto moved = link.target ? map.find(link.target->with_function(0)) : map.end();
+      if (moved != map.end())
+        link.target = moved->second.with_function(moved->second.function | link.target->function);
+    }
+  }
+  for (Cpu& cpu : guest.cpus) cpu.affinity.reset();  // The guest has its own CPU numbers.
+  report_map_gaps(map, devices, guest.findings);
+  return guest;
+}
+
 Machine skeleton_of(const Machine& host, const AddressMap& map) {
-  require_one_host(host);
-  std::set<PciAddress> taken;
-  for (const auto& [from, to] : map) taken.insert(to);
-  std::set<PciAddress> devices;
-  const auto is_displaced = [&](std::optional<PciAddress> address) {
-    if (address) devices.insert(*address);
-    return !address || (!map.contains(*address) && taken.contains(*address));
-  };
-  Machine kept = host;
-  kept.gpus.erase_if([&](const Gpu& gpu) { return is_displaced(address_of(host, gpu)); });
-  kept.nics.erase_if([&](const Nic& nic) { return is_displaced(address_of(host, nic)); });
-  prune_pci(kept);
+  const std::set<PciAddress> devices = device_addresses(host);
+  Machine kept = passed_through(host, map);
   if (kept.pci.empty()) throw Error("export skeleton", "the host has no GPU or NIC to place");
 
   Machine skeleton;

@@ -13,8 +13,12 @@ namespace xtopo {
 using AddressMap = std::map<PciAddress, PciAddress>;
 
 /// Lines of "HOST GUEST". Throws Error, with the line, if one is anything else or repeats an
-/// address.
+/// address, or if there is none.
 AddressMap read_address_map(std::string_view text, const std::string& file);
+
+/// The host as it is, but with its GPUs and NICs where the guest will see them. A true skeleton
+/// changes nothing when it is laid over this.
+Machine with_guest_addresses(const Machine& host, const AddressMap& map);
 
 /// The host's NUMA nodes, switches and link speeds, and a bare `<pci>` for each GPU and NIC; the
 /// guest fills in the rest. A device that is not in `map` keeps its address.

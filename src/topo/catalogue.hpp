@@ -16,6 +16,12 @@ struct Board {
   bool optional = false;  ///< The links are a bridge that is sold apart.
 };
 
+/// Whether its GPUs are dies, two to a package, as on the MI250.
+constexpr bool has_die_pairs(const Board& board) {
+  return !board.optional && board.peers + 1 < board.gpus;
+}
+inline constexpr int kLinksInPackage = 4;
+
 struct Product {
   std::string_view name;
   std::array<std::uint32_t, 2> device_ids;

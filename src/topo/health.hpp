@@ -14,8 +14,20 @@ struct PciHealth {
   bool acs_is_known = false;       ///< Of the port, if that is in a switch. Reading it takes root.
 };
 
+/// Why a job might not have an RDMA port.
+struct PortHealth {
+  std::string path;  ///< In sysfs.
+  bool is_active = false;
+  bool is_wanted = false;  ///< NCCL_IB_HCA lets it through.
+  bool has_device_node = false;
+};
+
 struct Health {
   std::vector<PciHealth> pci;  ///< For each device of the machine that sysfs has.
+  /// The hardware that a mend may bring into use: every RDMA port, and the GPUs' PCI devices below.
+  Machine spare;
+  ByNic<PortHealth> ports;               ///< For each NIC of `spare`.
+  std::vector<PciIndex> unstarted_gpus;  ///< In `spare`. They are on the PCI bus, and not in KFD.
   Findings findings;
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "capture/capture.hpp"
 #include "check/check.hpp"
 #include "report/skeleton.hpp"
 #include "support/testing.hpp"
@@ -51,7 +52,7 @@ TEST(Check, AMeshWithLinksMissingGivesTheBandwidthLost) {
   sim::Host host = sim::mesh_node(8, 2);
   host.links.erase({2, 5});
   EXPECT_THAT(said(check(host.files()), "missing-link"),
-              HasSubstr("GPU 0000:35:00.0 has none to 0000:65:00.0"));
+              HasSubstr("gpu4-5 (0000:35:00.0) has lost its XGMI link to gpu10-11 (0000:65:00.0)"));
   EXPECT_EQ(lost(check(host.files()), "missing-link"), Bandwidth{336 - 288});
   host.links.clear();
   EXPECT_EQ(lost(check(host.files()), "missing-link"), Bandwidth{336 - 22});
@@ -61,7 +62,7 @@ TEST(Check, AnMi250xWithALinkMissing) {
   sim::Host host = sim::mi250x_node();
   host.links.erase({1, 5});
   EXPECT_THAT(said(check(host.files()), "missing-link"),
-              HasSubstr(": GPU 0000:25:00.0 has none to 0000:65:00.0\n"));
+              HasSubstr(": gpu1 (0000:25:00.0) has lost its XGMI link to gpu5 (0000:65:00.0)"));
 }
 
 TEST(Check, EveryAssumedValueIsReported) {
@@ -79,9 +80,10 @@ TEST(Check, LostWidthIsAWarningAndLowSpeedANote) {
   EXPECT_THAT(ids(check(files)), Contains("pcie-slow"));
   EXPECT_THAT(ids(check(files), Severity::warning), IsEmpty());
   files.add_file(sim::pci_path(files, "0000:13:00.0") + "/current_link_width", "8\n");
-  EXPECT_THAT(said(check(files), "pcie-narrow"),
-              HasSubstr("0000:13:00.0: its link to 0000:13:1f.0 trained at x8"));
-  EXPECT_EQ(lost(check(files), "pcie-narrow"), Bandwidth{24});
+  EXPECT_THAT(
+      said(check(files), "pcie-narrow"),
+      HasSubstr("switch 0000:13:00.0 above gpu0 (0000:15:00.0) to 0000:13:1f.0 trained at x8"));
+  EXPECT_EQ(lost(check(files), "pcie-narrow"), Bandwidth{96 - 72});
 }
 
 TEST(Check, AcsIsNamedOrSaidToBeUnchecked) {
@@ -105,7 +107,53 @@ TEST(Check, AcsIsNamedOrSaidToBeUnchecked) {
 TEST(Check, AGpuWithoutTheNicThatItsPeersHave) {
   sim::Host host = sim::mesh_node();
   host.nics.erase(host.nics.begin() + 3);
-  EXPECT_THAT(said(check(host.files()), "missing-nic"), HasSubstr("GPU 0000:45:00.0"));
+  EXPECT_THAT(said(check(host.files()), "missing-nic"),
+              HasSubstr("gpu3 (0000:45:00.0) lacks a NIC"));
+}
+
+TEST(Check, AGpuThatLostAllItsLinksIsOneFinding) {
+  for (sim::Host host : {sim::mesh_node(), sim::mi250x_node()}) {
+    std::erase_if(host.links, [](const auto& link) { return link.first.first == 0; });
+    const Findings findings = check(host.files());
+    EXPECT_THAT(ids(findings, Severity::warning), ElementsAre("missing-link"));
+    EXPECT_THAT(said(findings, "missing-link"),
+                HasSubstr("gpu0 (0000:15:00.0) has lost all its XGMI links"));
+  }
+}
+
+TEST(Check, FaultsThatHideEachOtherAreBothWarnings) {
+  sim::Host host = sim::pcie_box();
+  host.nics.clear();
+  MemorySource files = host.files();
+  for (const char* gpu : {"0000:15:00.0", "0000:45:00.0"})
+    files.add_file(sim::pci_path(files, gpu) + "/max_link_width", "2\n");
+  const Findings findings = check(files);
+  EXPECT_THAT(ids(findings, Severity::warning), ElementsAre("pcie-unlike", "pcie-unlike"));
+  EXPECT_EQ(lost(findings, "pcie-unlike"), Bandwidth{0});
+}
+
+TEST(Check, AGpuOnTheBusThatKfdLacksIsNamedEvenInACapture) {
+  MemorySource files = sim::mesh_node().files();
+  const std::string gpu = sim::pci_path(files, "0000:85:00.0");
+  sim::deny(files, 9);
+  EXPECT_THAT(ids(check(files), Severity::warning), IsEmpty());
+  EXPECT_THAT(ids(check(record(files, {}).files), Severity::warning), IsEmpty());
+
+  sim::remove(files, sim::kfd_node(9));
+  sim::remove(files, gpu + "/drm");
+  const Findings findings = check(record(files, {}).files);
+  EXPECT_THAT(said(findings, "gpu-not-started"), HasSubstr("0000:85:00.0"));
+  EXPECT_EQ(lost(findings, "gpu-not-started"), Bandwidth{336 - 288});
+}
+
+TEST(Check, AnUncabledFrontEndAdapterIsNoFault) {
+  sim::Host host = sim::mesh_node();
+  host.nics.push_back({"mlx5_8", "0000:f2:00.0"});
+  MemorySource files = host.files();
+  files.add_file(sim::pci_path(files, "0000:f2:00.0") + "/infiniband/mlx5_8/ports/1/state",
+                 "1: DOWN\n");
+  EXPECT_THAT(ids(check(files)), Contains("port-down"));
+  EXPECT_THAT(ids(check(files), Severity::warning), IsEmpty());
 }
 
 TEST(Check, SwappedCpuMasksAreHeldAgainstSysfs) {

@@ -13,7 +13,8 @@ TEST_F(Command, TheManualsCommandsOnSampleFilesRun) {
   ASSERT_EQ(run("ln -s $SAMPLES topo_files").status, 0);
   const bool can_draw = run("command -v dot").status == 0;
   int tried = 0;
-  for (const char* name : {"README.md", "docs/command.md", "docs/checks.md"}) {
+  for (const char* name :
+       {"README.md", "docs/command.md", "docs/checks.md", "docs/gate-an-override.md"}) {
     const std::string text = page(name);
     for (const std::string_view line : split(text, '\n')) {
       const bool on_samples =
