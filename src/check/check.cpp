@@ -11,6 +11,9 @@
 namespace xtopo {
 namespace {
 
+/// RCCL takes no more, and planning a thousand would take seconds.
+constexpr std::size_t kMostGpusRatedUnasked = 144;
+
 /// A file repeats one mistake in every entry that it bears on.
 void fold_repeats(Findings& findings) {
   for (const std::string_view id :
@@ -52,7 +55,8 @@ Diagnosis diagnose(const Paths& paths, const Machine& system, const Health& heal
   }
 
   Diagnosis diagnosis;
-  if (!suspects.empty() || options.always_rate || options.hosts || options.minimum) {
+  const bool is_quick = physical_gpus(paths.machine()).size() <= kMostGpusRatedUnasked;
+  if (!suspects.empty() || (options.always_rate && is_quick) || options.hosts || options.minimum) {
     std::vector host_counts{options.hosts.value_or(paths.job().hosts)};
     if (!options.hosts && paths.job().hosts == 1) host_counts.push_back(2);
     diagnosis = weigh(paths, std::move(suspects), host_counts);

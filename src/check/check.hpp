@@ -19,7 +19,7 @@ struct CheckOptions {
   std::optional<std::size_t> gpus = {};   ///< How many there should be: whole, or partitions.
   std::optional<std::size_t> nics = {};   ///< How many rings should be able to use.
   bool from_log = false;                  ///< Much of the machine is then inferred, and no fact.
-  bool always_rate = false;               ///< Give deliveries even if nothing is suspect.
+  bool always_rate = false;               ///< Even if nothing is suspect, unless it is huge.
 };
 
 /// What rings deliver, and would with every fault mended. 0 if there is no ring or no data moves.

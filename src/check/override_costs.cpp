@@ -9,10 +9,14 @@
 namespace xtopo {
 namespace {
 
+bool has_switch_above_a_gpu(const Machine& machine) {
+  return std::ranges::any_of(
+      machine.gpus, [&](const Gpu& gpu) { return machine.pci[gpu.pci].parent.pci.has_value(); });
+}
+
 bool knows_no_layout(const Machine& system) {
-  return std::ranges::all_of(system.gpus, [&](const Gpu& gpu) {
-    return !system.pci[gpu.pci].parent.pci &&
-           system.pci[gpu.pci].parent == system.pci[system.gpus.front().pci].parent;
+  return !has_switch_above_a_gpu(system) && std::ranges::all_of(system.gpus, [&](const Gpu& gpu) {
+    return system.pci[gpu.pci].parent == system.pci[system.gpus.front().pci].parent;
   });
 }
 
@@ -65,11 +69,7 @@ std::optional<Finding> leaves_nics_outside(const Paths& after, Bandwidth now) {
       return has_gpudirect(paths, machine.gpus.index_of(gpu), Direction::receive);
     });
   };
-  const auto has_switch = [&](const Gpu& gpu) {
-    return machine.pci[gpu.pci].parent.pci.has_value();
-  };
-  if (after.settings().net_gdr_level || std::ranges::none_of(machine.gpus, has_switch) ||
-      has_it(after))
+  if (after.settings().net_gdr_level || !has_switch_above_a_gpu(machine) || has_it(after))
     return {};
   Settings at_any_distance = after.settings();
   at_any_distance.net_gdr_level = PathClass::sys;
@@ -121,14 +121,15 @@ void weigh_override(const Machine& system, const Machine& overlaid, const Settin
     if (!cost && is_a_tenth_above(possible, now.bandwidth))
       cost = slows_rings(overlaid, restored, report.rings.back());
     if (cost || hosts == 1) continue;
-    if (const std::vector<PciIndex> gpus = losing_gpudirect(before, after); !gpus.empty()) {
+    if (const std::vector<PciIndex> gpus = losing_gpudirect(before, after);
+        !is_flat && !gpus.empty()) {
       cost = {"override-costly",
               Severity::warning,
               overlaid.file,
               "the override takes GPUDirect from " + describe_devices(after.machine(), gpus),
               "put each NIC's <pci> under its GPU's switch, and remove any gdr=\"0\"",
               Bandwidth{possible.gb_per_s - now.bandwidth.gb_per_s}};
-    } else if (is_flat) {
+    } else if (!has_switch_above_a_gpu(system)) {
       cost = leaves_nics_outside(after, now.bandwidth);
       if (cost)
         report.rings.back().possible = {now.bandwidth.gb_per_s + cost->lost.value().gb_per_s};

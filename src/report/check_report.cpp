@@ -86,6 +86,17 @@ void allow_for_override(const OverrideReport& report, std::vector<Delivery>& del
   }
 }
 
+/// An override's cost is no news if a finding about one of its lines accounts for it.
+void drop_explained_cost(const std::string& file, Findings& findings) {
+  const auto cost = std::ranges::find(findings, "override-costly", &Finding::id);
+  if (cost == findings.end()) return;
+  const bool is_explained = std::ranges::any_of(findings, [&](const Finding& other) {
+    return other.id != cost->id && other.severity != Severity::note &&
+           other.where.starts_with(file) && other.lost >= cost->lost;
+  });
+  if (is_explained) findings.erase(cost);
+}
+
 void leave_out(const std::vector<std::string>& ids, CheckReport& report) {
   for (const std::string& id : ids) {
     if (std::ranges::count(kFindingIds, id) == 0)
@@ -137,6 +148,7 @@ CheckReport report_checks(const Input& input, const CheckRequest& request) {
     allow_for_override(*result.override_report, result.deliveries);
     add(check_file(file->machine, file->text, for_amd));
     add(result.override_report->findings);
+    drop_explained_cost(file->machine.file, result.findings);
   }
   if (const std::optional<GraphFile> graphs = load_graph_file(input, request.graph_file)) {
     add(check_graph_file(Paths(input.machine, input.settings, {spans_hosts(*graphs) ? 2 : 1}),

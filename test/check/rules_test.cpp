@@ -83,7 +83,7 @@ TEST(Check, LostWidthIsAWarningAndLowSpeedANote) {
   EXPECT_THAT(
       said(check(files), "pcie-narrow"),
       HasSubstr("switch 0000:13:00.0 above gpu0 (0000:15:00.0) to 0000:13:1f.0 trained at x8"));
-  EXPECT_EQ(lost(check(files), "pcie-narrow"), Bandwidth{96 - 72});
+  EXPECT_EQ(lost(check(files), "pcie-narrow"), Bandwidth{96 - 48});
 }
 
 TEST(Check, AcsIsNamedOrSaidToBeUnchecked) {
@@ -251,8 +251,8 @@ TEST(Override, WarnsOfWhatWouldTripRccl) {
   const OverrideReport report = check_override(machine_of(sim::mesh_node(1)), machine_with(R"(
     <pci busid="0000:15:00.0"><gpu dev="3"/></pci><pci busid="0000:77:00.0"><nic><net name="mlx5_0" rail="1"/></nic></pci>)"),
                                                {});
-  EXPECT_THAT(ids(report.findings),
-              ElementsAre("override-numbering", "override-moves-nic", "override-rail"));
+  EXPECT_THAT(ids(report.findings), ElementsAre("override-numbering", "override-moves-nic",
+                                                "override-rail", "override-costly"));
 }
 
 }  // namespace
