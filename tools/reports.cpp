@@ -71,7 +71,7 @@ void print_warnings(const Input& input, const Paths& paths) {
 }
 
 CheckRequest check_request(const Options& options) {
-  CheckRequest request{.graph_file = options.graph_file, .ignore = options.ignored_ids};
+  CheckRequest request{.graph_file = options.graph_file};
   request.options = {.hosts = options.hosts,
                      .gpus = options.expected_gpus,
                      .nics = options.expected_nics,
@@ -168,6 +168,7 @@ int check(const Options& options) {
   if (options.map_file) move_to_guest(input, *options.map_file);
   CheckReport report = report_checks(input, check_request(options));
   if (!options.results.empty()) add_results(report, results_of(options, input), options.hosts);
+  leave_out(report, options.ignored_ids);
   write_report(options, *input.files_read, report);
   return report.is_healthy() ? kFine : kFoundSomething;
 }

@@ -43,7 +43,7 @@ class RunReviewer {
  private:
   struct Model {
     Predictor predictor;
-    Suspects suspects;
+    RunCauses suspects;
   };
 
   /// A file's runs are mostly of one job, which is planned once.
@@ -54,7 +54,7 @@ class RunReviewer {
                       {placement.hosts});
     const Plan plan = make_plan(paths);
     Model model{Predictor(paths, plan),
-                Suspects(context_.findings, paths, plan.ring_rating.bandwidth)};
+                RunCauses(context_.findings, paths, plan.ring_rating.bandwidth)};
     return models_.emplace(key, std::move(model)).first->second;
   }
 
@@ -84,8 +84,8 @@ class RunReviewer {
       if (mended.pace == slow) review.if_mended = mended;
     }
     if (review.latency.pace == slow || review.bandwidth.pace == slow || review.if_mended) {
-      Suspects::Account account = model.suspects.account_for(review.latency, review.bandwidth,
-                                                             review.if_mended.has_value());
+      RunCauses::Account account = model.suspects.account_for(review.latency, review.bandwidth,
+                                                              review.if_mended.has_value());
       review.causes = std::move(account.ids);
       review.account = std::move(account.sentence);
     }

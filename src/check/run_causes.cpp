@@ -72,7 +72,8 @@ std::string cite_findings(const Findings& findings, std::vector<std::string>& id
 
 }  // namespace
 
-Suspects::Suspects(const Findings& findings, const Paths& job, Bandwidth rating) : rating_(rating) {
+RunCauses::RunCauses(const Findings& findings, const Paths& job, Bandwidth rating)
+    : rating_(rating) {
   for (const Finding& finding : findings) {
     if (finding.severity == Severity::note || !bears_on(finding, job)) continue;
     if (job_fault(finding) != nullptr) {
@@ -85,13 +86,13 @@ Suspects::Suspects(const Findings& findings, const Paths& job, Bandwidth rating)
   std::ranges::stable_sort(in_job_, std::greater{}, loss_of);
 }
 
-double Suspects::speedup_if_mended() const {
+double RunCauses::speedup_if_mended() const {
   if (in_machine_.empty() || rating_.gb_per_s <= 0) return 1;
   return 1 + loss_of(in_machine_.front()) / rating_.gb_per_s;
 }
 
-Suspects::Account Suspects::account_for(const Standing& latency, const Standing& bandwidth,
-                                        bool faults_show) const {
+RunCauses::Account RunCauses::account_for(const Standing& latency, const Standing& bandwidth,
+                                          bool faults_show) const {
   const bool lacks_bandwidth = bandwidth.pace == Standing::Pace::slow;
   const bool is_below_prediction = lacks_bandwidth || latency.pace == Standing::Pace::slow;
   Findings causes = is_below_prediction ? in_job_ : Findings{};

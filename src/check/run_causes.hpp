@@ -10,10 +10,10 @@
 namespace xtopo {
 
 /// The findings that bear on one job.
-class Suspects {
+class RunCauses {
  public:
   /// `job` has the run's GPUs and hosts, and its rings deliver `rating`.
-  Suspects(const Findings& findings, const Paths& job, Bandwidth rating);
+  RunCauses(const Findings& findings, const Paths& job, Bandwidth rating);
 
   /// How many times as much the rings would deliver with the machine's worst fault mended.
   [[nodiscard]] double speedup_if_mended() const;

@@ -97,17 +97,6 @@ void drop_explained_cost(const std::string& file, Findings& findings) {
   if (is_explained) findings.erase(cost);
 }
 
-void leave_out(const std::vector<std::string>& ids, CheckReport& report) {
-  for (const std::string& id : ids) {
-    if (std::ranges::count(kFindingIds, id) == 0)
-      throw Error("--ignore",
-                  cat(quote(id), " is not the id of a finding; the report gives each in brackets"));
-    if (std::erase_if(report.findings, [&](const Finding& finding) { return finding.id == id; }) >
-        0)
-      report.ignored.push_back(id);
-  }
-}
-
 }  // namespace
 
 void move_to_guest(Input& input, const std::string& map_file) {
@@ -154,11 +143,21 @@ CheckReport report_checks(const Input& input, const CheckRequest& request) {
     add(check_graph_file(Paths(input.machine, input.settings, {spans_hosts(*graphs) ? 2 : 1}),
                          *graphs));
   }
-  leave_out(request.ignore, result);
   std::ranges::stable_sort(result.findings, std::greater{}, [](const Finding& finding) {
     return std::pair(finding.severity, finding.lost);
   });
   return result;
+}
+
+void leave_out(CheckReport& report, const std::vector<std::string>& ids) {
+  for (const std::string& id : ids) {
+    if (std::ranges::count(kFindingIds, id) == 0)
+      throw Error("--ignore",
+                  cat(quote(id), " is not the id of a finding; the report gives each in brackets"));
+    if (std::erase_if(report.findings, [&](const Finding& finding) { return finding.id == id; }) >
+        0)
+      report.ignored.push_back(id);
+  }
 }
 
 std::string to_json(const CheckReport& report) {

@@ -12,7 +12,6 @@ namespace xtopo {
 struct CheckRequest {
   std::optional<std::string> graph_file = {};  ///< In place of NCCL_GRAPH_FILE.
   CheckOptions options = {};
-  std::vector<std::string> ignore = {};  ///< Ids of findings to leave out.
 };
 
 struct CheckReport {
@@ -33,11 +32,13 @@ struct CheckReport {
 /// be checked before the guest exists. Throws Error if there is no override.
 void move_to_guest(Input& input, const std::string& map_file);
 
-/// Runs every check that applies to the input. Throws Error if an id to ignore is not one.
+/// Runs every check that applies to the input.
 CheckReport report_checks(const Input& input, const CheckRequest& request);
 /// Compares the runs with their predictions. `hosts` counts for those that do not give theirs.
 void add_results(CheckReport& report, const std::vector<BenchmarkRun>& runs,
                  std::optional<int> hosts);
+/// Drops the findings with these ids. Throws Error if one is no id.
+void leave_out(CheckReport& report, const std::vector<std::string>& ids);
 std::string to_text(const CheckReport& report, const Style& style);
 std::string to_json(const CheckReport& report);
 
