@@ -24,9 +24,9 @@ constexpr auto kJobFaults = std::to_array<JobFault>({{"sockets-in-use", true},
                                                      {"ranks-differ", false}});
 
 /// These cost a job on one host nothing.
-constexpr auto kNetworkFaults =
-    std::to_array<FindingId>({"sockets-in-use", "gpudirect-unused", "idle-nics", "mixed-nics",
-                              "no-gpudirect", "port-down", "missing-nic", "override-moves-nic"});
+constexpr auto kNetworkFaults = std::to_array<FindingId>(
+    {"sockets-in-use", "gpudirect-unused", "idle-nics", "mixed-nics", "no-gpudirect", "port-down",
+     "missing-nic", "nic-slow", "no-device-node", "override-moves-nic"});
 
 /// A loss accounts for a run that reaches this share of what the loss leaves.
 constexpr double kAccountedShare = 0.75;
