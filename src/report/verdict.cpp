@@ -95,9 +95,13 @@ void add_verdict_json(Json& json, const CheckReport& report) {
   for (const Finding* cause : causes_in(report))
     causes.push_back({{"id", cause->id}, {"where", cause->where}, {"lost_gb_per_s", cause->lost}});
   const InputKind kind = kind_of_input(report.input);
+  // The input is not named, so that a capture gives the same JSON as its machine.
+  const Machine machine = visible(report.input.machine);
   json["verdict"] = {{"healthy", report.is_healthy()},
                      {"input", kind.name},
-                     {"examined", examined(report.input)},
+                     {"gpus", physical_gpus(machine).size()},
+                     {"partitions", machine.gpus.size()},
+                     {"nics", machine.nics.size()},
                      {"rings", rings},
                      {"causes", causes},
                      {"ignored", report.ignored},
