@@ -7,7 +7,7 @@ foreach(library xtopo xtopo_static)
   install(TARGETS ${library} EXPORT ${library}-targets)
   install(EXPORT ${library}-targets NAMESPACE xtopo:: DESTINATION ${package_directory})
 endforeach()
-write_basic_package_version_file(xtopo-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(xtopo-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES xtopo-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/xtopo-config-version.cmake
         DESTINATION ${package_directory})
 

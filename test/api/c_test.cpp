@@ -192,6 +192,47 @@ TEST_F(Command, TheCInterfaceTakesAPluginsNicsInStructsOfALaterRelease) {
   EXPECT_THAT(create(here("root"), 1, adjust)[0].error, HasSubstr("sets a member that xtopo"));
 }
 
+TEST(C, AnswersWhatATunerAndAnAllToAllAsk) {
+  const std::vector<Attempt> all = create(kSamples + "mi300x-spx.xml", 16);
+  const xtopo_comm* const comm = all[0].comm.get();
+  const auto rings = get<xtopo_graph>(all[0], xtopo_get_graph, XTOPO_RING);
+  EXPECT_EQ(cat(static_cast<int>(rings.pattern), ' ', rings.channels, ' ', rings.gb_per_s, ' ',
+                rings.within_gb_per_s),
+            "4 8 384 48");
+  const auto predict = [&](xtopo_collective collective, std::uint64_t bytes,
+                           xtopo_algorithm algorithm) {
+    return get<xtopo_prediction>(all[0], xtopo_predict, collective, bytes, algorithm,
+                                 XTOPO_LAUNCH_PROCESS);
+  };
+  EXPECT_LT(predict(XTOPO_ALL_REDUCE, 8, XTOPO_FASTEST).time_us,
+            predict(XTOPO_ALL_REDUCE, 8, XTOPO_RING).time_us);
+  EXPECT_FALSE(predict(XTOPO_ALLTOALL, 8, XTOPO_TREE).possible);
+
+  const auto route = get<xtopo_route>(all[0], xtopo_get_route, 0, 11, 0);
+  EXPECT_EQ(cat(route.send_nic, ' ', route.receive_nic, ' ', route.relay), "3 3 3");
+  EXPECT_STREQ(get<xtopo_net_device>(all[0], xtopo_get_net_device, 0, 3).name, "mlx5_3");
+  EXPECT_STREQ(get<xtopo_cpu>(all[0], xtopo_get_cpu, 0).vendor, "GenuineIntel");
+  xtopo_flush flush = XTOPO_FLUSH_NEVER;
+  EXPECT_EQ(xtopo_get_flush(comm, 0, 0, &flush), XTOPO_OK);
+  EXPECT_EQ(flush, XTOPO_FLUSH_UNLESS_MANAGED);
+  auto finding = sized<xtopo_diagnostic>();
+  EXPECT_EQ(xtopo_get_limiting_finding(comm, -1, &finding), XTOPO_INVALID_ARGUMENT);
+}
+
+TEST(C, TellsEveryRankOfABadArgumentToASplitByColour) {
+  std::vector<Attempt> all = create(kSamples + "mi300x-spx.xml", 2);
+  sim::ThreadAllGather board(2);
+  sim::in_parallel(2, [&](int rank) {
+    all[rank].group = board.group(rank);
+    const xtopo_group group = c_group(all[rank]);
+    xtopo_comm* child = nullptr;
+    all[rank].result =
+        xtopo_split_by_colour(rank == 0 ? nullptr : all[rank].comm.get(), &group, 0, 0, &child);
+  });
+  EXPECT_EQ(all[0].result, XTOPO_INVALID_ARGUMENT);
+  EXPECT_EQ(all[1].result, XTOPO_PEER_FAILED);
+}
+
 TEST(C, AcceptsAStructOfItsFirstSizeAfterItHasGrown) {
   // The caller's struct is followed by other data, which must be neither read nor written.
   GrownWhereabouts memory{{sizeof(xtopo_whereabouts), 1, 2, 3, 4}, 99};

@@ -52,7 +52,7 @@ TEST(Threads, UseTheCInterfaceAndKeepTheirOwnErrors) {
   sim::in_parallel(kThreads, [](int thread) {
     const xtopo_group group = {sizeof group, 0, 1, nullptr, nullptr, nullptr};
     const xtopo_options options = {
-        sizeof options, XTOPO_SOURCE "/topo_files/mi250x.xml", nullptr, nullptr, 0, 0};
+        sizeof options, XTOPO_SOURCE "/topo_files/mi250x.xml", nullptr, nullptr, 0, 0, nullptr};
     xtopo_comm* comm = nullptr;
     ASSERT_EQ(xtopo_create(&group, thread, &options, &comm), XTOPO_OK);
     EXPECT_EQ(xtopo_bind_thread(comm, nullptr), XTOPO_OK);

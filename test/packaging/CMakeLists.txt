@@ -7,9 +7,9 @@ if(XTOPO_URL)
   FetchContent_Declare(xtopo GIT_REPOSITORY ${XTOPO_URL} GIT_TAG main)
   FetchContent_MakeAvailable(xtopo)
 elseif(WITH_CXX)
-  find_package(xtopo 0.1 REQUIRED COMPONENTS static)
+  find_package(xtopo 0.2 REQUIRED COMPONENTS static)
 else()
-  find_package(xtopo 0.1 REQUIRED)
+  find_package(xtopo 0.1 REQUIRED)  # A C project written for an earlier release still finds it.
 endif()
 
 add_executable(one_rank one_rank.c)
