@@ -51,6 +51,10 @@ std::string to_utf8(std::string_view bytes, const char* encoding) {
 }
 
 std::string decode_text(std::string_view bytes) {
+  // Most files are ASCII, which is the same in UTF-8. UTF-7's mark is ASCII too, and starts so.
+  unsigned char bits = 0;
+  for (const char byte : bytes) bits |= static_cast<unsigned char>(byte);
+  if (bits < 0x80 && !bytes.starts_with("+/v")) return std::string(bytes);
   int mark_length = 0;
   UErrorCode status = U_ZERO_ERROR;
   const char* const encoding = ucnv_detectUnicodeSignature(
