@@ -25,6 +25,7 @@ inline constexpr std::size_t kMaxHostNameBytes = 255;
 inline constexpr std::size_t kMaxSwitches = 50'000;
 inline constexpr std::size_t kMaxSwitchLevels = 16;
 inline constexpr std::size_t kMaxNetworkLinks = 1'000'000;  ///< To hosts, and between switches.
+inline constexpr std::size_t kMaxNetworkLines = 2'000'000;
 /// yaml-cpp needs over a hundred times a file's size in memory.
 inline constexpr std::size_t kMaxYamlBytes = std::size_t{1} << 20;
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "import/network_formats.hpp"
 #include "xtopo/error.hpp"
@@ -77,6 +79,8 @@ Network read_network(std::string_view bytes, const std::string& file) {
     text = decoded;
   }
   if (trim(text).empty()) throw Error(file, "the network file is empty");
+  if (std::cmp_greater(std::ranges::count(text, '\n'), kMaxNetworkLines))
+    throw Error(file, cat("more than the limit of ", kMaxNetworkLines, " lines"));
 
   const NetworkReader reader = reader_for(text);
   if (reader == nullptr) {

@@ -97,6 +97,8 @@ TEST(NetworkFile, NamesWhatIsWrongWithASlurmFile) {
   for (int level = 1; level < 100; ++level)
     chain += cat("SwitchName=s", level, " Switches=s", level - 1, '\n');
   EXPECT_THAT(network_error(chain), HasSubstr("limit of 16 levels"));
+  EXPECT_THAT(network_error("SwitchName=a Nodes=n" + std::string(2'000'001, '\n')),
+              HasSubstr("limit of 2000000 lines"));
 }
 
 TEST(NetworkFile, ReadsBothFormsOfAScanAlike) {
