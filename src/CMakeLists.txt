@@ -52,7 +52,7 @@ if(XTOPO_BUILD_COMMAND)
   find_package(fmt REQUIRED)
   pkg_check_modules(XTOPO_YAML REQUIRED IMPORTED_TARGET yaml-cpp)
   add_library(xtopo_extras STATIC)
-  xtopo_add_folders(xtopo_extras *.cpp capture import report)
+  xtopo_add_folders(xtopo_extras *.cpp capture import cluster report)
   target_include_directories(xtopo_extras PUBLIC .)
   target_compile_definitions(xtopo_extras PUBLIC XTOPO_VERSION="${PROJECT_VERSION}")
   target_link_libraries(xtopo_extras PUBLIC xtopo_static

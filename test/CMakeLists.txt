@@ -18,7 +18,7 @@ target_link_libraries(fake_hip PRIVATE xtopo_hip_headers)
 
 add_executable(xtopo_tests support/testing.cpp support/command.cpp support/seats.cpp job/jobs.cpp)
 xtopo_add_folders(xtopo_tests *_test.cpp
-                  api base capture check command corpus discover graph import job network plan predict report solve
+                  api base capture check cluster command corpus discover graph import job network plan predict report solve
                   topo xml)
 target_link_libraries(xtopo_tests PRIVATE xtopo_sim GTest::gmock_main nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_definitions(xtopo_tests PRIVATE

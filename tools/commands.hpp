@@ -18,6 +18,9 @@ int pick(const Options& options);
 int check(const Options& options);
 int diff(const Options& options);
 
+// many_hosts.cpp
+int cluster(const Options& options);
+
 // exports.cpp: those that write a file for another program.
 int dump(const Options& options);
 int capture(const Options& options);

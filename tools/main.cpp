@@ -78,6 +78,7 @@ class CommandLine {
 
     add_predict_command();
     add_report_commands();
+    add_cluster_command();
     add_export_commands();
     bare_path_.add_to(app_);
   }
@@ -119,6 +120,7 @@ class CommandLine {
         ->transform(one_of<Launch>(kLaunches));
     command.add_option("--algorithm", options_.algorithm, "The default is the fastest")
         ->transform(one_of<Algorithm>(kAlgorithms));
+    add_network(command);
   }
 
   void add_report_commands() {
@@ -173,6 +175,33 @@ class CommandLine {
                     "The input is a host, and --topo-file is for its guest. Lines of: HOST-ADDRESS "
                     "GUEST-ADDRESS")
         ->type_name("FILE");
+  }
+
+  void add_cluster_command() {
+    CLI::App& command =
+        add(app_, "cluster", "Rate many hosts as one job, find those that slow it, and order them",
+            cluster);
+    command.add_option(
+        "inputs", options_.words,
+        "Dumps, captures and logs, or folders of them. -i is for hosts that have none");
+    add_network(command);
+    command
+        .add_option("--choose", options_.choose,
+                    "Take the N hosts that deliver the most, under the fewest switches")
+        ->type_name("N");
+    command
+        .add_option("--hostfile", options_.host_file,
+                    "Write the order for mpirun --hostfile and SLURM_HOSTFILE")
+        ->type_name("FILE");
+  }
+
+  void add_network(CLI::App& command) {
+    command
+        .add_option("--network", options_.network_file,
+                    "Slurm's topology.conf or topology.yaml, or the output of ibnetdiscover")
+        ->type_name("FILE");
+    command.add_option("--nodes", options_.nodes, "The job's hosts, such as gpu[01-16,20]")
+        ->type_name("HOSTLIST");
   }
 
   void add_export_commands() {

@@ -22,6 +22,10 @@ struct Options {
   std::optional<std::size_t> expected_gpus;
   std::optional<std::size_t> expected_nics;
   std::vector<std::string> ignored_ids;
+  std::optional<std::string> network_file;
+  std::optional<std::string> nodes;
+  std::optional<std::string> host_file;
+  std::optional<int> choose;
   std::string format = "text";
   std::string collective;
   std::string sizes = "1K-8G";

@@ -8,6 +8,7 @@
 #include "check/stock_rccl.hpp"
 #include "commands.hpp"
 #include "import/results.hpp"
+#include "many_hosts.hpp"
 #include "output.hpp"
 #include "report/check_report.hpp"
 #include "report/diff_report.hpp"
@@ -142,11 +143,23 @@ int plan(const Options& options) {
 
 int predict(const Options& options) {
   const Input input = load(options.source);
-  const Paths paths = paths_of(input, options.hosts.value_or(1));
+  if (options.nodes && !options.network_file) throw Error("--nodes", "it needs --network");
+  const Network network = network_of(options, *input.files_read);
+  std::vector<std::string> order;
+  if (options.network_file) {
+    Findings findings;
+    order = place_like_hosts(network, nodes_of(options).value_or(host_names(network)),
+                             options.hosts, findings);
+    print_diagnostics(findings);
+  }
+  const Paths paths =
+      paths_of(input, order.empty() ? options.hosts.value_or(1) : static_cast<int>(order.size()));
   PredictReport report{paths, parse_collective(options.collective).value(),
                        parse_launch(options.launch).value()};
-  add_predictions(report, Predictor(paths, make_plan(paths)), parse_sizes(options.sizes),
-                  parse_algorithm(options.algorithm.value_or("")));
+  if (options.network_file) report.network = rate_network(network, order);
+  add_predictions(report,
+                  predictor_on(report.network.value_or(NetworkRating{}), paths, make_plan(paths)),
+                  parse_sizes(options.sizes), parse_algorithm(options.algorithm.value_or("")));
   write_report(options, *input.files_read, report);
   return kFine;
 }

@@ -255,6 +255,13 @@ Survey survey(const SurveyOptions& options) {
   return {std::move(input.settings), std::move(input.machine)};
 }
 
+Settings settings_of_logged_host(const Input& input, const std::string& host) {
+  Assignments assignments = environment_assignments(*input.files_read);
+  std::erase_if(assignments, is_device_list);
+  std::ranges::copy(logged_settings(input.log.value(), host), std::back_inserter(assignments));
+  return make_settings(assignments);
+}
+
 std::optional<NamedText> read_override(const Input& input, const LoadOptions& options) {
   std::optional<NamedText> file = override_text(input, options);
   if (file) input.files_read->add(options.topo_file.value_or(file->name), FileKind::topology);

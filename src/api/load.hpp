@@ -52,6 +52,9 @@ Input load(const LoadOptions& options);
 /// The same, but it does not read the override, and leaves `machine` empty.
 Input load_system(const LoadOptions& options);
 
+/// The settings of one host of the input's log, under those of the environment.
+Settings settings_of_logged_host(const Input& input, const std::string& host);
+
 /// The override that applies, if one does.
 std::optional<NamedText> read_override(const Input& input, const LoadOptions& options);
 /// The file that is `named`, or else NCCL_GRAPH_FILE, or else the one in the capture.

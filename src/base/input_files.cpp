@@ -20,6 +20,8 @@ std::string_view to_string(FileKind kind) {
     case FileKind::results: return "benchmark results";
     case FileKind::settings: return "a settings file";
     case FileKind::address_map: return "an address map";
+    case FileKind::network: return "a network file";
+    case FileKind::host_file: return "a host file";
     case FileKind::report: return "a report";
   }
   return {};

@@ -20,6 +20,8 @@ enum class FileKind {
   results,  ///< Of a benchmark.
   settings,
   address_map,
+  network,
+  host_file,
   report,  ///< Any output that xtopo cannot read back.
 };
 

@@ -23,6 +23,9 @@ struct Structure {
 };
 
 Structure structure_of(const Machine& machine);
+/// The same, with what else decides a plan among other hosts: each port's rail and network, and the
+/// speeds that a file gives its links.
+Structure job_structure_of(const Machine& machine);
 
 /// One way in which a machine differs from another.
 struct Difference {
@@ -47,7 +50,7 @@ std::string to_string(const Difference& difference);
 /// A change that both ends of a link see is listed once.
 std::vector<Difference> differences(const Structure& before, const Structure& after);
 
-/// Sorts many machines into groups of like ones, and keeps one structure for each.
+/// Sorts many machines into groups of like ones, and keeps one machine for each.
 class Grouping {
  public:
   struct Group {
@@ -56,12 +59,13 @@ class Grouping {
   };
 
   void add(std::string name, const Machine& machine);
-  /// Largest first; among equals, the one seen first.
+  /// The best comes first, and then the largest. Of only two machines, the first comes first.
   [[nodiscard]] std::vector<Group> groups() const;
 
  private:
   std::map<Structure, std::size_t> index_;
   std::vector<std::vector<std::string>> members_;
+  std::vector<Machine> machines_;
 };
 
 }  // namespace xtopo

@@ -3,6 +3,8 @@
 
 #include "base/text.hpp"
 #include "check/diff.hpp"
+#include "check/merit.hpp"
+#include "topo/endpoint.hpp"
 #include "topo/pci.hpp"
 #include "topo/wiring.hpp"
 
@@ -11,8 +13,11 @@ namespace {
 
 class Describer {
  public:
-  explicit Describer(const Machine& machine)
-      : machine_(machine), hosts_(host_numbers(machine)), kinds_(machine.pci.size(), "device ") {
+  Describer(const Machine& machine, bool for_job)
+      : machine_(machine),
+        for_job_(for_job),
+        hosts_(host_numbers(machine)),
+        kinds_(machine.pci.size(), "device ") {
     for (const PciDevice& pci : machine.pci) {
       if (pci.parent.pci) kinds_[*pci.parent.pci] = "switch ";
     }
@@ -27,6 +32,8 @@ class Describer {
     add_nics();
     const GpuDirectory directory(machine_);
     for (const Partitions& partitions : physical_gpus(machine_)) add_gpu(directory, partitions);
+    if (for_job_)
+      structure_.parts["the host"].properties["hypervisor"] = machine_.hyper_v ? "Hyper-V" : "";
     return std::move(structure_);
   }
 
@@ -84,7 +91,17 @@ class Describer {
               nic.gdr.value_or(gdr_assumed) ? " with" : " without", " GPUDirect");
       for (std::size_t i = 0; i < ports; ++i)
         structure_.parts[part].properties[cat("port ", ++ports_so_far[part])] = value;
+      if (for_job_)
+        structure_.parts[part].properties[cat("the rail of port ", ports_so_far[part])] =
+            rail_of(nic);
     }
+  }
+
+  [[nodiscard]] std::string rail_of(const Nic& nic) const {
+    std::string text = rail_name(machine_, nic);
+    if (nic.link_layer) text += cat(" on ", *nic.link_layer);
+    if (nic.plane) text += cat(", plane ", *nic.plane);
+    return text;
   }
 
   void add_gpu(const GpuDirectory& directory, const Partitions& partitions) {
@@ -107,10 +124,17 @@ class Describer {
       }
       int& count = part.links[wire.entry->over_fabric == true ? far + " over UALoE" : far];
       count = saturating_sum(count, wire.count);
+      if (const Fabric* fabric = wire.entry->fabric.get(); for_job_ && fabric != nullptr)
+        part.properties["speed to " + far] = fabric->gb_per_s
+                                                 ? cat(Bandwidth{*fabric->gb_per_s})
+                                                 : cat(fabric->mbit_per_s.value_or(0), " Mb/s");
     }
+    if (for_job_ && gpu.c2c)
+      part.properties["C2C links"] = cat(gpu.c2c->count, " of ", gpu.c2c->mbyte_per_s, " MB/s");
   }
 
   const Machine& machine_;
+  bool for_job_;
   ByCpu<int> hosts_;
   ByPci<std::string_view> kinds_;
   Structure structure_;
@@ -118,18 +142,34 @@ class Describer {
 
 }  // namespace
 
-Structure structure_of(const Machine& machine) { return Describer(machine).describe(); }
+Structure structure_of(const Machine& machine) { return Describer(machine, false).describe(); }
+
+Structure job_structure_of(const Machine& machine) { return Describer(machine, true).describe(); }
 
 void Grouping::add(std::string name, const Machine& machine) {
   const auto [group, is_new] = index_.emplace(structure_of(machine), members_.size());
-  if (is_new) members_.emplace_back();
+  if (is_new) {
+    members_.emplace_back();
+    machines_.push_back(machine);
+  }
   members_[group->second].push_back(std::move(name));
 }
 
 std::vector<Grouping::Group> Grouping::groups() const {
   std::vector<Group> groups(members_.size());
   for (const auto& [structure, index] : index_) groups[index] = {structure, members_[index]};
-  std::ranges::stable_sort(groups, std::greater{},
+  if (groups.size() < 2 || (groups.size() == 2 && members_[0].size() + members_[1].size() == 2))
+    return groups;
+
+  std::vector<Merit> merits;
+  merits.reserve(machines_.size());
+  for (const Machine& machine : machines_) {
+    merits.push_back({rating_or_zero(machine, {}, 2), rating_or_zero(machine, {}, 1),
+                      physical_gpus(machine).size(), true, members_[merits.size()].size()});
+  }
+  const auto best = groups.begin() + static_cast<std::ptrdiff_t>(best_of(merits));
+  std::rotate(groups.begin(), best, best + 1);
+  std::ranges::stable_sort(groups.begin() + 1, groups.end(), std::greater{},
                            [](const Group& group) { return group.members.size(); });
   return groups;
 }

@@ -163,15 +163,7 @@ void leave_out(CheckReport& report, const std::vector<std::string>& ids) {
 std::string to_json(const CheckReport& report) {
   Json json;
   add_verdict_json(json, report);
-  json["findings"] = Json::array();
-  for (const Finding& finding : report.findings) {
-    json["findings"].push_back({{"id", finding.id},
-                                {"severity", to_string(finding.severity)},
-                                {"message", finding.message},
-                                {"fix", finding.fix},
-                                {"where", finding.where},
-                                {"lost_gb_per_s", finding.lost}});
-  }
+  json["findings"] = findings_json(report.findings);
   if (const std::optional<OverrideReport>& effects = report.override_report) {
     Json rings = Json::array();
     for (const auto& [hosts, before, after, possible] : effects->rings)

@@ -45,6 +45,19 @@ inline Json link_json(const Paths& paths, LinkId id) {
           {"assumed", link.assumed}};
 }
 
+inline Json findings_json(const Findings& findings) {
+  Json list = Json::array();
+  for (const Finding& finding : findings) {
+    list.push_back({{"id", finding.id},
+                    {"severity", to_string(finding.severity)},
+                    {"message", finding.message},
+                    {"fix", finding.fix},
+                    {"where", finding.where},
+                    {"lost_gb_per_s", finding.lost}});
+  }
+  return list;
+}
+
 inline std::string json_text(const Json& json) { return json.dump(2) + '\n'; }
 
 /// Device numbers repeat between the hosts of a pod, so there each comes with its host.

@@ -34,6 +34,18 @@ std::vector<std::string_view> doubts_in(const PredictReport& report) {
   return describe_doubts(doubts);
 }
 
+std::string network_sentence(const NetworkRating& network) {
+  std::vector<std::string> limits;
+  if (network.slowest_host) limits.push_back(cat(*network.slowest_host, " over its own cables"));
+  if (network.ring) limits.push_back(cat(network.ring->per_host, " over the uplinks in a ring"));
+  if (network.all_to_all)
+    limits.push_back(cat(network.all_to_all->per_host, " in an all-to-all without PXN"));
+  if (limits.empty())
+    return "The network file gives no speed that this job meets, so it sets no limit.";
+  return cat("The network lets each host send ", join(limits),
+             ". The hosts are taken to be in the order that `xtopo cluster` gives.");
+}
+
 }  // namespace
 
 std::vector<std::uint64_t> parse_sizes(std::string_view list) {
@@ -89,6 +101,7 @@ std::string to_text(const PredictReport& report, const Style& style) {
       "The algorithm is the model's fastest or the one asked for, and need not be RCCL's choice. "
       "Only one pair of published runs separates ring from tree.",
       0);
+  if (report.network) text += wrap(network_sentence(*report.network), 0);
   for (const std::string_view doubt : doubts_in(report))
     text += wrap(cat("The range is wider than usual: ", doubt, '.'));
   return text + settings_text(paths.settings());

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/network_rating.hpp"
 #include "report/style.hpp"
 #include "xtopo/predict.hpp"
 
@@ -18,6 +19,7 @@ struct PredictReport {
   Collective collective;
   Launch launch;
   std::vector<Row> rows = {};
+  std::optional<NetworkRating> network = {};  ///< If a network file was given.
 };
 
 /// Reads sizes such as "8,64K,1M,4GiB". A range "1K-1G" doubles from one end to the other. Throws

@@ -33,16 +33,18 @@ std::string portable_name(const Machine& machine, const Nic& nic) {
 
 }  // namespace
 
+std::string rail_name(const Machine& machine, const Nic& nic) {
+  return nic.rail ? cat("rail ", *nic.rail)
+                  : portable_name(machine, machine.nics[first_on_wire(machine, nic)]);
+}
+
 ByNic<Endpoint> endpoints_of(const Machine& machine) {
   const ByCpu<int> hosts = host_numbers(machine);
   ByNic<Endpoint> endpoints;
   endpoints.reserve(machine.nics.size());
   for (const Nic& nic : machine.nics) {
-    const std::string rail =
-        nic.rail ? cat("rail ", *nic.rail)
-                 : portable_name(machine, machine.nics[first_on_wire(machine, nic)]);
     endpoints.push_back({hosts[nic.parent.cpu], endpoints.next_index(), nic.link_layer,
-                         hash_text(rail), nic.plane});
+                         hash_text(rail_name(machine, nic)), nic.plane});
   }
   return endpoints;
 }
