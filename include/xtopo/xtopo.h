@@ -198,6 +198,7 @@ typedef enum xtopo_algorithm {
 
 /* RCCL's numbers. */
 typedef enum xtopo_pattern {
+  XTOPO_PATTERN_NONE = 0,
   XTOPO_PATTERN_BALANCED_TREE = 1, /* Two GPUs share the traffic with other domains. */
   XTOPO_PATTERN_TREE = 3,
   XTOPO_PATTERN_RING = 4

@@ -37,14 +37,20 @@ JointRating rate_together(std::span<const PlannedKind* const> kinds) {
       at = std::max(at, kind);
       return kinds[kind]->name;
     });
-    at = deciding_offer(offers);
-    const RailPattern pattern =
-        decide_rails(kinds[at]->paths, *kinds[at]->plan, kinds[at]->is_fixed, offers);
     std::vector<Bandwidth> in_job;
-    for (at = 0; at < kinds.size(); ++at)
-      in_job.push_back(
-          plan_to_rails(kinds[at]->paths, *kinds[at]->plan, kinds[at]->is_fixed, pattern)
-              .job_bandwidth);
+    for (const RailUse use : {RailUse::fastest, RailUse::even}) {
+      at = deciding_offer(offers);
+      const RailPattern pattern =
+          decide_rails(kinds[at]->paths, *kinds[at]->plan, kinds[at]->is_fixed, offers, use);
+      std::vector<Bandwidth> tried;
+      for (at = 0; at < kinds.size(); ++at)
+        tried.push_back(
+            plan_to_rails(kinds[at]->paths, *kinds[at]->plan, kinds[at]->is_fixed, pattern)
+                .job_bandwidth);
+      if (in_job.empty() || std::ranges::min(tried) > std::ranges::min(in_job))
+        in_job = std::move(tried);
+      if (is_near(std::ranges::min(in_job), pattern.bandwidth)) break;
+    }
     return {std::ranges::min(in_job), limiting_host(alone, in_job).value_or(0)};
   } catch (const Error& error) {
     return {{}, at, error.what()};

@@ -144,7 +144,10 @@ class Builder {
     if (nic.physical_port) {
       const auto [shared, is_new] =
           shared_ports_.try_emplace({adapter, *nic.physical_port}, graph_.nodes.next_index());
-      if (!is_new) return graph_.nic_nodes.push_back(shared->second);
+      if (!is_new) {
+        graph_.nic_nodes.push_back(shared->second);
+        return;
+      }
     }
     const NodeId port = add_child(Node::Kind::port, nic.parent, adapter, line);
     graph_.nodes[port].nic = index;

@@ -39,8 +39,8 @@ ByNode<std::uint64_t> tree_order(const Graph& graph) {
   // Parents come before their children, so sizes add up backwards and places are dealt forwards.
   ByNode<std::uint64_t> size(graph.nodes.size(), 1);
   const std::vector<NodeId> nodes = graph.nodes.indices().to_vector();
-  for (auto node = nodes.rbegin(); node != nodes.rend();
-       ++node) {  // NOLINT(*-loop-convert): libstdc++ 12's views fail under Clang.
+  // NOLINTNEXTLINE(*-loop-convert): libstdc++ 12's views fail under Clang.
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
     if (const auto up = graph.nodes[*node].up) size[graph.links[*up].to] += size[*node];
   }
   ByNode<std::uint64_t> place(graph.nodes.size());

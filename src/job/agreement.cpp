@@ -1,5 +1,7 @@
 #include "job/agreement.hpp"
 
+#include <algorithm>
+
 #include "base/limits.hpp"
 #include "base/text.hpp"
 
@@ -10,6 +12,42 @@ bool is_valid_pattern(const RailPattern& pattern) {
   const std::size_t channels = pattern.first.size();
   return channels > 0 && channels <= kMaxChannels && pattern.second.size() == channels &&
          (pattern.last.empty() || pattern.last.size() == channels);
+}
+
+struct Outcome {
+  Plan plan;
+  Bandwidth promised;   ///< By the pattern.
+  Bandwidth delivered;  ///< By the slowest host.
+};
+
+Outcome try_rails(Exchange& exchange, std::span<const Rank> senders,
+                  std::span<const DomainOffer> offers, const Paths& paths, bool is_fixed,
+                  const Plan& own, RailUse use) {
+  Rank decider{};
+  Bytes decided;
+  exchange.attempt([&] {
+    std::vector<HostOffer> all(offers.size());
+    std::ranges::transform(offers, all.begin(), &DomainOffer::offer);
+    require_common_network(
+        all, [&](std::size_t kind) { return cat("the host of rank ", senders[kind]); });
+    decider = senders[deciding_offer(all)];
+    if (decider == exchange.rank()) decided = encode(decide_rails(paths, own, is_fixed, all, use));
+  });
+  decided = broadcast(exchange, decided);
+
+  Outcome outcome;
+  exchange.attempt([&] {
+    const auto pattern = decode_as<RailPattern>(decided);
+    if (!is_valid_pattern(pattern)) throw_bad_record(decider, "choice of rails");
+    outcome.plan = plan_to_rails(paths, own, is_fixed, pattern);
+    outcome.promised = pattern.bandwidth;
+  });
+  outcome.delivered = outcome.plan.job_bandwidth;
+  const Rows rows = exchange.gather_one(outcome.delivered);
+  for (std::size_t rank = 0; rank < rows.size(); ++rank)
+    outcome.delivered =
+        std::min(outcome.delivered, rows.get<Bandwidth>(rank, sizeof(RecordHeader)));
+  return outcome;
 }
 
 }  // namespace
@@ -27,22 +65,12 @@ std::vector<DomainOffer> offers_in(const SharedBytes& offers) {
 void agree_on_rails(Exchange& exchange, std::span<const Rank> senders,
                     std::span<const DomainOffer> offers, const Paths& paths, bool is_fixed,
                     Plan& plan) {
-  Rank decider{};
-  Bytes decided;
-  exchange.attempt([&] {
-    std::vector<HostOffer> all;
-    for (const DomainOffer& domain : offers) all.push_back(domain.offer);
-    require_common_network(
-        all, [&](std::size_t kind) { return cat("the host of rank ", senders[kind]); });
-    decider = senders[deciding_offer(all)];
-    if (decider == exchange.rank()) decided = encode(decide_rails(paths, plan, is_fixed, all));
-  });
-  decided = broadcast(exchange, decided);
-  exchange.attempt([&] {
-    const auto pattern = decode_as<RailPattern>(decided);
-    if (!is_valid_pattern(pattern)) throw_bad_record(decider, "choice of rails");
-    plan = plan_to_rails(paths, std::move(plan), is_fixed, pattern);
-  });
+  Outcome best = try_rails(exchange, senders, offers, paths, is_fixed, plan, RailUse::fastest);
+  if (!is_near(best.delivered, best.promised)) {
+    Outcome even = try_rails(exchange, senders, offers, paths, is_fixed, plan, RailUse::even);
+    if (even.delivered > best.delivered) best = std::move(even);
+  }
+  plan = std::move(best.plan);
 }
 
 }  // namespace xtopo

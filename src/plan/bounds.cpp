@@ -44,6 +44,43 @@ std::vector<LinkId> links_to_network(const Graph& graph, std::span<const NicInde
   return links;
 }
 
+/// For each branch of the tree, the GPUs in it and the links that lead out of it.
+struct Branches {
+  ByNode<std::size_t> gpus_below;
+  ByNode<std::vector<LinkId>> exits;
+  std::vector<LinkId> ports;  ///< The links out of the host.
+};
+
+Branches branches_of(const Graph& graph, bool spans_hosts) {
+  Branches branches{
+      ByNode<std::size_t>(graph.nodes.size()), ByNode<std::vector<LinkId>>(graph.nodes.size()), {}};
+  auto& [gpus_below, exits, ports] = branches;
+  const auto ancestors = [&](NodeId node) {
+    std::vector<NodeId> chain = {node};
+    while (const auto up = graph.nodes[chain.back()].up) chain.push_back(graph.links[*up].to);
+    return chain;
+  };
+  for (const NodeId id : graph.nodes.indices()) {
+    const Node& node = graph.nodes[id];
+    if (node.up) exits[id].push_back(*node.up);
+    if (node.kind == Node::Kind::port) ports.push_back(node.down.value());
+    if (node.kind != Node::Kind::gpu && node.kind != Node::Kind::port && node.across.empty())
+      continue;
+    const std::vector<NodeId> chain = ancestors(id);
+    for (const NodeId above : chain) {
+      if (node.kind == Node::Kind::gpu) ++gpus_below[above];
+      if (node.kind == Node::Kind::port && spans_hosts) exits[above].push_back(ports.back());
+    }
+    for (const LinkId link : node.across) {
+      const std::vector<NodeId> far = ancestors(graph.links[link].to);
+      for (auto above = chain.begin(); above != chain.end() && std::ranges::count(far, *above) == 0;
+           ++above)
+        exits[*above].push_back(link);
+    }
+  }
+  return branches;
+}
+
 }  // namespace
 
 bool exceeds(Bandwidth rating, Bandwidth bound) {
@@ -63,33 +100,7 @@ Bound bound_by_wiring(const Paths& paths) {
   const bool spans_hosts = paths.job().hosts > 1;
   if (gpus == 1 && !spans_hosts) return bound_within_one_gpu(paths);
 
-  // For each branch, the GPUs in it and the links that lead out of it.
-  ByNode<std::size_t> gpus_below(graph.nodes.size());
-  ByNode<std::vector<LinkId>> exits(graph.nodes.size());
-  const auto ancestors = [&](NodeId node) {
-    std::vector<NodeId> chain = {node};
-    while (const auto up = graph.nodes[chain.back()].up) chain.push_back(graph.links[*up].to);
-    return chain;
-  };
-  std::vector<LinkId> ports;
-  for (const NodeId id : graph.nodes.indices()) {
-    const Node& node = graph.nodes[id];
-    if (node.up) exits[id].push_back(*node.up);
-    if (node.kind == Node::Kind::port) ports.push_back(node.down.value());
-    if (node.kind != Node::Kind::gpu && node.kind != Node::Kind::port && node.across.empty())
-      continue;
-    const std::vector<NodeId> chain = ancestors(id);
-    for (const NodeId above : chain) {
-      if (node.kind == Node::Kind::gpu) ++gpus_below[above];
-      if (node.kind == Node::Kind::port && spans_hosts) exits[above].push_back(ports.back());
-    }
-    for (const LinkId link : node.across) {
-      const std::vector<NodeId> far = ancestors(graph.links[link].to);
-      for (auto above = chain.begin(); above != chain.end() && std::ranges::count(far, *above) == 0;
-           ++above)
-        exits[*above].push_back(link);
-    }
-  }
+  auto [gpus_below, exits, ports] = branches_of(graph, spans_hosts);
   std::optional<Bound> least;
   if (spans_hosts) least = cut_bound(graph, std::move(ports), "the host");
   for (const NodeId node : graph.nodes.indices()) {

@@ -57,6 +57,22 @@ ByLink<Bandwidth> common_capacities(const Paths& paths, std::span<const HostOffe
   return capacities;
 }
 
+/// Narrows the ports in proportion, so that a plan needs them all to come close to `delivered`.
+Paths with_even_rails(const Paths& paths, std::span<const NicIndex> nics, Bandwidth delivered) {
+  constexpr double kSlack = 0.9;  // Other hosts need room on their links to reach every rail.
+  const Graph& graph = paths.graph();
+  const double scale =
+      kSlack * std::min(delivered.gb_per_s / nic_capacity(graph, nics).gb_per_s, 1.0);
+  ByLink<Bandwidth> capacities;
+  for (const Link& link : graph.links) capacities.push_back(link.capacity);
+  for (const NicIndex nic : nics) {
+    const Node& port = graph.nodes[graph.nic_nodes[nic]];
+    capacities[*port.up] =
+        capacities[*port.down] = {scale * nic_capacity(graph, {&nic, 1}).gb_per_s};
+  }
+  return paths.limited_to(capacities);
+}
+
 std::vector<Endpoint> entry_rails(const Paths& paths, const std::vector<Channel>& rings) {
   std::vector<Endpoint> rails(rings.size());
   std::ranges::transform(rings, rails.begin(), [&](const Channel& ring) {
@@ -160,7 +176,7 @@ void require_common_network(std::span<const HostOffer> offers,
 }
 
 RailPattern decide_rails(const Paths& paths, const Plan& own, bool is_fixed,
-                         std::span<const HostOffer> offers) {
+                         std::span<const HostOffer> offers, RailUse use) {
   const std::size_t most = std::ranges::min(offers, {}, &HostOffer::most_channels).most_channels;
   Plan plan = own;
   if (!is_fixed) {
@@ -168,7 +184,8 @@ RailPattern decide_rails(const Paths& paths, const Plan& own, bool is_fixed,
     std::erase_if(nics, [&](NicIndex nic) {
       return !is_served_by_all(paths.graph().endpoints[nic], offers, must_keep_to_rails(offers));
     });
-    const Paths common = paths.limited_to(common_capacities(paths, offers));
+    Paths common = paths.limited_to(common_capacities(paths, offers));
+    if (use == RailUse::even) common = with_even_rails(common, nics, own.ring_rating.bandwidth);
     const auto is_common = [&](const Channel& ring) {
       return std::ranges::count(nics, ring.entry) > 0 && std::ranges::count(nics, ring.exit) > 0;
     };

@@ -51,10 +51,17 @@ struct RailPattern {
   std::vector<Endpoint> last;    ///< Into the last of an odd number. Empty if that is `first`.
 };
 
+enum class RailUse {
+  fastest,  ///< As suits the deciding host.
+  /// Every rail carries its share. A host that has lost a link needs the rails of that link's GPUs,
+  /// and the fastest pattern may leave those out, so this is tried if the job falls short of it.
+  even,
+};
+
 /// For the host that decides. It plans again if other hosts lack some of its ports, or have slower
 /// ones.
 RailPattern decide_rails(const Paths& paths, const Plan& own, bool is_fixed,
-                         std::span<const HostOffer> offers);
+                         std::span<const HostOffer> offers, RailUse use);
 
 /// `own`, with rings and trees that keep to the pattern. A channel whose rail this host lacks takes
 /// another port of the same network. Throws Error if there is none.

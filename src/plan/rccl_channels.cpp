@@ -18,28 +18,29 @@ struct ChannelRule {
   std::size_t cap;
 };
 
+ChannelRule mi350_rule(std::size_t gpus, bool alone, std::size_t units) {
+  if (!alone) return {64, 4, std::min<std::size_t>(units, 64)};
+  return {gpus < 8 ? 48U : 112U,
+          gpus == 2   ? 16U
+          : gpus == 4 ? 8U
+                      : 4U,
+          std::min<std::size_t>(units, 112)};
+}
+
+ChannelRule mi300_rule(std::size_t gpus, std::size_t hosts, std::size_t units) {
+  const std::size_t ranks = gpus * hosts;
+  const std::size_t multiplier = ranks == 2 ? 16 : ranks == 4 ? 4 : 2;
+  const std::size_t on_a_full_board = hosts > 1 ? 64 : gpus <= 16 ? 56 : 112;
+  return {gpus < 8 ? 32 : on_a_full_board, multiplier,
+          std::min<std::size_t>(units, hosts == 1 ? 128 : 64)};
+}
+
 ChannelRule channel_rule(const Gpu& gpu, std::size_t gpus, std::size_t hosts) {
   const auto units = static_cast<std::size_t>(compute_units_of(gpu).value_or(kMaxChannels));
   const bool alone = hosts == 1;
-  const std::size_t ranks = gpus * hosts;
   switch (architecture_of(gpu).generation) {
-    case Generation::mi350:
-      return {!alone     ? 64U
-              : gpus < 8 ? 48U
-                         : 112U,
-              alone && ranks == 2   ? 16U
-              : alone && ranks == 4 ? 8U
-                                    : 4U,
-              std::min<std::size_t>(units, alone ? 112 : 64)};
-    case Generation::mi300:
-      return {gpus < 8     ? 32U
-              : !alone     ? 64U
-              : gpus <= 16 ? 56U
-                           : 112U,
-              ranks == 2   ? 16U
-              : ranks == 4 ? 4U
-                           : 2U,
-              std::min<std::size_t>(units, alone ? 128 : 64)};
+    case Generation::mi350: return mi350_rule(gpus, alone, units);
+    case Generation::mi300: return mi300_rule(gpus, hosts, units);
     case Generation::mi200: return {alone ? 24U : 32U, alone ? 4U : 2U, 32};
     case Generation::mi100: return {alone ? 24U : 16U, 2, 32};
     case Generation::other: break;

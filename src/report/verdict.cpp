@@ -31,7 +31,7 @@ InputKind kind_of_input(const Input& input) {
 }
 
 std::string examined(const Input& input) {
-  const std::string what = cat(input.name, " (a ", kind_of_input(input).name, ')');
+  std::string what = cat(input.name, " (a ", kind_of_input(input).name, ')');
   if (input.source == Input::Source::log_without_machine) return what;
   const Machine machine = visible(input.machine);
   const std::size_t gpus = physical_gpus(machine).size();

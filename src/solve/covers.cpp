@@ -139,7 +139,10 @@ class CoverSearch {
     swap_arcs(a, b, first);
     const std::size_t in_a = count_flaws(a);
     const std::size_t in_b = count_flaws(b);
-    if (!accepts(a.flaws + b.flaws, in_a + in_b)) return swap_arcs(a, b, first);
+    if (!accepts(a.flaws + b.flaws, in_a + in_b)) {
+      swap_arcs(a, b, first);
+      return;
+    }
     a.flaws = in_a;
     b.flaws = in_b;
   }

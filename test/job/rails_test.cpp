@@ -75,6 +75,18 @@ TEST(JobRails, SurviveADeadLinkWhoseHostAndFindingsEveryRankLearns) {
   }
 }
 
+TEST(JobRails, AreAllUsedIfHostsHaveLostDifferentLinks) {
+  Processes processes = job_of({sim::mesh_node()});
+  for (std::size_t peer = 1; peer < 8; ++peer) {
+    sim::Host host = sim::mesh_node();
+    host.links.erase({0, peer});
+    add_host(processes, host);
+  }
+  const Communicator job = agreed(launch(processes));
+  EXPECT_EQ(rail_changes(job), 0);
+  EXPECT_GE(job.summary().rings, Bandwidth{307});  // The first pattern gives 224.
+}
+
 TEST(JobRails, NeverJoinPlanes) {
   const sim::Host host = sim::mesh_node(2);
   Processes processes = job_of({host, host});
