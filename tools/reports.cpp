@@ -1,9 +1,11 @@
 // The subcommands that answer a question. Each loads its input, makes a report and writes it.
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 
 #include "api/graph_export.hpp"
 #include "base/finding_ids.hpp"
+#include "base/text.hpp"
 #include "check/graph_review.hpp"
 #include "check/stock_rccl.hpp"
 #include "commands.hpp"

@@ -6,6 +6,7 @@
 #include "check/override_coverage.hpp"
 #include "check/rules.hpp"
 #include "topo/device_name.hpp"
+#include "topo/overlay.hpp"
 
 namespace xtopo {
 namespace {

@@ -8,6 +8,7 @@
 #include "check/log_review.hpp"
 #include "discover/discover.hpp"
 #include "import/host_files.hpp"
+#include "topo/device_name.hpp"
 #include "topo/overlay.hpp"
 
 namespace xtopo {
