@@ -89,6 +89,37 @@ std::vector<int> quotas(const Problem& problem, std::size_t count, double target
   return quota;
 }
 
+Problem without_slack(const Problem& problem, std::span<const int> quota, std::size_t count) {
+  // A tour leaves each vertex by one arc, so it uses a resource no more than the sum, over
+  // vertices, of the most that one arc from there uses it.
+  const std::size_t resources = problem.capacities.size();
+  std::vector<int> most_from_vertex(problem.vertices * resources);
+  std::vector<int> left(quota.begin(), quota.end());
+  std::vector<int> by_arc(resources);
+  for (ArcId arc = 0; arc < problem.arcs.size(); ++arc) {
+    for (const ResourceId resource : problem.uses_of(arc)) {
+      int& most = most_from_vertex[problem.arcs[arc].from * resources + resource];
+      if (++by_arc[resource] <= most) continue;
+      ++most;
+      left[resource] -= static_cast<int>(count);
+    }
+    for (const ResourceId resource : problem.uses_of(arc)) by_arc[resource] = 0;
+  }
+
+  Problem tight = problem;
+  tight.uses.clear();
+  for (ArcId arc = 0; arc < problem.arcs.size(); ++arc) {
+    const std::span<const ResourceId> used = problem.uses_of(arc);
+    tight.arcs[arc].first_use = tight.uses.size();
+    tight.uses.push_back(used.front());
+    for (const ResourceId resource : used.subspan(1)) {
+      if (left[resource] < 0) tight.uses.push_back(resource);
+    }
+    tight.arcs[arc].end_use = tight.uses.size();
+  }
+  return tight;
+}
+
 bool may_have_tour(const Problem& problem) {
   std::vector<std::uint8_t> has_exit(problem.vertices);
   std::vector<std::uint8_t> has_entry(problem.vertices);

@@ -73,6 +73,10 @@ inline int quota_of(double capacity, std::size_t count, double target) {
 /// The same for each resource.
 std::vector<int> quotas(const Problem& problem, std::size_t count, double target);
 
+/// The problem without the uses of resources whose quotas `count` tours cannot exceed. Ids do not
+/// change, and each arc keeps its first use.
+Problem without_slack(const Problem& problem, std::span<const int> quota, std::size_t count);
+
 /// False if the inner vertices are not connected, or some vertex has no way in or out.
 bool may_have_tour(const Problem& problem);
 

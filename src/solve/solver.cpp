@@ -227,6 +227,16 @@ bool Solver::try_for_goal(Effort effort) {
   return bandwidth_ >= target;
 }
 
+void Solver::backtrack(std::size_t count, double target) {
+  std::vector<int> quota = quotas(problem_, count, target);
+  const Problem tight = without_slack(problem_, quota, count);
+  const auto steps = static_cast<std::int64_t>(kBacktrackSteps * count * problem_.vertices);
+  const bool is_simple = !tight.has_depot && tight.uses.size() <= 2 * tight.arcs.size();
+  const Tours tours = tours_by_backtracking(tight, proofs_, std::move(quota), count,
+                                            is_simple ? steps : steps / 10);
+  if (!tours.empty()) keep_if_better(tours, delivered(problem_, tours));
+}
+
 /// The first round, which tries only the smallest count that the proofs admit.
 bool Solver::try_cheaply(Effort effort) {
   const double target = goal();
@@ -235,14 +245,7 @@ bool Solver::try_cheaply(Effort effort) {
   if (count == counts_.end() || (bandwidth_ >= target && *count >= tours_.size()))
     return bandwidth_ >= target;
   const bool is_small = problem_.vertices <= kMostVerticesToBacktrack;
-  if (is_small && *count <= kMostToursToBacktrack) {
-    const auto steps = static_cast<std::int64_t>(kBacktrackSteps * *count * problem_.vertices);
-    const Tours tours = tours_by_backtracking(
-        problem_, proofs_, quotas(problem_, *count, target), *count,
-        !problem_.has_depot && problem_.uses.size() <= 2 * problem_.arcs.size() ? steps
-                                                                                : steps / 10);
-    if (!tours.empty()) keep_if_better(tours, delivered(problem_, tours));
-  }
+  if (is_small && *count <= kMostToursToBacktrack) backtrack(*count, target);
   // On a small problem, the linear programme costs less than negotiating many tours.
   return is_small && *count > kMostToursToNegotiateFirst ? bandwidth_ >= target
                                                          : try_for_goal(effort);

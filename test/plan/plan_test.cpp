@@ -53,6 +53,11 @@ TEST(Rings, SixtyFourPartitionsPlanAsEightGpus) {
               static_cast<std::size_t>(plan.rings[3].gpus[i / 8 * 8]) + i % 8);
 }
 
+TEST(Rings, PartitionsNeedNoMoreRingsThanWholeGpus) {
+  for (const int partitions : {1, 2, 4, 8})
+    EXPECT_EQ(brief(plan_for(sim::mesh_node(8, partitions))), "336 of 336 on 7") << partitions;
+}
+
 TEST(Rings, OneGpuIsARingToo) {
   EXPECT_EQ(brief(plan_for(sim::mesh_node(1, 4))), "654.5 of 654.5 on 1");
   EXPECT_FALSE(plan_for(sim::mesh_node(1)).ring_rating.moves_data());
