@@ -128,7 +128,7 @@ std::string warnings_on(const MemorySource& files, const Machine& machine,
 class Planted : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(Planted, EveryFaultThatCostsATenthIsNamed) {
-  const sim::Host host = sim::samples().at(GetParam());
+  const sim::Host host = sim::healthy_samples().at(GetParam());
   const Machine healthy = discover(host.files(), {});
   EXPECT_EQ(warnings_on(host.files(), healthy, {}), "");
   const std::array should = {rings_on(1, healthy), rings_on(2, healthy)};
@@ -161,7 +161,7 @@ TEST_P(Planted, EveryFaultThatCostsATenthIsNamed) {
 
 std::vector<std::string> sample_names() {
   std::vector<std::string> names;
-  for (const auto& [name, host] : sim::samples()) names.push_back(name);
+  for (const auto& [name, host] : sim::healthy_samples()) names.push_back(name);
   return names;
 }
 

@@ -42,7 +42,7 @@ sim::Host flattened(sim::Host host, AddressMap& map) {
 }
 
 TEST(Check, HealthyMachinesGiveNoWarning) {
-  for (const auto& [name, host] : sim::samples())
+  for (const auto& [name, host] : sim::healthy_samples())
     EXPECT_THAT(ids(check(host.files()), Severity::warning), IsEmpty()) << name;
   for (const int gpus : {1, 2, 5})
     EXPECT_THAT(ids(check(sim::mesh_node(gpus).files()), Severity::warning), IsEmpty());

@@ -84,5 +84,7 @@ Host pcie_box();
 
 /// The machines in topo_files/, by file name.
 std::map<std::string, Host> samples();
+/// Those of them that have no fault.
+std::map<std::string, Host> healthy_samples();
 
 }  // namespace xtopo::sim

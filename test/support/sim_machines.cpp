@@ -53,10 +53,17 @@ Host pcie_box() {
   return host;
 }
 
-std::map<std::string, Host> samples() {
+std::map<std::string, Host> healthy_samples() {
   return {{"mi300x-spx.xml", mesh_node()},         {"mi300x-dpx.xml", mesh_node(8, 2)},
           {"mi300x-cpx.xml", mesh_node(8, 8)},     {"mi250x.xml", mi250x_node()},
           {"gfx1250-dpx.xml", gfx1250_dpx_node()}, {"pcie-only.xml", pcie_box()}};
+}
+
+std::map<std::string, Host> samples() {
+  std::map<std::string, Host> all = healthy_samples();
+  Host& link_down = all["mi300x-link-down.xml"] = mesh_node();
+  link_down.links.erase({0, 1});
+  return all;
 }
 
 }  // namespace xtopo::sim
