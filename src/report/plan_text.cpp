@@ -41,6 +41,10 @@ std::string rating_text(const Graph& graph, const Rating& rating, std::size_t ch
 
 std::string link_text(const Paths& paths, LinkId id) {
   const Link& link = paths.graph().links[id];
+  if (link.kind == Link::Kind::staging)
+    return fmt::format(
+        "{}: staging {} host memory, {}", node_name(paths.machine(), paths.graph(), link.from),
+        id == paths.graph().nodes[link.from].staging_out ? "to" : "from", to_string(link.capacity));
   if (link.from == link.to)
     return fmt::format("{}: {}, {}", node_name(paths.machine(), paths.graph(), link.from),
                        wire_name(link), to_string(link.capacity));
