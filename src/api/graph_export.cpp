@@ -114,7 +114,8 @@ Plan listed_for_rccl(const Paths& paths, Plan plan) {
   plan.odd_rings.clear();
   plan.closing_rings = {};
   plan.trees = make_trees(paths, plan.rings);
-  rate_trees(paths, plan);
+  Charger charger(paths);
+  rate_trees(charger, plan);
   repeat_channels(plan, channels.to_list(plan.rings.size()));
   return plan;
 }

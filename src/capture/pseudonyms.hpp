@@ -18,8 +18,7 @@ class Pseudonyms {
   /// 0, which means "none", stays 0.
   std::uint64_t number(std::uint64_t id);
   /// Notes a device's name, such as "enx<MAC>" or "GPU-<id>", so that names() knows the start of
-  /// its
-  /// id too.
+  /// its id too.
   void learn_name(std::string_view name);
   /// Notes a host's name, for names().
   void learn_host(std::string_view name);

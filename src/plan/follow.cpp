@@ -69,7 +69,8 @@ Plan follow(const Paths& paths, GivenChannels given, Plan plan) {
     plan.trees[i] = given.trees[i % given.trees.size()];
     plan.trees[i].exit = plan.trees[i].entry;
   }
-  rate_trees(paths, plan);
+  Charger charger(paths);
+  rate_trees(charger, plan);
   const std::size_t distinct = plan.rings.size();
   repeat_channels(plan, distinct * std::min(limits.repeats(distinct), limits.most() / distinct));
   return plan;

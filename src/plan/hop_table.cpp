@@ -21,10 +21,10 @@ constexpr std::size_t kNeighbours = 4;
 
 }  // namespace
 
-HopTable::HopTable(const Paths& paths, std::vector<NicIndex> nics)
-    : paths_(paths),
-      charger_(paths),
-      gpus_(physical_gpus(paths.machine())),
+HopTable::HopTable(Charger& charger, std::vector<NicIndex> nics)
+    : paths_(charger.paths()),
+      charger_(charger),
+      gpus_(physical_gpus(paths_.machine())),
       nics_(std::move(nics)) {
   put_in_order();
   resources_.reserve(1024);

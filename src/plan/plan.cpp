@@ -44,16 +44,17 @@ Plan plan_over(const Paths& paths, std::vector<NicIndex> nics, const ChannelLimi
                             " hosts: every GPU is cut off, as the host has no usable NIC"));
   }
 
-  RingChoice choice = choose_rings(paths, std::move(nics), limits.allowed_counts());
+  Charger charger(paths);
+  RingChoice choice = choose_rings(charger, std::move(nics), limits.allowed_counts());
   plan.rings = std::move(choice.rings);
   plan.bound = std::move(choice.bound);
   plan.findings = std::move(choice.findings);
-  plan.ring_rating = rate_rings(paths, plan.rings);
+  plan.ring_rating = rate_rings(charger, plan.rings);
   plan.optimal = is_near(plan.ring_rating.bandwidth, plan.bound.bandwidth);
   plan.bound.bandwidth = bound_after_rounding(plan.bound.bandwidth, plan.ring_rating.bandwidth);
   arrange_for_odd_hosts(paths, plan);
   plan.trees = make_trees(paths, plan.rings);
-  rate_trees(paths, plan);
+  rate_trees(charger, plan);
   validate(paths, plan);
 
   repeat_channels(plan, plan.rings.size() * limits.repeats(plan.rings.size()));
@@ -61,19 +62,20 @@ Plan plan_over(const Paths& paths, std::vector<NicIndex> nics, const ChannelLimi
 }
 
 void rate_again(const Paths& paths, Plan& plan) {
-  plan.ring_rating = rate_rings(paths, plan.rings);
+  Charger charger(paths);
+  plan.ring_rating = rate_rings(charger, plan.rings);
   plan.job_bandwidth = plan.ring_rating.bandwidth;
   for (const std::vector<Channel>* rings :
        {&plan.odd_rings, &plan.closing_rings.front(), &plan.closing_rings.back()}) {
     if (!rings->empty())
-      plan.job_bandwidth = std::min(plan.job_bandwidth, rate_rings(paths, *rings).bandwidth);
+      plan.job_bandwidth = std::min(plan.job_bandwidth, rate_rings(charger, *rings).bandwidth);
   }
   // The rings may now use NICs that the bound left out.
   if (exceeds(plan.ring_rating.bandwidth, plan.bound.bandwidth))
     plan.bound = bound_by_wiring(paths);
   plan.bound.bandwidth = bound_after_rounding(plan.bound.bandwidth, plan.ring_rating.bandwidth);
   plan.optimal = is_near(plan.ring_rating.bandwidth, plan.bound.bandwidth);
-  rate_trees(paths, plan);
+  rate_trees(charger, plan);
 }
 
 }  // namespace xtopo

@@ -3,66 +3,22 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "graph/closest.hpp"
 #include "graph/figures.hpp"
-#include "graph/policy.hpp"
-#include "graph/pxn.hpp"
 #include "topo/device_name.hpp"
 
 namespace xtopo {
 
-Path path_of(const Paths& paths, const Hop& hop) {
-  if (const NicIndex* const nic = std::get_if<NicIndex>(&hop.from))
-    return paths.nic_to_gpu(*nic, std::get<GpuIndex>(hop.to));
-  if (const NicIndex* const nic = std::get_if<NicIndex>(&hop.to))
-    return paths.gpu_to_nic(std::get<GpuIndex>(hop.from), *nic);
-  return paths.gpu_to_gpu(std::get<GpuIndex>(hop.from), std::get<GpuIndex>(hop.to));
-}
-
-std::string name_of(const Machine& machine, const Hop& hop) {
-  const auto name = [&](auto index) { return device_name(machine, index); };
-  return cat(std::visit(name, hop.from), " to ", std::visit(name, hop.to));
-}
-
-PathClass Charger::charge(const Hop& hop, std::vector<LinkId>& used) {
-  const Graph& graph = paths_.graph();
-  const GpuIndex* const sender = std::get_if<GpuIndex>(&hop.from);
-  const GpuIndex* const receiver = std::get_if<GpuIndex>(&hop.to);
-  const auto node = [&](GpuIndex gpu) -> const Node& { return graph.nodes[graph.gpu_nodes[gpu]]; };
-  if (const auto relay =
-          receiver == nullptr ? relay_for(*sender, std::get<NicIndex>(hop.to)) : std::nullopt) {
-    for (const Path& leg : {paths_.gpu_to_gpu(*sender, *relay), path_of(paths_, {*relay, hop.to})})
-      used.insert(used.end(), leg.links.begin(), leg.links.end());
-    return PathClass::pxn;
-  }
-  if (const auto link = sender != nullptr && receiver != nullptr
-                            ? Policy(paths_).direct_link(*sender, *receiver)
-                            : std::nullopt) {
-    used.push_back(*link);
-    return PathClass::xgmi;
-  }
-  const Path path = path_of(paths_, hop);
-  used.insert(used.end(), path.links.begin(), path.links.end());
-  if (path.staged) {
-    if (sender != nullptr) used.push_back(node(*sender).staging_out);
-    if (receiver != nullptr) used.push_back(node(*receiver).staging_in);
-  } else if (path.links.empty() && sender != nullptr && receiver != nullptr &&
-             *sender != *receiver) {
-    used.push_back(node(*sender).inner_fabric);
-  }
-  return path.path_class;
-}
-
-std::optional<GpuIndex> Charger::relay_for(GpuIndex gpu, NicIndex nic) {
-  if (!pxn_is_on(paths_, gpu)) return {};
-  closest_gpus_.resize(paths_.machine().nics.size());
-  if (closest_gpus_[nic].empty()) closest_gpus_[nic] = gpus_closest_to(paths_, nic);
-  return pxn_relay(paths_, gpu, nic, closest_gpus_[nic]);
-}
-
-Load::Load(const Paths& paths, std::span<const Hop> hops)
-    : paths_(paths), load_(paths.graph().links.size()) {
+Load::Load(const Paths& paths, std::span<const Hop> hops) : paths_(paths) {
   Charger charger(paths);
+  charge(charger, hops);
+}
+
+Load::Load(Charger& charger, std::span<const Hop> hops) : paths_(charger.paths()) {
+  charge(charger, hops);
+}
+
+void Load::charge(Charger& charger, std::span<const Hop> hops) {
+  load_.resize(paths_.graph().links.size());
   std::vector<LinkId> used;
   used.reserve(32);
   for (const Hop& hop : hops) {
@@ -141,12 +97,17 @@ std::vector<Hop> ring_hops(std::span<const Channel> rings) {
 }
 
 Rating rate_rings(const Paths& paths, std::span<const Channel> rings) {
+  Charger charger(paths);
+  return rate_rings(charger, rings);
+}
+
+Rating rate_rings(Charger& charger, std::span<const Channel> rings) {
   if (rings.empty()) throw Error("rate_rings", "there is no ring to rate");
   for (const Channel& ring : rings) {
-    if (const std::optional<std::string> fault = channel_fault(paths, ring))
+    if (const std::optional<std::string> fault = channel_fault(charger.paths(), ring))
       throw Error(cat("ring ", &ring - rings.data()), *fault);
   }
-  return Load(paths, ring_hops(rings)).rating(rings.size());
+  return Load(charger, ring_hops(rings)).rating(rings.size());
 }
 
 std::optional<std::string> channel_fault(const Paths& paths, const Channel& channel) {

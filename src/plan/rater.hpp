@@ -6,39 +6,12 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <variant>
 #include <vector>
 
+#include "plan/charger.hpp"
 #include "xtopo/plan.hpp"
 
 namespace xtopo {
-
-/// Data that goes from one GPU to another, or between a GPU and a NIC.
-struct Hop {
-  using End = std::variant<GpuIndex, NicIndex>;
-  End from;
-  End to;
-  double share = 1;  ///< Of one channel's data.
-};
-
-Path path_of(const Paths& paths, const Hop& hop);
-/// "gpu0 to nic3".
-std::string name_of(const Machine& machine, const Hop& hop);
-
-/// Says which resources a hop uses: its wires, a GPU's inner fabric, staging, and a PXN relay's.
-class Charger {
- public:
-  explicit Charger(const Paths& paths) : paths_(paths) {}
-
-  /// Appends a resource for each time that the hop uses it, and returns the hop's class.
-  PathClass charge(const Hop& hop, std::vector<LinkId>& used);
-
- private:
-  std::optional<GpuIndex> relay_for(GpuIndex gpu, NicIndex nic);
-
-  const Paths& paths_;
-  ByNic<std::vector<GpuIndex>> closest_gpus_;  ///< Filled as they are needed.
-};
 
 /// A rating in GB/s over each kind of resource alone. It is 0 if a hop has no path.
 struct WireRatings {
@@ -54,6 +27,7 @@ struct WireRatings {
 class Load {
  public:
   Load(const Paths& paths, std::span<const Hop> hops);
+  Load(Charger& charger, std::span<const Hop> hops);
 
   /// What `channels` channels deliver if together they make these hops: their number times the
   /// least, over resources, of capacity / load. It is 0 if a hop has no path.
@@ -62,6 +36,8 @@ class Load {
   [[nodiscard]] const ByLink<double>& by_link() const { return load_; }
 
  private:
+  void charge(Charger& charger, std::span<const Hop> hops);
+
   const Paths& paths_;
   ByLink<double> load_;
   PathClass between_gpus_ = PathClass::loc;
@@ -74,6 +50,8 @@ Bandwidth indirect_limit(const Paths& paths);
 
 /// The rings must have no channel_fault().
 std::vector<Hop> ring_hops(std::span<const Channel> rings);
+
+Rating rate_rings(Charger& charger, std::span<const Channel> rings);
 
 /// Why a channel is not a way through every GPU of the machine. Empty if it is one.
 std::optional<std::string> channel_fault(const Paths& paths, const Channel& channel);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <utility>
 
 #include "base/finding_ids.hpp"
 #include "base/text.hpp"
@@ -40,14 +41,21 @@ std::vector<PathClass> classes_of(const std::vector<HopTable::Pair>& pairs, Path
   return found;
 }
 
+/// A search within some limits. It may be made again, for less bandwidth.
+struct Attempt {
+  RingLimits limits;
+  RingProblem problem;
+  std::vector<solve::Proof> cuts = {};
+  std::optional<double> wanted = {};  ///< The bandwidth that it last aimed for.
+};
+
 class RingChooser {
  public:
-  RingChooser(const Paths& paths, std::vector<NicIndex> nics,
-              const std::vector<std::size_t>& counts)
-      : paths_(paths),
-        hops_(paths, std::move(nics)),
+  RingChooser(Charger& charger, std::vector<NicIndex> nics, const std::vector<std::size_t>& counts)
+      : paths_(charger.paths()),
+        hops_(charger, std::move(nics)),
         counts_(counts),
-        must_keep_rail_(paths.settings().cross_nic == 0) {}
+        must_keep_rail_(paths_.settings().cross_nic == 0) {}
 
   RingChoice choose() && {
     if (paths_.job().hosts == 1 && hops_.gpus().size() == 1)
@@ -78,7 +86,8 @@ class RingChooser {
     const RingLimits limits{between_gpus, PathClass::sys, must_keep_rail_};
     const RingProblem problem = make_problem(paths_, hops_, limits);
     if (problem.vertices == 0) return;
-    solve::Solver solver(problem, counts_, kSearchBudget);
+    const std::vector<solve::Proof> cuts = solve::cut_proofs(problem);
+    solve::Solver solver(problem, cuts, counts_, kSearchBudget);
     if (limit_of_nics_) solver.aim_no_higher_than(limit_of_nics_->bandwidth.gb_per_s);
 
     const bool is_done =
@@ -99,8 +108,7 @@ class RingChooser {
   }
 
   /// Most machines reach their bound on direct hops, with each NIC serving its nearest GPUs. That
-  /// is a
-  /// far smaller search, and its result needs no improving.
+  /// is a far smaller search, and its result needs no improving.
   bool try_nearest_nics(double bound) {
     const std::vector<PathClass> classes =
         classes_of(hops_.to_nics(PathClass::pxb), PathClass::sys);
@@ -131,6 +139,14 @@ class RingChooser {
     }
   }
 
+  Attempt& attempt_within(const RingLimits& limits) {
+    const auto known = std::ranges::find(attempts_, limits, &Attempt::limits);
+    if (known != attempts_.end()) return *known;
+    Attempt& attempt = attempts_.emplace_back(Attempt{limits, make_problem(paths_, hops_, limits)});
+    if (attempt.problem.vertices > 0) attempt.cuts = solve::cut_proofs(attempt.problem);
+    return attempt;
+  }
+
   /// Adopts rings within `limits` if they are good enough.
   bool try_within(const RingLimits& limits) {
     const std::size_t rings_per_tour = limits.mirrored ? 2 : 1;
@@ -140,17 +156,17 @@ class RingChooser {
       if (count % rings_per_tour == 0 && (!limits.mirrored || count >= choice_.rings.size()))
         counts.push_back(count / rings_per_tour);
     }
-    if (counts.empty() || std::ranges::count(tried_, std::pair(limits, good_enough_)) > 0)
+    if (counts.empty()) return false;
+    Attempt& attempt = attempt_within(limits);
+    const RingProblem& problem = attempt.problem;
+    const double target = good_enough_ / static_cast<double>(rings_per_tour);
+    if (std::exchange(attempt.wanted, good_enough_) == good_enough_ || problem.vertices == 0)
       return false;
-    tried_.emplace_back(limits, good_enough_);
-
-    const RingProblem problem = make_problem(paths_, hops_, limits);
-    if (problem.vertices == 0) return false;
     // The linear programme searches each rail in turn, so with many it is too slow for a
     // preference.
     const bool thorough = problem.groups <= kFewRails || must_keep_rail_;
-    solve::Solver solver(problem, std::move(counts), kPreferenceBudget);
-    if (!solver.reach(good_enough_ / static_cast<double>(rings_per_tour), thorough)) return false;
+    solve::Solver solver(problem, attempt.cuts, std::move(counts), kPreferenceBudget);
+    if (!solver.reach(target, thorough)) return false;
     adopt(problem, solver, limits);
     return true;
   }
@@ -233,15 +249,15 @@ class RingChooser {
   double delivered_ = 0;  ///< By `choice_.rings`.
   RingLimits kept_;
   std::optional<Bound> limit_of_nics_;
-  std::vector<std::pair<RingLimits, double>> tried_;  ///< With the bandwidth that was wanted.
+  std::vector<Attempt> attempts_;
   double good_enough_ = 0;
 };
 
 }  // namespace
 
-RingChoice choose_rings(const Paths& paths, std::vector<NicIndex> nics,
+RingChoice choose_rings(Charger& charger, std::vector<NicIndex> nics,
                         const std::vector<std::size_t>& counts) {
-  return RingChooser(paths, std::move(nics), counts).choose();
+  return RingChooser(charger, std::move(nics), counts).choose();
 }
 
 }  // namespace xtopo

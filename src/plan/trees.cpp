@@ -101,9 +101,10 @@ std::vector<Hop> tree_hops(std::span<const Channel> trees, int hosts, bool balan
   return hops;
 }
 
-void rate_trees(const Paths& paths, Plan& plan) {
+void rate_trees(Charger& charger, Plan& plan) {
+  const Paths& paths = charger.paths();
   const auto rating = [&](bool balanced) {
-    return Load(paths, tree_hops(plan.trees, plan.hosts, balanced)).rating(plan.trees.size());
+    return Load(charger, tree_hops(plan.trees, plan.hosts, balanced)).rating(plan.trees.size());
   };
   plan.tree_rating = rating(false);
   plan.balanced_trees = false;

@@ -20,9 +20,10 @@ class Backtracker {
     std::partial_sum(first_leaving_.begin(), first_leaving_.end(), first_leaving_.begin());
     for (ArcId arc = problem.arcs.size(); arc-- > 0;)
       leaving_[--first_leaving_[problem.arcs[arc].from]] = arc;
-    // Only a proof with room for few more tours can rule anything out.
+    // Only a proof with room for few more tours can rule anything out. One about a single vertex
+    // hardly can, since every tour passes through that just once.
     for (const Proof& proof : proofs) {
-      if (!has_room(proof, 2 * count)) tight_.push_back(&proof);
+      if (proof.vertices.size() != 1 && !has_room(proof, 2 * count)) tight_.push_back(&proof);
     }
   }
 

@@ -8,8 +8,7 @@ namespace xtopo::solve {
 
 struct Proof {
   /// Why every tour costs that much: it must leave or enter `vertices`, it must use a number of
-  /// inner
-  /// arcs, or an exhaustive search found none cheaper.
+  /// inner arcs, or an exhaustive search found none cheaper.
   enum class Kind { leaving, entering, inner_arcs, prices };
 
   Kind kind = Kind::prices;

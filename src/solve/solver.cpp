@@ -46,6 +46,11 @@ constexpr std::size_t kMostToursToBacktrack = 10;
 constexpr std::size_t kBacktrackSteps = 1000;
 constexpr std::size_t kMostToursToNegotiateFirst = 4;
 
+/// Of bounds that differ only by rounding, the first is kept, since it is the easiest to explain.
+bool is_tighter(const Proof& proof, const Proof& than) {
+  return proof.bound < than.bound * (1 - 1e-7);
+}
+
 /// The whole tours in a fractional solution that is scaled to `count`.
 std::vector<const Tour*> rounded_down(const Flows& flows, std::size_t count) {
   double total = 0;
@@ -59,22 +64,15 @@ std::vector<const Tour*> rounded_down(const Flows& flows, std::size_t count) {
 
 }  // namespace
 
-Solver::Solver(const Problem& problem, std::vector<std::size_t> counts, std::int64_t steps)
+Solver::Solver(const Problem& problem, std::span<const Proof> cuts, std::vector<std::size_t> counts,
+               std::int64_t steps)
     : problem_(problem),
       steps_(steps),
       budget_(steps),
       finder_(problem, budget_),
-      counts_(std::move(counts)) {
-  proofs_ = cut_proofs(problem);
-  find_best_proof();
-}
-
-/// Of equal bounds, the first is the easiest to explain.
-void Solver::find_best_proof() {
-  for (std::size_t i = 0; i < proofs_.size(); ++i) {
-    if (proofs_[i].bound < proofs_[best_].bound * (1 - 1e-7)) best_ = i;
-  }
-}
+      counts_(std::move(counts)),
+      cuts_(cuts),
+      best_(*std::ranges::min_element(cuts, is_tighter)) {}
 
 double Solver::goal() const { return target_.value_or(bound() * kCloseEnough); }
 
@@ -102,7 +100,7 @@ bool Solver::reach(double target, bool thorough) {
 bool Solver::admitted(std::size_t count, double target) const {
   const auto admits = [&](const Proof& proof) { return proof.admits(problem_, count, target); };
   // The tightest proof nearly always decides.
-  return admits(proofs_[best_]) && std::ranges::all_of(proofs_, admits);
+  return admits(best_) && (!exact_ || admits(*exact_)) && std::ranges::all_of(cuts_, admits);
 }
 
 /// The most that the proofs allow `count` tours to deliver, given that uses come in whole numbers.
@@ -161,7 +159,7 @@ bool Solver::find_first_tour() {
   budget_ = Budget(steps_);
   const TourFinder::Result found = any_tour(problem_, finder_, budget_);
   if (!found.tour.empty()) keep_if_better({&found.tour, 1}, delivered(problem_, {&found.tour, 1}));
-  if (found.tour.empty() && found.exact) proofs_[best_].bound = 0;
+  if (found.tour.empty() && found.exact) best_.bound = 0;
   return !found.tour.empty();
 }
 
@@ -171,8 +169,8 @@ void Solver::relax() {
   finder_.restart(0);
   Relaxation relaxation = solve_relaxation(
       problem_, finder_, budget_, target_ ? std::min(*target_ / kCloseEnough, bound()) : bound());
-  if (relaxation.proof) proofs_.push_back(std::move(*relaxation.proof));
-  find_best_proof();
+  exact_ = std::move(relaxation.proof);
+  if (exact_ && is_tighter(*exact_, best_)) best_ = *exact_;
   flows_ = std::move(relaxation.flows);
 }
 
@@ -229,11 +227,16 @@ bool Solver::try_for_goal(Effort effort) {
 
 void Solver::backtrack(std::size_t count, double target) {
   std::vector<int> quota = quotas(problem_, count, target);
-  const Problem tight = without_slack(problem_, quota, count);
-  const auto steps = static_cast<std::int64_t>(kBacktrackSteps * count * problem_.vertices);
-  const bool is_simple = !tight.has_depot && tight.uses.size() <= 2 * tight.arcs.size();
-  const Tours tours = tours_by_backtracking(tight, proofs_, std::move(quota), count,
-                                            is_simple ? steps : steps / 10);
+  const auto is_simple = [](const Problem& problem) {
+    return !problem.has_depot && problem.uses.size() <= 2 * problem.arcs.size();
+  };
+  std::optional<Problem> simplified;
+  if (!problem_.has_depot && !is_simple(problem_))
+    simplified = without_slack(problem_, quota, count);
+  const Problem& problem = simplified ? *simplified : problem_;
+  const auto steps = static_cast<std::int64_t>(kBacktrackSteps * count * problem.vertices);
+  const Tours tours = tours_by_backtracking(problem, cuts_, std::move(quota), count,
+                                            is_simple(problem) ? steps : steps / 10);
   if (!tours.empty()) keep_if_better(tours, delivered(problem_, tours));
 }
 

@@ -24,9 +24,10 @@ struct Effort {
 /// attempts, and cannot give less.
 class Solver {
  public:
-  /// The problem must pass may_have_tour(). `counts` lists the numbers of tours that are allowed,
-  /// ascending. `steps` is the budget of each round.
-  Solver(const Problem& problem, std::vector<std::size_t> counts, std::int64_t steps);
+  /// The problem must pass may_have_tour(), and `cuts` are its cut_proofs(). `counts` lists the
+  /// numbers of tours that are allowed, ascending. `steps` is the budget of each round.
+  Solver(const Problem& problem, std::span<const Proof> cuts, std::vector<std::size_t> counts,
+         std::int64_t steps);
 
   /// For a bound that the caller has proven in another way.
   void aim_no_higher_than(double bound) { outside_bound_ = bound; }
@@ -42,7 +43,7 @@ class Solver {
   [[nodiscard]] const Tours& tours() const { return tours_; }
   /// 0 if no tour has been found.
   [[nodiscard]] double bandwidth() const { return bandwidth_; }
-  [[nodiscard]] const Proof& best_proof() const { return proofs_[best_]; }
+  [[nodiscard]] const Proof& best_proof() const { return best_; }
   /// Whether the proofs leave no allowed count of tours a way to deliver 1% more.
   [[nodiscard]] bool is_best_for_counts() const;
   [[nodiscard]] bool ran_out() const { return ran_out_; }
@@ -54,7 +55,7 @@ class Solver {
   [[nodiscard]] bool is_large() const {
     return problem_.vertices - problem_.first_inner() > kMostVerticesForExactBound;
   }
-  void find_best_proof();
+
   void keep_if_better(std::span<const Tour> tours, double bandwidth);
   void construct();
   bool find_first_tour();
@@ -74,8 +75,9 @@ class Solver {
   bool ran_out_ = false;
   TourFinder finder_;
   std::vector<std::size_t> counts_;
-  std::vector<Proof> proofs_;
-  std::size_t best_ = 0;
+  std::span<const Proof> cuts_;
+  std::optional<Proof> exact_;  ///< From the linear programme.
+  Proof best_;
   Tours constructed_;
   Flows flows_;
   double outside_bound_ = std::numeric_limits<double>::infinity();

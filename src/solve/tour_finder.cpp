@@ -103,12 +103,15 @@ void TourFinder::load_choices(std::span<const Cost> costs, int only_group) {
   budget_.spend(costs.size() + 4 * choices_.size());
   std::ranges::fill(choices_, Choice{});
   // Of parallel arcs that cost the same, successive calls take the first and the last in turn.
-  const bool last_wins = calls_ % 2 == 1;
+  const Cost margin = calls_ % 2 == 1 ? 1 : 0;
+  const std::span<const Arc> arcs = problem_.arcs;
+  const std::span<Choice> matrix = choices_;
+  const std::size_t row_length = vertices_;
   for (ArcId id = 0; id < costs.size(); ++id) {
-    const Arc& arc = problem_.arcs[id];
-    if (std::cmp_not_equal(arc.group, only_group) && problem_.at_depot(arc)) continue;
-    Choice& best = choice(arc.from, arc.to);
-    if (costs[id] < best.cost || (last_wins && costs[id] == best.cost)) best = {costs[id], id};
+    const Arc& arc = arcs[id];
+    if (arc.group != static_cast<std::uint16_t>(only_group) && problem_.at_depot(arc)) continue;
+    Choice& best = matrix[arc.from * row_length + arc.to];
+    if (costs[id] - margin < best.cost) best = {costs[id], id};
   }
 }
 
@@ -247,11 +250,12 @@ Cost cost_of(const Tour& tour, std::span<const Cost> costs) {
 
 void price_arcs(const Problem& problem, std::span<const Cost> prices, std::vector<Cost>& costs) {
   costs.resize(problem.arcs.size());
-  for (ArcId arc = 0; arc < costs.size(); ++arc) {
+  std::ranges::transform(problem.arcs, costs.begin(), [&](const Arc& arc) {
     Cost cost = 0;
-    for (const ResourceId resource : problem.uses_of(arc)) cost += prices[resource];
-    costs[arc] = std::min(cost, kForbidden);
-  }
+    for (std::uint32_t use = arc.first_use; use != arc.end_use; ++use)
+      cost += prices[problem.uses[use]];
+    return std::min(cost, kForbidden);
+  });
 }
 
 }  // namespace xtopo::solve

@@ -51,6 +51,7 @@ std::optional<Dev> dev_for(const Nic& nic, std::optional<Rank> rank) {
 
 std::vector<Partitions> physical_gpus(const Machine& machine) {
   std::vector<Partitions> groups;
+  groups.reserve(machine.gpus.size());
   ByPci<std::optional<std::size_t>> group_of(machine.pci.size());
   for (const GpuIndex gpu : machine.gpus.indices()) {
     std::optional<std::size_t>& group = group_of[machine.gpus[gpu].pci];
