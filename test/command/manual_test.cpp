@@ -23,28 +23,30 @@ TEST_F(Command, TheManualsCommandsOnSampleFilesRun) {
           (line.starts_with("xtopo draw") && !can_draw))
         continue;
       const Outcome outcome = run(std::string(line));
-      EXPECT_EQ(outcome.status, line.starts_with("xtopo diff") ? 1 : 0) << line << '\n'
-                                                                        << outcome.err;
+      const bool finds_fault = line.starts_with("xtopo diff") || line.ends_with("link-down.xml");
+      EXPECT_EQ(outcome.status, finds_fault ? 1 : 0) << line << '\n' << outcome.err;
       ++tried;
     }
   }
   EXPECT_GT(tried, 10);
 }
 
-TEST_F(Command, MyJobIsSlowShowsWhatItsCommandsPrint) {
+TEST_F(Command, TheManualShowsWhatCheckPrints) {
   ASSERT_EQ(run("ln -s $SAMPLES topo_files && ln -s $SAMPLES/../test test").status, 0);
-  const std::string text = page("docs/my-job-is-slow.md");
-  std::string printed;
-  bool in_output = false;
-  for (const std::string_view line : split(text, '\n')) {
-    if (line.starts_with("xtopo check ")) printed = run(std::string(line)).out;
-    if (line.starts_with("```")) {
-      in_output = line == "```text";
-    } else if (in_output && line != "...") {
-      EXPECT_THAT(printed, HasSubstr(std::string(line)));
+  for (const char* name : {"README.md", "docs/my-job-is-slow.md"}) {
+    const std::string text = page(name);
+    std::string printed;
+    bool in_output = false;
+    for (const std::string_view line : split(text, '\n')) {
+      if (line.starts_with("xtopo check topo_files/")) printed = run(std::string(line)).out;
+      if (line.starts_with("```")) {
+        in_output = line == "```text";
+      } else if (in_output && line != "...") {
+        EXPECT_THAT(printed, HasSubstr(std::string(line)));
+      }
     }
+    EXPECT_NE(printed, "") << name;
   }
-  EXPECT_NE(printed, "");
 }
 
 TEST(Manual, HoldsTheFirstProgramAsItIs) {
