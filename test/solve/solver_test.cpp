@@ -211,7 +211,9 @@ TEST(Backtracking, FitsSevenToursIntoTheCompleteGraphOfEightButNotThreeIntoThatO
 
 TEST(Slack, AResourceIsLeftOutOnlyIfTheToursCannotExceedItsQuota) {
   // Each tour uses resource 2 three times: twice on leaving vertex 0, and once on leaving vertex 1.
-  Problem problem{.vertices = 2, .capacities = {1, 1, 1}};
+  Problem problem;
+  problem.vertices = 2;
+  problem.capacities = {1, 1, 1};
   problem.add_arc({0, 1}, std::vector<ResourceId>{0, 2, 2});
   problem.add_arc({1, 0}, std::vector<ResourceId>{1, 2});
   EXPECT_THAT(without_slack(problem, std::vector{9, 9, 6}, 2).uses, ::testing::ElementsAre(0, 1));
