@@ -63,7 +63,11 @@ void write_for_rccl(const Options& options, const Input& input, const Paths& pat
 void print_warnings(const Input& input, const Paths& paths) {
   Findings warnings = check_machine(paths, input.system, {});
   const auto is_printed = [](const Finding& finding, const Findings& printed) {
-    return std::ranges::count(printed, finding.message, &Finding::message) > 0;
+    // The check joins findings of one kind, at the place of the first.
+    return std::ranges::any_of(printed, [&](const Finding& other) {
+      return other.message == finding.message ||
+             (other.id == finding.id && other.where == finding.where);
+    });
   };
   std::erase_if(warnings, [&](const Finding& finding) {
     return finding.severity == Severity::note || is_printed(finding, input.settings.findings) ||
