@@ -32,13 +32,6 @@ Paths paths_of(const Input& input, int hosts) {
   return paths;
 }
 
-std::vector<BenchmarkRun> results_of(const Options& options, const Input& input) {
-  std::vector<BenchmarkRun> runs;
-  for (const std::string& path : options.results)
-    std::ranges::move(load_results(path, *input.files_read), std::back_inserter(runs));
-  return runs;
-}
-
 std::string bundled_sample() {
   std::error_code error;
   const std::filesystem::path binary = std::filesystem::read_symlink("/proc/self/exe", error);
@@ -163,8 +156,9 @@ int predict(const Options& options) {
   PredictReport report{paths, parse_collective(options.collective).value(),
                        parse_launch(options.launch).value()};
   if (options.network_file) report.network = rate_network(network, order);
-  add_predictions(report,
-                  predictor_on(report.network.value_or(NetworkRating{}), paths, make_plan(paths)),
+  const Plan plan = make_plan(paths);
+  print_diagnostics(two_ring_cap(paths, plan));
+  add_predictions(report, predictor_on(report.network.value_or(NetworkRating{}), paths, plan),
                   parse_sizes(options.sizes), parse_algorithm(options.algorithm.value_or("")));
   write_report(options, *input.files_read, report);
   return kFine;
@@ -185,8 +179,10 @@ int check(const Options& options) {
                          options.expected_gpus || options.expected_nics;
   Input input = load(source);
   if (options.map_file) move_to_guest(input, *options.map_file);
+  BenchmarkOutput benchmark = load_results(options.results, *input.files_read);
+  if (!input.log) input.log = std::move(benchmark.log);
   CheckReport report = report_checks(input, check_request(options));
-  if (!options.results.empty()) add_results(report, results_of(options, input), options.hosts);
+  if (!options.results.empty()) add_results(report, benchmark.runs, options.hosts);
   leave_out(report, options.ignored_ids);
   write_report(options, *input.files_read, report);
   return report.is_healthy() ? kFine : kFoundSomething;

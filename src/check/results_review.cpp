@@ -6,6 +6,7 @@
 
 #include "check/run_causes.hpp"
 #include "check/run_findings.hpp"
+#include "check/stock_rccl.hpp"
 
 namespace xtopo {
 namespace {
@@ -44,6 +45,7 @@ class RunReviewer {
   struct Model {
     Predictor predictor;
     RunCauses suspects;
+    Findings ring_limit;  ///< One finding, or none.
   };
 
   /// A file's runs are mostly of one job, which is planned once.
@@ -54,7 +56,8 @@ class RunReviewer {
                       {placement.hosts});
     const Plan plan = make_plan(paths);
     Model model{Predictor(paths, plan),
-                RunCauses(context_.findings, paths, plan.ring_rating.bandwidth)};
+                RunCauses(context_.findings, paths, plan.ring_rating.bandwidth),
+                two_ring_cap(paths, plan)};
     return models_.emplace(key, std::move(model)).first->second;
   }
 
@@ -75,17 +78,26 @@ class RunReviewer {
       review.name = to_string(collective);
     }
 
+    review.name_assumed = run.candidates.size() > 1;
+
     using enum Standing::Pace;
     review.bandwidth = judge_bandwidth(review.sizes);
+    RunCauses suspects = model.suspects;
+    // The range is wide on such GPUs because of this very limit, so the range does not excuse it.
+    if (!model.ring_limit.empty() &&
+        suspects.add_if_it_shows(model.ring_limit.front(), review.bandwidth)) {
+      review.bandwidth.pace = slow;
+      review.ring_limit = model.ring_limit.front();
+    }
     review.latency = judge_latency(review.sizes, review.bandwidth);
-    if (const double speedup = model.suspects.speedup_if_mended();
+    if (const double speedup = suspects.speedup_if_mended();
         speedup > 1 && review.bandwidth.pace != fast) {
       const Standing mended = judge_bandwidth(review.sizes, speedup);
       if (mended.pace == slow) review.if_mended = mended;
     }
     if (review.latency.pace == slow || review.bandwidth.pace == slow || review.if_mended) {
-      RunCauses::Account account = model.suspects.account_for(review.latency, review.bandwidth,
-                                                              review.if_mended.has_value());
+      RunCauses::Account account =
+          suspects.account_for(review.latency, review.bandwidth, review.if_mended.has_value());
       review.causes = std::move(account.ids);
       review.account = std::move(account.sentence);
     }
@@ -103,6 +115,12 @@ ResultsReview review_results(const std::vector<BenchmarkRun>& runs, const Result
   ResultsReview review;
   for (const BenchmarkRun& run : runs) review.runs.push_back(reviewer.review(run));
   review.findings = findings_of_runs(review.runs);
+  // The check of the machine reports that limit only for a job on all its GPUs.
+  const auto limited = std::ranges::find_if(
+      review.runs, [](const RunReview& run) { return run.ring_limit.has_value(); });
+  if (limited != review.runs.end() &&
+      std::ranges::count(context.findings, limited->ring_limit.value().id, &Finding::id) == 0)
+    review.findings.push_back(limited->ring_limit.value());
   return review;
 }
 

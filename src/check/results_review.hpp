@@ -16,6 +16,7 @@ struct RunReview {
   std::optional<std::string> unrated = {};
 
   RunPlacement placement = {};
+  bool name_assumed = false;  ///< The output fits several collectives, and this one best.
   std::vector<DeviceName> gpus = {};
   std::vector<SizeComparison> sizes = {};
   Standing latency = {};
@@ -24,6 +25,8 @@ struct RunReview {
   std::optional<Standing> if_mended = {};
   std::vector<std::string> causes = {};  ///< The ids of the findings that account for a slow run.
   std::string account = {};              ///< The same as a sentence. Empty unless the run is slow.
+  /// Stock RCCL's limit on rings, if it is among the causes.
+  std::optional<Finding> ring_limit = {};
 };
 
 struct ResultsReview {

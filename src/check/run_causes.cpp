@@ -21,6 +21,7 @@ constexpr auto kJobFaults = std::to_array<JobFault>({{"sockets-in-use", true},
                                                      {"few-channels", false},
                                                      {"rings-slow", false},
                                                      {"graph-slow", false},
+                                                     {"rccl-two-rings", false},
                                                      {"ranks-differ", false}});
 
 /// These cost a job on one host nothing.
@@ -84,6 +85,14 @@ RunCauses::RunCauses(const Findings& findings, const Paths& job, Bandwidth ratin
   }
   std::ranges::stable_sort(in_machine_, std::greater{}, loss_of);
   std::ranges::stable_sort(in_job_, std::greater{}, loss_of);
+}
+
+bool RunCauses::add_if_it_shows(const Finding& limit, const Standing& bandwidth) {
+  const bool shows =
+      bandwidth.pace != Standing::Pace::unmeasured &&
+      bandwidth.share() < std::min(1 - loss_of(limit) / rating_.gb_per_s / 2, kAccountedShare);
+  if (shows) in_job_.push_back(limit);
+  return shows;
 }
 
 double RunCauses::speedup_if_mended() const {

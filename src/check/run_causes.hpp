@@ -15,6 +15,9 @@ class RunCauses {
   /// `job` has the run's GPUs and hosts, and its rings deliver `rating`.
   RunCauses(const Findings& findings, const Paths& job, Bandwidth rating);
 
+  /// Adds a limit of the library's as a cause, if the run is nearer to it than to the prediction.
+  bool add_if_it_shows(const Finding& limit, const Standing& bandwidth);
+
   /// How many times as much the rings would deliver with the machine's worst fault mended.
   [[nodiscard]] double speedup_if_mended() const;
 

@@ -95,6 +95,8 @@ Findings findings_of_runs(const std::vector<RunReview>& runs) {
     }
     if (count > 1)
       kept->message += cat(". ", count, " of the ", runs.size(), " runs have this finding");
+    // If no run is compared, the user's question has no answer.
+    if (kept && rule == unrated_results && count == runs.size()) kept->severity = Severity::warning;
     if (kept) findings.push_back(std::move(*kept));
   }
   return findings;

@@ -1,8 +1,10 @@
 #include "check/run_placement.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.hpp"
+#include "topo/architecture.hpp"
 #include "topo/device_name.hpp"
 
 namespace xtopo {
@@ -33,6 +35,24 @@ std::vector<GpuIndex> listed_gpus(const BenchmarkRun& run, const Machine& machin
   return gpus;
 }
 
+/// Products of one generation are predicted alike, so a dump of one may stand in for another.
+bool may_be(const Gpu& gpu, std::string_view product) {
+  const Generation generation = architecture_of(gpu).generation;
+  if (generation == Generation::other) return true;
+  for (const std::string_view word : {"NVIDIA", "Tesla", "-SXM"}) {
+    if (product.find(word) != std::string_view::npos) return false;
+  }
+  constexpr std::array<std::pair<std::string_view, Generation>, 5> kFamilies = {
+      {{"MI10", Generation::mi100},
+       {"MI2", Generation::mi200},
+       {"MI30", Generation::mi300},
+       {"MI32", Generation::mi300},
+       {"MI35", Generation::mi350}}};
+  return std::ranges::none_of(kFamilies, [&](const auto& family) {
+    return product.find(family.first) != std::string_view::npos && family.second != generation;
+  });
+}
+
 Launch launch_of(const BenchmarkRun& run) {
   if (run.graph_launches > 0) return Launch::graph;
   return run.gpus_per_process > run.threads.value_or(1) ? Launch::thread : Launch::process;
@@ -43,6 +63,10 @@ Launch launch_of(const BenchmarkRun& run) {
 RunPlacement place_run(const BenchmarkRun& run, const Machine& machine, JobSize otherwise) {
   std::vector<GpuIndex> gpus = gpus_in_rank_order(machine);
   if (gpus.empty()) throw Error("the machine", "it has no visible GPU");
+  if (const Gpu& gpu = machine.gpus[gpus.front()];
+      !run.devices.empty() && !may_be(gpu, run.devices.front().product))
+    throw Error("the run", cat("it was on ", run.devices.front().product,
+                               ", and the machine has GPUs of another kind"));
   const auto room = static_cast<std::int64_t>(gpus.size());
   const bool is_pod = device_name(machine, gpus.front()).host.has_value();
 

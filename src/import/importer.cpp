@@ -78,8 +78,7 @@ class InputSorter {
     }
   }
 
-  /// A lone file that is no log is taken for XML, so that the XML reader says what is wrong with
-  /// it.
+  /// A lone file that is no log is taken for XML, so that the XML reader says what is wrong.
   void read_contents(ArchiveReader& file) {
     const std::size_t lines_before = logs_ != nullptr ? logs_->library_lines() : 0;
     const auto is_log = [&] { return logs_ != nullptr && logs_->library_lines() > lines_before; };
@@ -108,6 +107,10 @@ class InputSorter {
       if (size > kMaxFileBytes)
         throw Error(file.entry_name(),
                     cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
+      if (!has_root && text.find("busbw") != std::string::npos)
+        throw Error(file.entry_name(),
+                    "this is a benchmark's output, and shows no machine; give it to `xtopo check "
+                    "--results`, with a dump or a capture as the input");
       add_xml({file.entry_name(), std::move(text)});
     }
   }

@@ -44,7 +44,8 @@ void read_json_config(const ResultJson& config, RunList& runs) {
     const std::optional<int> rank = json_count(device, "rank");
     if (!rank || json_count(device, "group").value_or(0) != 0) continue;
     runs.add(BenchmarkDevice{Rank{*rank}, printable(json_field(device, "hostname")),
-                             parse_device_address(json_field(device, "device_hex"))});
+                             parse_device_address(json_field(device, "device_hex")),
+                             printable(json_field(device, "device_info"))});
   }
 }
 

@@ -147,6 +147,7 @@ void ResultTableReader::read_device(std::string_view line) {
   BenchmarkDevice device{Rank{*rank}, printable(scan.word()), {}};
   if (!scan.take("device") || !scan.take_through("[")) return;
   device.address = parse_device_address(scan.take_through("]").value_or(""));
+  device.product = printable(trim(scan.rest()));
   runs_.add(std::move(device));
 }
 

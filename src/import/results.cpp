@@ -1,11 +1,13 @@
 #include "import/results.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "import/file_walk.hpp"
 #include "import/line_splitter.hpp"
+#include "import/log_reader.hpp"
 #include "import/result_formats.hpp"
 #include "xtopo/error.hpp"
 
@@ -19,7 +21,7 @@ bool starts_as_json(std::string_view block) {
 }
 
 void read_result_file(const std::string& name, const std::function<std::string_view()>& next_block,
-                      RunList& runs) {
+                      RunList& runs, LogReader& log) {
   std::string_view block = next_block();
   if (starts_as_json(block)) {
     std::string text;
@@ -37,7 +39,13 @@ void read_result_file(const std::string& name, const std::function<std::string_v
   LineSplitter lines("", [&](const LineSplitter::Line& line) {
     if (!csv.read_line(line.text, name, line.number)) table.read_line(line.text, name, line.number);
   });
-  for (; !block.empty(); block = next_block()) lines.feed(block);
+  // One pass feeds both readers, since the file may be a pipe.
+  bool is_first = true;
+  log.read(name, [&] {
+    if (!std::exchange(is_first, false)) block = next_block();
+    if (!block.empty()) lines.feed(block);
+    return block;
+  });
   lines.finish();
   table.finish_row();
 }
@@ -84,24 +92,34 @@ std::vector<BenchmarkRun> RunList::finish() && {
 
 std::vector<BenchmarkRun> read_results(std::string_view text, const std::string& name) {
   RunList runs;
-  read_result_file(name, [&] { return std::exchange(text, {}); }, runs);
+  LogReader log;
+  read_result_file(name, [&] { return std::exchange(text, {}); }, runs, log);
   return std::move(runs).finish();
 }
 
-std::vector<BenchmarkRun> load_results(const std::string& path, InputFiles& files_read) {
-  RunList list;
-  for_each_entry(path, files_read, [&](ArchiveReader& archive) {
-    with_contents(archive, [&](ArchiveReader& file) {
-      read_result_file(file.entry_name(), [&] { return file.read(); }, list);
+BenchmarkOutput load_results(const std::vector<std::string>& paths, InputFiles& files_read) {
+  BenchmarkOutput output;
+  std::size_t logs = 0;
+  for (const std::string& path : paths) {
+    RunList list;
+    for_each_entry(path, files_read, [&](ArchiveReader& archive) {
+      with_contents(archive, [&](ArchiveReader& file) {
+        LogReader reader;
+        read_result_file(file.entry_name(), [&] { return file.read(); }, list, reader);
+        JobLog log = std::move(reader).finish(file.entry_name());
+        if (!log.communicators.empty())
+          output.log = ++logs == 1 ? std::optional(std::move(log)) : std::nullopt;
+      });
     });
-  });
-  files_read.add(path, FileKind::results);
-  std::vector<BenchmarkRun> runs = std::move(list).finish();
-  if (runs.empty())
-    throw Error(input_name(path),
-                "it has no row of results; give what rccl-tests or nccl-tests printed, or their "
-                "CSV or JSON file");
-  return runs;
+    files_read.add(path, FileKind::results);
+    std::vector<BenchmarkRun> runs = std::move(list).finish();
+    if (runs.empty())
+      throw Error(input_name(path),
+                  "it has no row of results; give what rccl-tests or nccl-tests printed, or their "
+                  "CSV or JSON file");
+    std::ranges::move(runs, std::back_inserter(output.runs));
+  }
+  return output;
 }
 
 }  // namespace xtopo

@@ -5,14 +5,22 @@
 
 #include "base/input_files.hpp"
 #include "topo/benchmark_run.hpp"
+#include "topo/job_log.hpp"
 
 namespace xtopo {
 
 inline constexpr std::size_t kMaxResultRows = 200'000;  ///< Devices count too.
 
-/// The runs in a file, an archive or a folder, in order. The path "-" is standard input. Throws
-/// Error if there is none, or if a CSV or JSON record is malformed.
-std::vector<BenchmarkRun> load_results(const std::string& path, InputFiles& files_read);
+struct BenchmarkOutput {
+  std::vector<BenchmarkRun> runs;
+  /// The library's log, if it is among the rows of just one file. Several files may be of several
+  /// jobs.
+  std::optional<JobLog> log;
+};
+
+/// The runs in files, archives or folders, in order. The path "-" is standard input. Throws Error
+/// if a path has none, or if a CSV or JSON record is malformed.
+BenchmarkOutput load_results(const std::vector<std::string>& paths, InputFiles& files_read);
 
 /// The runs in one file that is in memory. There may be none.
 std::vector<BenchmarkRun> read_results(std::string_view text, const std::string& name);

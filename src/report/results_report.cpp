@@ -50,7 +50,9 @@ std::string sizes_table(const RunReview& run, const Style& style) {
 
 std::string run_text(const RunReview& run, const Style& style) {
   constexpr std::size_t kIndent = 13;
-  std::string text = style.bold(cat("Results of ", run.name, " at ", run.where)) + '\n';
+  std::string text = style.bold(cat("Results of ", run.name, run.name_assumed ? " (assumed)" : "",
+                                    " at ", run.where)) +
+                     '\n';
   const auto add = [&](std::string_view title, std::string_view what) {
     text += wrap(fmt::format("  {:<11}{}", title, what), kIndent);
   };
@@ -98,6 +100,7 @@ Json run_json(const RunReview& run) {
       {"by_bus_id", placement.by_bus_id},           {"launch", to_string(placement.launch)}};
   return {{"where", run.where},
           {"collective", run.name},
+          {"collective_assumed", run.name_assumed},
           {"wrong", run.wrong},
           {"unrated", run.unrated},
           {"job", run.unrated ? Json() : job},

@@ -33,6 +33,7 @@ struct BenchmarkDevice {
   Rank rank{};
   std::string host;
   std::optional<PciAddress> address;  ///< Old releases give only the bus, so there it is empty.
+  std::string product = {};           ///< "AMD Instinct MI300X", or empty.
 };
 
 /// One run of one program.
