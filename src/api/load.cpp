@@ -28,6 +28,20 @@ Assignments logged_settings(const JobLog& log, const std::string& host) {
   return settings;
 }
 
+/// A topology file lists the NICs that were chosen when it was written.
+void note_unused_filters(Settings& settings) {
+  std::vector<std::string> given;
+  for (const char* name : {"NCCL_NET", "NCCL_IB_DISABLE", "NCCL_IB_HCA", "NCCL_SOCKET_IFNAME"}) {
+    if (std::ranges::count(settings.in_effect, name, &Assignment::name) > 0)
+      given.emplace_back(name);
+  }
+  if (given.empty()) return;
+  settings.findings.push_back(
+      {"setting-unused", Severity::note, join(given),
+       "this chooses among a machine's NICs, and does not change those of a topology file",
+       "give a capture as the input to see its effect"});
+}
+
 [[noreturn]] void refuse_log(const JobLog& log) {
   throw Error(log.name,
               cat(log.has_broken_tree ? "this log's tree of devices is cut short or garbled"
@@ -139,7 +153,11 @@ class Loader {
     std::erase_if(assignments, is_device_list);
     use_settings(assignments);
     input_.system = read_topology(file.text, file.name);
-    if (options_.nics) input_.system = with_nics(std::move(input_.system), *options_.nics);
+    if (options_.nics) {
+      input_.system = with_nics(std::move(input_.system), *options_.nics);
+    } else {
+      note_unused_filters(input_.settings);
+    }
     input_.files_read->add(path, file_kind_of(input_.system));
     input_.text = std::move(file.text);
   }

@@ -88,6 +88,7 @@ inline constexpr auto kFindingIds = std::to_array<std::string_view>({
     "setting-costly",
     "setting-ignored",
     "setting-misread",
+    "setting-unused",
     "shared-memory-in-use",
     "sockets-in-use",
     "topology-changed",

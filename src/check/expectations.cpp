@@ -50,7 +50,8 @@ void unmet_expectations(const CheckInput& input, Diagnosis& diagnosis) {
     findings.push_back(
         {"below-minimum", Severity::warning, "--min",
          cat("rings on ", hosts, " deliver ", delivery.now, ", which is below ", *options.minimum),
-         "mend the other findings; if there are none, `xtopo plan` says what limits the rings"});
+         cat("mend the other findings; if there are none, `xtopo plan` says what limits the rings",
+             options.hosts ? "" : ". If the minimum is for several hosts, give --hosts")});
   }
 }
 

@@ -47,7 +47,7 @@ class Coverage {
     if (listed || found_by_name) return;
     report_.findings.push_back(
         {"override-uncovered", in_use ? Severity::warning : Severity::note, name,
-         cat(file_.file, " does not place this device, so it stays where the machine has it"),
+         cat(file_.file, " does not place ", name, ", so it stays where the machine has it"),
          "add a <pci> with its bus id under the right switch"});
     if (address) report_.findings.back().devices = {{*address}};
   }

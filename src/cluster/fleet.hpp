@@ -49,8 +49,11 @@ class HostKinds {
 struct Fleet {
   HostKinds kinds;
   std::vector<FleetHost> hosts;
-  Findings findings;                ///< Of the logs that were read.
-  std::vector<std::string> errors;  ///< One for each input or host that was left out.
+  Findings findings;                    ///< Of the logs that were read.
+  std::vector<std::string> errors;      ///< One for each input or host that was left out.
+  std::optional<std::string> stand_in;  ///< The name of the input for hosts that have no file.
+  /// The network's hosts that have no file and no stand-in. The names are printable.
+  std::vector<std::string> unexamined;
 };
 
 }  // namespace xtopo

@@ -37,7 +37,7 @@ Findings findings_against(const ReviewedKind& best, const ReviewedKind& kind,
              cat("a job with this host would not start: ", failure, causes), fix, lost}};
   if (!is_near(kind.in_job, best.planned.alone()))
     return {{"host-slow", Severity::warning, where,
-             cat("it holds the job to ", kind.in_job, causes), fix, lost}};
+             cat("it holds any job that includes it to ", kind.in_job, causes), fix, lost}};
   if (kind.differences.empty()) return {};
 
   const std::size_t ranks = kind.planned.paths.machine().gpus.size();

@@ -46,7 +46,7 @@ class FleetLoader {
     if (options_.nodes) {
       keep_only(*options_.nodes);
     } else {
-      if (stand_in_) add_others(host_names(network));
+      add_others(host_names(network));
       for (const auto& [host, error] : failures_) fleet_.errors.push_back(error);
     }
     return std::move(fleet_);
@@ -65,6 +65,7 @@ class FleetLoader {
                   "it has no GPU; name the hosts' files, or give their machine with -i");
     const std::optional<NamedText> graphs = read_graph_text(input, {});
     files_read_.add_all(*input.files_read);
+    fleet_.stand_in = input.name;
     stand_in_ = add_kind({std::move(input.settings),
                           std::move(input.system),
                           std::move(input.machine),
@@ -172,7 +173,12 @@ class FleetLoader {
       if (position) has_file[*position] = true;
     }
     for (std::size_t i = 0; i < names.size(); ++i) {
-      if (!has_file[i]) fleet_.hosts.push_back({names[i], *stand_in_});
+      if (has_file[i]) continue;
+      if (stand_in_) {
+        fleet_.hosts.push_back({names[i], *stand_in_});
+      } else {
+        fleet_.unexamined.push_back(printable(names[i]));
+      }
     }
   }
 

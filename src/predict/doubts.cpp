@@ -61,7 +61,7 @@ constexpr auto kDoubts = std::to_array<Doubt>({
        return q.spans_hosts() ? q.job.ranks_per_host < kFittedRanksPerHost
                               : q.job.ranks_per_host == 3;
      }},
-    {"only one pair of runs, on one host, separates tree from ring", 1, 1.6,
+    {"only one fitted run is known to have used trees, and it had one host", 1, 1.6,
      [](const Question& q) { return q.algorithm == Algorithm::tree; }},
     // A broadcast of 16 MiB takes 1.4 times its prediction.
     {"this collective was measured by one publisher at most, and only from 16 MiB up", 1.4, 1.05,

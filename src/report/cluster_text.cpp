@@ -41,8 +41,12 @@ std::string cluster_summary(const ClusterReport& report) {
   const std::size_t assumed =
       std::ranges::count_if(fleet.hosts, [](const FleetHost& host) { return !host.file; });
   if (assumed > 0)
-    text += cat("There is no file for ", count_of(assumed, "host"),
-                ", so another machine stands in.\n");
+    text += cat("There is no file for ", count_of(assumed, "host"), ", so ",
+                fleet.stand_in.value_or("another host's machine"), " stands in.\n");
+  if (!fleet.unexamined.empty())
+    text += wrap(cat("The network file also has ", count_of(fleet.unexamined.size(), "host"),
+                     " with no file: ", join_some(fleet.unexamined, 5), '.'),
+                 0);
   if (!fleet.errors.empty())
     text += cat("Some input was left out, with ", count_of(fleet.errors.size(), "error"), ".\n");
   return text;
@@ -80,7 +84,7 @@ std::string findings_under(const std::string& heading, const Findings& findings,
 }
 
 std::string uplinks_text(const NetworkRating& network, const Style& style) {
-  Table table({"traffic", "GB/s for each host", "set by the uplinks of"});
+  Table table({"traffic", "uplink GB/s for each host", "set by the uplinks of"});
   bool has_row = false;
   for (const auto& [traffic, limit] :
        {std::pair("rings", &network.ring), std::pair("all-to-all", &network.all_to_all),

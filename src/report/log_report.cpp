@@ -81,7 +81,7 @@ std::string communicators_table(const JobLog& log, const LogReview& review, cons
                          rate(review.ratings.at(i).possible)};
     if (counts[row]++ == 0) rows.push_back(row);
   }
-  Table table({"Communicators", "Ranks", "Hosts", "Channels", "Transports", "Rings", "Possible"});
+  Table table({"Communicators", "Ranks", "Hosts", "Channels", "Transports", "Rings", "Best rings"});
   for (Table::Row& row : rows) {
     row.insert(row.begin(), cat(counts.at(row)));
     table.add(std::move(row));

@@ -145,7 +145,7 @@ std::string to_text(const PlanReport& report, const Style& style) {
   text += '\n' + bound_text(report.paths, plan.bound, style);
   text += fmt::format("\n{}  {}\n", style.bold("Trees"),
                       rating_text(report.paths.graph(), plan.tree_rating, plan.trees.size()));
-  text += fmt::format("{:7}{}no trees deliver more than {}\n", "",
+  text += fmt::format("{:7}{}they follow the rings; the bound on any trees is {}\n", "",
                       plan.balanced_trees ? "balanced; " : "", to_string(plan.tree_bound));
   text += channels_text(machine, plan.trees, false);
   if (report.graph_file) text += graph_file_text(report, style);

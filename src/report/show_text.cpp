@@ -75,6 +75,20 @@ std::string pcie_text(const PciDevice& pci) {
   return parts.empty() ? "unknown" : join(parts, " ");
 }
 
+/// A card's own link may be to a bridge on the card, so a slower one above it is given too.
+std::string pcie_text(const Machine& machine, const Gpu& gpu) {
+  const auto rate = [](const PciDevice& pci) {
+    return pci.gt_per_s.value_or(0) * working_width(pci);
+  };
+  const PciDevice* const own = &machine.pci[gpu.pci];
+  const PciDevice* slowest = own;
+  for (auto above = own->parent.pci; above; above = machine.pci[*above].parent.pci) {
+    const PciDevice& bridge = machine.pci[*above];
+    if (rate(bridge) > 0 && rate(bridge) < rate(*slowest)) slowest = &bridge;
+  }
+  return pcie_text(*own) + (slowest == own ? "" : ", behind " + pcie_text(*slowest));
+}
+
 std::string gpu_table(const Machine& machine, const Paths& paths, const Style& style) {
   Table table(
       {"GPU", "rank", "render", "alias", "address", "part", "modes", "PCIe", "NUMA", "local NIC"});
@@ -95,7 +109,7 @@ std::string gpu_table(const Machine& machine, const Paths& paths, const Style& s
         ranges_of(gpus, [](const Gpu& gpu) { return gpu.partition; }),
         fmt::format("{}{}{}", driver.compute_partition.value_or(""),
                     driver.memory_partition ? " " : "", driver.memory_partition.value_or("")),
-        pcie_text(machine.pci[first.pci]),
+        pcie_text(machine, first),
         numa_text(cpu_of(machine, first)),
         nearest_nics(paths, gpus),
     });

@@ -26,13 +26,16 @@ void report_map_gaps(const AddressMap& map, const std::set<PciAddress>& devices,
                         "the map names it, but the host has no GPU or NIC in use there",
                         "each line is the host's address, then the guest's"});
   }
+  std::vector<std::string> unnamed;
   for (const PciAddress address : devices) {
-    if (map.empty() || map.contains(address)) continue;
-    findings.push_back({"map-gap", Severity::note, to_string(address),
-                        "the map does not name it, so it keeps its address, or is left out if the "
-                        "map gives that to another",
-                        "add it if the guest has it"});
+    if (!map.empty() && !map.contains(address)) unnamed.push_back(to_string(address));
   }
+  if (unnamed.empty()) return;
+  findings.push_back({"map-gap", Severity::note, "the map",
+                      cat("it does not name ", join(unnamed),
+                          ". Each keeps its address. If the map gives that address to another "
+                          "device, it is left out"),
+                      "add those that the guest has"});
 }
 
 std::set<PciAddress> device_addresses(const Machine& host) {
