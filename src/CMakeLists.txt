@@ -26,6 +26,9 @@ target_compile_options(xtopo_objects PRIVATE -ffp-contract=off)
 # A job calls most functions only a few times, so binding each on first use would be a tenth of its cost.
 target_compile_options(xtopo_objects PRIVATE -fno-semantic-interposition -fno-plt)
 
+# Under the sanitizers, optimising the library alone saves more time in tests than it costs to build.
+target_compile_options(xtopo_objects PRIVATE ${XTOPO_LIBRARY_FLAGS})
+
 add_library(xtopo SHARED $<TARGET_OBJECTS:xtopo_objects>)
 add_library(xtopo_static STATIC $<TARGET_OBJECTS:xtopo_objects>)
 foreach(library xtopo xtopo_static)

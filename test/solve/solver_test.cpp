@@ -1,6 +1,7 @@
 // Each part of the solver alone, on small graphs that have nothing to do with GPUs.
 #include "solve/solver.hpp"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
