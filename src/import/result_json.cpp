@@ -1,5 +1,7 @@
 // nccl-tests writes one object for a run. rccl-tests writes a record a line, or a list of records.
+#include <algorithm>
 #include <climits>
+#include <cstdint>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -35,9 +37,10 @@ std::optional<Measurement> json_measurement(const ResultJson& result, const char
 
 void read_json_config(const ResultJson& config, RunList& runs) {
   BenchmarkRun& run = *runs.current();
-  run.threads = parse_integer<std::int16_t>(json_field(config, "nthreads"));
-  const auto gpus = parse_integer<std::int16_t>(json_field(config, "ngpus"));
-  if (run.threads && gpus) run.gpus_per_process = *run.threads * *gpus;
+  run.threads = json_count(config, "nthreads");
+  if (const std::optional<int> gpus = json_count(config, "ngpus");
+      run.threads && gpus && std::max(*run.threads, *gpus) <= INT16_MAX)
+    run.gpus_per_process = *run.threads * *gpus;
   run.graph_launches = json_count(config, "graph");
   if (!config.contains("devices")) return;
   for (const ResultJson& device : config.at("devices")) {

@@ -96,6 +96,11 @@ TEST(Results, ThatNameNoCollectiveGiveThoseThatFit) {
       ElementsAre("?/?: 8000 80 -"));
 }
 
+TEST(Results, MayHaveCountsWithADecimalPoint) {
+  const std::string text = replaced(made_up_results("json"), R"("ngpus": 2)", R"("ngpus": 2.0)");
+  EXPECT_EQ(read_results(text, "r").at(0).gpus_per_process, 2);
+}
+
 TEST(Results, ThatAreMalformedSayWhere) {
   const auto error = [](const std::string& text) {
     return error_from([&] { read_results(text, "r"); });
