@@ -107,7 +107,8 @@ class InputSorter {
       if (size > kMaxFileBytes)
         throw Error(file.entry_name(),
                     cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
-      if (!has_root && text.find("busbw") != std::string::npos)
+      if (!has_root && text.find("busbw") != std::string::npos &&
+          find_root_tag(text, root_) == std::string::npos)
         throw Error(file.entry_name(),
                     "this is a benchmark's output, and shows no machine; give it to `xtopo check "
                     "--results`, with a dump or a capture as the input");

@@ -117,8 +117,13 @@ void add_results(CheckReport& report, const std::vector<BenchmarkRun>& runs,
                  std::optional<int> hosts) {
   const Input& input = report.input;
   const bool has_machine = input.source != Input::Source::log_without_machine;
+  // A job whose log shows that it lifted RCCL's limit of two rings was not held back by it.
+  Settings settings = input.settings;
+  if (input.log && !input.log->processes.empty() &&
+      settings_of_logged_host(input, input.log->processes.front().host).model_matching_disable)
+    settings.model_matching_disable = true;
   ResultsReview review =
-      review_results(runs, {has_machine ? &input.machine : nullptr, input.settings, report.findings,
+      review_results(runs, {has_machine ? &input.machine : nullptr, settings, report.findings,
                             hosts || !input.log ? JobSize{{}, hosts} : logged_size(*input.log)});
   report.runs = std::move(review.runs);
   report.findings.insert(report.findings.end(), review.findings.begin(), review.findings.end());
