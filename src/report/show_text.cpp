@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "graph/figures.hpp"
 #include "report/matrix.hpp"
 #include "report/show_report.hpp"
 #include "report/table.hpp"
@@ -78,7 +79,7 @@ std::string pcie_text(const PciDevice& pci) {
 /// A card's own link may be to a bridge on the card, so a slower one above it is given too.
 std::string pcie_text(const Machine& machine, const Gpu& gpu) {
   const auto rate = [](const PciDevice& pci) {
-    return pci.gt_per_s.value_or(0) * working_width(pci);
+    return pcie_bandwidth(pci.gt_per_s.value_or(0), working_width(pci)).gb_per_s;
   };
   const PciDevice* const own = &machine.pci[gpu.pci];
   const PciDevice* slowest = own;
