@@ -38,7 +38,7 @@ void note_unused_filters(Settings& settings) {
   if (given.empty()) return;
   settings.findings.push_back(
       {"setting-unused", Severity::note, join(given),
-       "this chooses among a machine's NICs, and does not change those of a topology file",
+       "a setting that chooses NICs has no effect on a topology file, which already lists them",
        "give a capture as the input to see its effect"});
 }
 

@@ -83,7 +83,8 @@ class RunReviewer {
     using enum Standing::Pace;
     review.bandwidth = judge_bandwidth(review.sizes);
     RunCauses suspects = model.suspects;
-    // The range is wide on such GPUs because of this very limit, so the range does not excuse it.
+    // On 5 to 7 GPUs the predicted range is wide enough to hold a run on RCCL's two rings. Such a
+    // run is slow all the same.
     if (!model.ring_limit.empty() &&
         suspects.add_if_it_shows(model.ring_limit.front(), review.bandwidth)) {
       review.bandwidth.pace = slow;

@@ -24,8 +24,9 @@ struct Effort {
 /// attempts, and cannot give less.
 class Solver {
  public:
-  /// The problem must pass may_have_tour(), and `cuts` are its cut_proofs(). `counts` lists the
-  /// numbers of tours that are allowed, ascending. `steps` is the budget of each round.
+  /// The problem must pass may_have_tour(), and `cuts` are its cut_proofs(). Both must outlive the
+  /// solver. `counts` lists the numbers of tours that are allowed, ascending. `steps` is the budget
+  /// of each round.
   Solver(const Problem& problem, std::span<const Proof> cuts, std::vector<std::size_t> counts,
          std::int64_t steps);
 

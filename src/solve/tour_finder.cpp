@@ -104,6 +104,7 @@ void TourFinder::load_choices(std::span<const Cost> costs, int only_group) {
   std::ranges::fill(choices_, Choice{});
   // Of parallel arcs that cost the same, successive calls take the first and the last in turn.
   const Cost margin = calls_ % 2 == 1 ? 1 : 0;
+  // Locals, since a store to the matrix would make the compiler load these members again.
   const std::span<const Arc> arcs = problem_.arcs;
   const std::span<Choice> matrix = choices_;
   const std::size_t row_length = vertices_;

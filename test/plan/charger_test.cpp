@@ -17,14 +17,17 @@ TEST(Charger, AnswersTheSameWhenItsCacheIsFull) {
     for (const NicIndex nic : paths.machine().nics.indices()) hops.push_back({nic, gpu});
   }
   Charger charger(paths);
+  int compared = 0;
   for (const Hop& hop : hops) {
     const Path path = path_of(paths, hop);
     for (int again = 0; again < 2 && !path.links.empty() && !path.staged; ++again) {
       std::vector<LinkId> used;
       ASSERT_EQ(charger.charge(hop, used), path.path_class);
       ASSERT_EQ(used, path.links);
+      ++compared;
     }
   }
+  EXPECT_GT(compared, 10'000);
 }
 
 }  // namespace
