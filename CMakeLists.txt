@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 set(parent_uses_cxx ${CMAKE_CXX_COMPILER_LOADED})
-project(xtopo VERSION 0.3.0 LANGUAGES C CXX
+project(xtopo VERSION 0.4.0 LANGUAGES C CXX
         DESCRIPTION "Topology, paths and rings for collectives on AMD GPUs")
 
 include(GNUInstallDirs)
@@ -29,15 +29,30 @@ endif()
 
 # Most of the time to compile a file goes on its headers, so the files of a folder are compiled as
 # one. Names in anonymous namespaces must therefore differ within a folder.
-option(XTOPO_UNITY_BUILD "Compile each folder as one translation unit" ON)
+option(XTOPO_UNITY_BUILD "Compile several files of a folder as one translation unit" ON)
+set(XTOPO_FILES_PER_UNIT 100 CACHE STRING "The most files in one translation unit")
+option(XTOPO_PRECOMPILE "Precompile the standard library's headers" OFF)
+set(standard_headers <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional>
+                     <set> <span> <sstream> <string> <unordered_map> <variant> <vector>)
+
 function(xtopo_add_folders target pattern)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${XTOPO_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
   foreach(folder ${ARGN})
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/${pattern})
     target_sources(${target} PRIVATE ${sources})
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+    foreach(source ${sources})
+      list(FIND sources ${source} index)
+      math(EXPR unit "${index} / ${XTOPO_FILES_PER_UNIT}")
+      string(MAKE_C_IDENTIFIER ${folder}_${unit} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
   endforeach()
+endfunction()
+
+function(xtopo_precompile target)
+  if(XTOPO_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE ${standard_headers} ${ARGN})
+  endif()
 endfunction()
 
 add_subdirectory(src)

@@ -12,6 +12,7 @@ pkg_check_modules(XTOPO_YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 add_library(xtopo_features STATIC)
 xtopo_add_folders(xtopo_features *.cpp
                   io render capture logs results input override diff network cluster check report draw export launch)
+xtopo_precompile(xtopo_features <fmt/format.h> <nlohmann/json.hpp>)
 target_include_directories(xtopo_features PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(xtopo_features PUBLIC XTOPO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(xtopo_features PUBLIC xtopo_static
@@ -23,6 +24,7 @@ file(RELATIVE_PATH samples_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL
 
 add_library(xtopo_arguments OBJECT)
 xtopo_add_folders(xtopo_arguments *.cpp command)
+xtopo_precompile(xtopo_arguments <CLI/CLI.hpp>)
 target_compile_definitions(xtopo_arguments PRIVATE XTOPO_SAMPLES_FROM_BIN="${samples_from_bin}")
 target_link_libraries(xtopo_arguments PRIVATE xtopo_features CLI11::CLI11)
 
