@@ -7,6 +7,7 @@
 #include "logs/log_placement.hpp"
 #include "rccl/graph_review.hpp"
 #include "rccl/stock_rccl.hpp"
+#include "render/style.hpp"
 
 namespace xtopo {
 namespace {
