@@ -57,7 +57,7 @@ class SetUp {
     const NetworkAddress address =
         network_address(local_.settings.network_address.value_or(""),
                         local_.settings.network_address_pattern.value_or(""));
-    SharedBytes shared = share_by_domain(exchange_, ranks, std::move(offer), address);
+    SharedBytes shared = share_by_domain(exchange_, ranks, offer, address);
     hosts_differ_ = shared.senders.size() > 1;
     if (!hosts_differ_) {
       shared.bytes = {std::move(own)};
@@ -71,7 +71,7 @@ class SetUp {
           offers, [](const DomainOffer& other) { return other.offer.cross_nic == 0; });
       own = encode(described());
     });
-    return share_by_domain(exchange_, ranks, std::move(own), address);
+    return share_by_domain(exchange_, ranks, own, address);
   }
 
   /// Joins the plans, and hears from the host that limits the job what is wrong with it.

@@ -1,6 +1,5 @@
 #include "api/split.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "exchange/siblings.hpp"
@@ -31,16 +30,6 @@ ByLink<double> total_demand(Exchange& exchange, const JobState& parent, const By
   return total;
 }
 
-bool is_first_of_domain(const JobState& job) { return job.job.member_of(job.rank) == 0; }
-
-/// Whether any of `ranks` says so.
-bool any_says(Exchange& exchange, std::span<const Rank> ranks, bool own) {
-  const Rows rows = exchange.gather_one(static_cast<std::uint32_t>(own));
-  return std::ranges::any_of(ranks, [&](Rank rank) {
-    return rows.get<std::uint32_t>(number(rank), sizeof(RecordHeader)) != 0;
-  });
-}
-
 }  // namespace
 
 JobState set_up_child(const JobState& parent, const Group& group) {
@@ -55,33 +44,32 @@ std::optional<JobState> set_up_siblings(const JobState& parent, const Group& gro
       throw std::invalid_argument("a split by colour needs the parent's group");
   });
   const std::vector<Rank> ranks = ranks_of_colour(exchange, colour, key);
-  Group own_group = group_of(exchange, ranks);
-  own_group.report = group.report;
 
   // Each new job plans as if it had the wires to itself.
   std::optional<JobState> child;
   const ByLink<double> nothing(parent.paths.graph().links.size());
   ByLink<double> demand = nothing;
-  exchange.attempt([&] {
-    if (ranks.empty()) return;
+  set_up_children(exchange, ranks, [&](Group own_group) {
+    own_group.report = group.report;
     child = set_up_child(parent, own_group);
     demand = demand_on(parent.paths, child->paths, child->plan);
   });
-  exchange.gather({});
 
   // Then the jobs on each host compare their loads, and those that share a wire are rated again.
   LocalView local;
   exchange.attempt([&] {
+    const bool is_first_of_domain = child && child->job.member_of(child->rank) == 0;
     const ByLink<double> total =
-        total_demand(exchange, parent, child && is_first_of_domain(*child) ? demand : nothing);
+        total_demand(exchange, parent, is_first_of_domain ? demand : nothing);
     local = inherited_from(parent);
     if (child) local.share_of_links = share_of_links(parent.paths, child->paths, demand, total);
   });
-  if (any_says(exchange, ranks, local.share_of_links.has_value())) {
-    own_group.report = {};  // The findings are the same again.
-    exchange.attempt([&] { child = set_up(own_group, [&] { return local; }); });
-  }
-  exchange.gather({});
+  const bool is_shared = any_says(exchange, ranks, local.share_of_links.has_value());
+  set_up_children(
+      exchange, is_shared ? ranks : std::span<const Rank>(), [&](const Group& own_group) {
+        child =
+            set_up(own_group, [&] { return local; });  // The findings have been reported already.
+      });
   if (child) child->parent_ranks = ranks;
   return child;
 }

@@ -1,8 +1,6 @@
 #include "exchange/exchange.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <map>
 #include <stdexcept>
 
@@ -14,7 +12,6 @@ namespace xtopo {
 namespace {
 
 constexpr std::size_t kLongestMessage = 512;
-constexpr std::int64_t kFanOut = 8;
 
 /// The gather that a rank is waiting in. It has no padding, so no uninitialised byte is sent.
 struct GatherRequest {
@@ -41,16 +38,19 @@ void Exchange::attempt(const std::function<void()>& step) {
 }
 
 void Exchange::run_and_keep_failure(const std::function<void()>& step) {
+  const auto keep_first = [&](std::string_view message) {
+    if (ended_) throw;
+    if (failure_) return;
+    failure_ = std::current_exception();
+    message_ = message.empty() ? "a callback threw" : message.substr(0, kLongestMessage);
+  };
   try {
     step();
   } catch (const std::exception& error) {
-    failure_ = std::current_exception();
-    message_ = std::string_view(error.what()).substr(0, kLongestMessage);
+    keep_first(error.what());
   } catch (...) {
-    failure_ = std::current_exception();
+    keep_first("");
   }
-  if (fatal_) std::rethrow_exception(fatal_);
-  if (failure_ && message_.empty()) message_ = "a callback threw";
 }
 
 void Exchange::report(const Findings& findings) const {
@@ -68,16 +68,21 @@ Rows Exchange::gather(std::span<const std::byte> record) {
     const auto header = rows.get<RecordHeader>(number(rank), 0);
     if (header.sender != rank || header.failure > kLongestMessage) throw_bad_record(rank, "record");
     if (header.failure == 0) continue;
-    const std::string message = receive_failure(header);
-    if (failure_) std::rethrow_exception(failure_);
-    throw PeerError(cat("rank ", rank, " failed"), message);
+    std::vector<std::byte> message(header.failure);
+    if (rank == group_.rank)
+      std::memcpy(message.data(), message_.data(), std::min(message.size(), message_.size()));
+    message = merge(std::move(message));
+    const std::string text(reinterpret_cast<const char*>(message.data()), message.size());
+    ended_ = failure_ ? failure_
+                      : std::make_exception_ptr(PeerError(cat("rank ", rank, " failed"), text));
+    std::rethrow_exception(ended_);
   }
   if (failure_) std::rethrow_exception(failure_);  // The all-gather has lost this rank's own row.
   return rows;
 }
 
 Rows Exchange::gather_among(std::span<const Rank> ranks, std::span<const std::byte> row) {
-  if (fatal_) std::rethrow_exception(fatal_);
+  if (ended_) std::rethrow_exception(ended_);
   Rows rows(ranks.size(), row.size());
   try {
     if (ranks.size() == 1) {
@@ -89,7 +94,7 @@ Rows Exchange::gather_among(std::span<const Rank> ranks, std::span<const std::by
     }
   } catch (...) {
     if (group_.whole_job_only || ranks.size() == everyone_.size())
-      fatal_ = std::current_exception();
+      ended_ = std::current_exception();
     throw;
   }
   return rows;
@@ -126,10 +131,12 @@ void Exchange::gather_through_job(std::span<const Rank> ranks, std::span<const s
 }
 
 std::vector<std::byte> Exchange::merge(std::vector<std::byte> bytes) {
+  // If every gather is over the whole job, a tree only adds gathers.
+  const std::int64_t fan_out = group_.whole_job_only ? std::int64_t{group_.ranks} + 1 : 8;
   // Merges the bytes of this rank and its siblings, which are `stride` ranks apart.
   const auto merge_level = [&](std::int64_t stride) {
-    const std::int64_t first = number(rank()) / (stride * kFanOut) * (stride * kFanOut);
-    const std::int64_t end = std::min<std::int64_t>(first + stride * kFanOut, group_.ranks);
+    const std::int64_t first = number(rank()) / (stride * fan_out) * (stride * fan_out);
+    const std::int64_t end = std::min<std::int64_t>(first + stride * fan_out, group_.ranks);
     // This runs even after a failure, because the siblings are waiting.
     run_and_keep_failure([&] {
       std::vector<Rank> siblings;
@@ -140,57 +147,18 @@ std::vector<std::byte> Exchange::merge(std::vector<std::byte> bytes) {
         std::ranges::transform(bytes, rows.row(sibling), bytes.begin(), std::bit_or());
     });
   };
-  if (bytes.empty()) return bytes;
   std::int64_t stride = 1;
-  for (; stride < group_.ranks && number(rank()) % stride == 0; stride *= kFanOut)
+  for (; stride < group_.ranks && number(rank()) % stride == 0; stride *= fan_out)
     merge_level(stride);
-  for (stride /= kFanOut; stride > 0; stride /= kFanOut) {
-    if (stride * kFanOut < group_.ranks) merge_level(stride);  // The top level is already merged.
+  for (stride /= fan_out; stride > 0; stride /= fan_out) {
+    if (stride * fan_out < group_.ranks) merge_level(stride);  // The top level is already merged.
   }
   return bytes;
-}
-
-/// Receives a failure message in pieces, so that no rank needs room for a whole message per rank.
-std::string Exchange::receive_failure(RecordHeader from) {
-  using Piece = std::array<char, 64>;
-  std::string message;
-  while (message.size() < from.failure) {
-    Piece piece{};
-    if (from.sender == group_.rank) message_.copy(piece.data(), piece.size(), message.size());
-    piece =
-        gather_among(everyone_, std::as_bytes(std::span(piece))).get<Piece>(number(from.sender), 0);
-    message.append(piece.data(), std::min(piece.size(), from.failure - message.size()));
-  }
-  return message;
 }
 
 void throw_bad_record(Rank sender, std::string_view what) {
   throw Error("the all-gather",
               cat("what it returned for rank ", sender, " is not that rank's ", what));
-}
-
-std::vector<std::byte> Exchange::spread(Rank sender, std::vector<std::byte> bytes) {
-  // The ranks stand in a grid, whose last row takes those that are left over.
-  const int width = static_cast<int>(std::sqrt(group_.ranks));
-  const int rows = group_.ranks / width;
-  const auto row_of = [&](Rank other) { return std::min(number(other) / width, rows - 1); };
-  const auto holder_in = [&](int row) {
-    return row == row_of(sender) ? sender : Rank{row * width};
-  };
-  const auto take_from = [&](Rank holder, std::span<const Rank> among) {
-    run_and_keep_failure([&] {
-      const Rows all = gather_among(among, bytes);
-      std::ranges::copy(all.row(std::ranges::find(among, holder) - among.begin()), bytes.begin());
-    });
-  };
-  const int row = row_of(rank());
-  std::vector<Rank> holders(rows);
-  for (int other = 0; other < rows; ++other) holders[other] = holder_in(other);
-  if (rank() == holder_in(row)) take_from(sender, holders);
-  const auto first = static_cast<std::size_t>(row) * width;
-  take_from(holder_in(row), std::span(everyone_).subspan(
-                                first, row == rows - 1 ? everyone_.size() - first : width));
-  return bytes;
 }
 
 }  // namespace xtopo

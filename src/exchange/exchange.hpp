@@ -51,6 +51,7 @@ class Exchange {
   explicit Exchange(const Group& group);
 
   [[nodiscard]] Rank rank() const { return group_.rank; }
+  [[nodiscard]] std::span<const Rank> everyone() const { return everyone_; }
   [[nodiscard]] bool whole_job_only() const { return group_.whole_job_only; }
 
   /// Does nothing if an earlier step failed.
@@ -71,20 +72,16 @@ class Exchange {
   /// failure shows in the next attempt() and gather().
   std::vector<std::byte> merge(std::vector<std::byte> bytes);
 
-  /// Every rank passes as many bytes, and all get those of `sender`, in two gathers of about the
-  /// square root of the job's ranks. A failure shows as it does for merge().
-  std::vector<std::byte> spread(Rank sender, std::vector<std::byte> bytes);
-
  private:
   void run_and_keep_failure(const std::function<void()>& step);
   void gather_through_job(std::span<const Rank> ranks, std::span<const std::byte> row, Rows& rows);
-  std::string receive_failure(RecordHeader from);
 
   const Group& group_;
   std::vector<Rank> everyone_;
   std::exception_ptr failure_;
   std::string message_;
-  std::exception_ptr fatal_;  ///< What a gather over the whole job threw. No other may follow it.
+  /// Set when a gather over the whole job fails or reports a failure. No gather may follow it.
+  std::exception_ptr ended_;
 };
 
 /// Throws the Error for invalid gathered data. `what` names the data, such as "record" or "plan".

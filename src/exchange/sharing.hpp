@@ -18,8 +18,8 @@ struct SharedBytes {
 };
 
 /// Every rank calls this. Throws Error if two ranks of one domain give different bytes.
-SharedBytes share_by_domain(Exchange& exchange, const RankTable& ranks, Bytes own,
-                            const NetworkAddress& address = {});
+SharedBytes share_by_domain(Exchange& exchange, const RankTable& ranks, const Bytes& own,
+                            const NetworkAddress& address);
 
 /// Every rank calls this, and at most one passes any bytes. Every rank gets those bytes, and may
 /// read them only inside Exchange::attempt().

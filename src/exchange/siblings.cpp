@@ -67,24 +67,45 @@ std::vector<Rank> ranks_of_colour(Exchange& exchange, int colour, int key) {
   return ranks;
 }
 
-Group group_of(Exchange& parent, const std::vector<Rank>& ranks) {
-  // The parent's all-gather takes its own ranks, in ascending order.
+bool any_says(Exchange& exchange, std::span<const Rank> ranks, bool own) {
+  const Rows rows = exchange.gather_one(static_cast<std::uint32_t>(own));
+  return std::ranges::any_of(ranks, [&](Rank rank) {
+    return rows.get<std::uint32_t>(number(rank), sizeof(RecordHeader)) != 0;
+  });
+}
+
+// A rank whose gather over the whole child fails cannot know which gather its siblings make next.
+// So a gather over the parent follows each such gather, and passes on the failure. In that gather
+// every rank also says whether it is still setting up, since children need different numbers of
+// gathers, and a rank that has finished must keep answering.
+void set_up_children(Exchange& parent, std::span<const Rank> ranks,
+                     const std::function<void(Group)>& set_up) {
   const auto all_gather = [&](std::span<const Rank> among, std::span<const std::byte> send,
                               std::span<std::byte> receive) {
+    // The parent's all-gather takes its own ranks, in ascending order.
+    const auto in_parent = [&](Rank rank) { return ranks[number(rank)]; };
     std::vector<Rank> ascending(among.size());
-    std::ranges::transform(among, ascending.begin(),
-                           [&](Rank rank) { return ranks[number(rank)]; });
+    std::ranges::transform(among, ascending.begin(), in_parent);
     std::ranges::sort(ascending);
-    const Rows rows = parent.gather_among(ascending, send);
-    auto out = receive.begin();
-    for (const Rank rank : among)
-      out = std::ranges::copy(rows.row(std::ranges::lower_bound(ascending, ranks[number(rank)]) -
-                                       ascending.begin()),
-                              out)
-                .out;
+    const auto gather = [&] {
+      const Rows rows = parent.gather_among(ascending, send);
+      auto out = receive.begin();
+      for (const Rank rank : among) {
+        const auto row = std::ranges::lower_bound(ascending, in_parent(rank)) - ascending.begin();
+        out = std::ranges::copy(rows.row(row), out).out;
+      }
+    };
+    if (among.size() < ranks.size() || parent.whole_job_only()) {
+      gather();
+    } else {
+      parent.attempt(gather);
+      any_says(parent, {}, true);
+    }
   };
-  return {static_cast<Rank>(std::ranges::find(ranks, parent.rank()) - ranks.begin()),
-          static_cast<int>(ranks.size()), all_gather};
+  const auto own = static_cast<Rank>(std::ranges::find(ranks, parent.rank()) - ranks.begin());
+  if (!ranks.empty())
+    parent.attempt([&] { set_up({own, static_cast<int>(ranks.size()), all_gather}); });
+  for (bool is_busy = true; is_busy;) is_busy = any_says(parent, parent.everyone(), false);
 }
 
 ByLink<double> demand_on(const Paths& parent, const Paths& child, const Plan& plan) {

@@ -10,8 +10,13 @@ namespace xtopo {
 /// order. The result is empty for a negative colour.
 std::vector<Rank> ranks_of_colour(Exchange& exchange, int colour, int key);
 
-/// The Group of `ranks`. It keeps references to both arguments.
-Group group_of(Exchange& parent, const std::vector<Rank>& ranks);
+/// Every rank calls this, and learns whether any of `ranks` passed true.
+bool any_says(Exchange& exchange, std::span<const Rank> ranks, bool own);
+
+/// Every rank of the parent calls this with the ranks of its own child, or with none. It calls
+/// `set_up` with the child's Group. If that throws on one rank, this throws on all of the parent's.
+void set_up_children(Exchange& parent, std::span<const Rank> ranks,
+                     const std::function<void(Group)>& set_up);
 
 /// The load, in GB/s, that a child job at full speed would put on each of the parent's links.
 ByLink<double> demand_on(const Paths& parent, const Paths& child, const Plan& plan);
