@@ -84,14 +84,17 @@ struct Round {
   Rank receive_from{};
 };
 
-/// How a send outside rings and trees reaches its peer.
+/// How a send outside rings and trees reaches its peer. A rank that sees no NIC that suits has no
+/// `send_nic` or `receive_nic`, and a relay in its domain uses a NIC for it.
 struct Route {
   enum class Transport { self, p2p, shm, net };
   Transport transport = Transport::self;
   std::optional<Dev> send_nic = {};  ///< The sender's number. Only if the sender is in this domain.
-  std::optional<Dev> receive_nic = {};  ///< The receiver's number.
-  std::optional<Rank> relay = {};       ///< Passes the data on, by PXN or over two XGMI hops.
-  std::optional<Dev> relay_nic = {};    ///< The relay's number for `send_nic`.
+  std::optional<Dev> receive_nic = {};        ///< The receiver's number.
+  std::optional<Rank> relay = {};             ///< Passes the data on, by PXN or over two XGMI hops.
+  std::optional<Dev> relay_nic = {};          ///< The relay's number for the sending NIC.
+  std::optional<Rank> receive_relay = {};     ///< Receives the data, and passes it on.
+  std::optional<Dev> receive_relay_nic = {};  ///< That relay's number for the receiving NIC.
 };
 
 struct Flow {

@@ -371,10 +371,14 @@ typedef struct xtopo_route {
   int send_nic;    /* The sender's number. Only if the sender is in this rank's domain. */
   int receive_nic; /* The receiver's number. */
   int relay; /* The rank that passes the data on, by PXN or over two XGMI hops; or XTOPO_NONE. */
-  int relay_nic; /* The relay's number for `send_nic`. */
+  int relay_nic;     /* The relay's number for the sending NIC. */
+  int receive_relay; /* The rank that receives for a receiver with no NIC that suits; or XTOPO_NONE.
+                      */
+  int receive_relay_nic; /* That rank's number for the receiving NIC. */
 } xtopo_route;
-/* One of the two ranks may be anywhere in the job. The sender takes the receiver's rail if it can,
- * itself or by a relay. `channel` is any number from 0. */
+/* One of the two ranks may be anywhere in the job, and every such pair has a route. The sender
+ * takes the receiver's rail if it can, itself or by a relay. A rank that sees no NIC that suits
+ * gets XTOPO_NONE for its NIC, and a relay even if PXN is off. `channel` is any number from 0. */
 xtopo_result xtopo_get_route(const xtopo_comm* comm, int from, int to, int channel,
                              xtopo_route* route);
 

@@ -166,7 +166,9 @@ xtopo_result xtopo_get_route(const xtopo_comm* comm, int from, int to, int chann
            or_none(way.send_nic),
            or_none(way.receive_nic),
            or_none(way.relay),
-           or_none(way.relay_nic)};
+           or_none(way.relay_nic),
+           or_none(way.receive_relay),
+           or_none(way.receive_relay_nic)};
   });
 }
 

@@ -53,9 +53,7 @@ const GraphSummary& Communicator::rings() const { return state_->job.ring_figure
 const GraphSummary& Communicator::trees() const { return state_->job.tree_figures(); }
 const Findings& Communicator::limiting_findings() const { return state_->limiting_findings; }
 const Predictor& Communicator::predictor() const { return state_->job.predictor(); }
-Round Communicator::round(Rank rank, int round) const {
-  return state_->rounds.round(state_->job, rank, round);
-}
+Round Communicator::round(Rank rank, int round) const { return round_of(state_->job, rank, round); }
 Route Communicator::route(Rank from, Rank to, std::size_t channel) const {
   return state_->routes.route(state_->job, paths(), from, to, channel);
 }

@@ -67,8 +67,6 @@ class SetUp {
     exchange_.attempt([&] {
       std::ranges::transform(shared.kind_of_domain, alone_.begin(),
                              [&](int kind) { return offers[kind].delivers; });
-      keep_to_rails_ = std::ranges::any_of(
-          offers, [](const DomainOffer& other) { return other.offer.cross_nic == 0; });
       own = encode(described());
     });
     return share_by_domain(exchange_, ranks, own, address);
@@ -81,8 +79,7 @@ class SetUp {
     exchange_.attempt([&] {
       job.emplace(std::move(ranks), plans, alone_);
       exchange_.report(plan().findings);
-      const Findings crossings =
-          check_rails(*job, keep_to_rails_ || local_.settings.cross_nic == 0);
+      const Findings crossings = check_rails(*job, job->keeps_rails());
       if (std::ranges::count(plan().findings, "rails-cross", &Finding::id) == 0)
         exchange_.report(crossings);
       exchange_.report(dump_graphs(local_, group_.rank, paths(), plan()));
@@ -100,14 +97,12 @@ class SetUp {
           [&] { findings = limit.empty() ? Findings{} : decode_as<Findings>(limit); });
     }
     exchange_.gather({});  // So that no rank succeeds where another has failed.
-    const RoundTable rounds(job.value());
     RouteTable routes(paths().machine().gpus.size());
     return {group_.rank,
             std::move(local_),
             std::move(own_.value().paths),
             std::move(own_.value().plan).value(),
             std::move(job).value(),
-            rounds,
             std::move(routes),
             std::move(findings)};
   }
@@ -117,12 +112,11 @@ class SetUp {
   [[nodiscard]] const Paths& paths() const { return own_.value().paths; }
 
   [[nodiscard]] DomainPlan described() const {
-    if (!local_.share_of_links)
-      return describe_plan(paths(), plan(), local_.most_channels, hosts_differ_);
+    if (!local_.share_of_links) return describe_plan(paths(), plan(), local_.most_channels);
     const Paths limited = paths().limited_to(*local_.share_of_links);
     Plan shared = plan();
     rate_again(limited, shared);
-    return describe_plan(limited, shared, local_.most_channels, hosts_differ_);
+    return describe_plan(limited, shared, local_.most_channels);
   }
 
   const Group& group_;
@@ -131,7 +125,6 @@ class SetUp {
   std::optional<PlannedKind> own_;
 
   bool hosts_differ_ = false;
-  bool keep_to_rails_ = false;    ///< Some host has NCCL_CROSS_NIC=0.
   std::vector<Bandwidth> alone_;  ///< By domain, what it would deliver among its like.
 };
 

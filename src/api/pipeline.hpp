@@ -14,7 +14,6 @@ struct JobState {
   Paths paths;
   Plan plan;
   JoinedPlan job;
-  RoundTable rounds;
   RouteTable routes;
   Findings limiting_findings;
   std::vector<Rank> parent_ranks = {};  ///< Only after a split by colour.

@@ -47,6 +47,21 @@ class PlanDescriber {
             balanced ? port(channel.gpus.at(1), channel.entry) : std::nullopt};
   }
 
+  [[nodiscard]] std::vector<OwnPort> own_ports(GpuIndex gpu,
+                                               std::span<const NicIndex> preferred) const {
+    std::vector<OwnPort> ports;
+    for (const NicIndex nic : preferred) {
+      if (const std::optional<MemberPort> own = port(gpu, nic)) ports.push_back({*own});
+    }
+    for (const NicIndex nic : paths_.machine().nics.indices()) {
+      const std::optional<MemberPort> own = port(gpu, nic);
+      if (own && std::ranges::count(preferred, nic) == 0)
+        ports.push_back({*own, paths_.nic_to_gpu(nic, gpu).path_class});
+    }
+    std::ranges::stable_sort(ports, {}, &OwnPort::distance);
+    return ports;
+  }
+
  private:
   const Paths& paths_;
   const ByGpu<Gpu>& gpus_;
@@ -55,8 +70,7 @@ class PlanDescriber {
 };
 
 /// The GPU's local NICs that are on the rings' network, or the rings' entry NICs if it has none.
-std::vector<NicIndex> receiving_nics(const Paths& paths, const Plan& plan, GpuIndex gpu,
-                                     bool on_their_rails) {
+std::vector<NicIndex> preferred_nics(const Paths& paths, const Plan& plan, GpuIndex gpu) {
   std::vector<NicIndex> in_rings;
   for (const Channel& ring : plan.rings) {
     if (ring.entry && std::ranges::count(in_rings, *ring.entry) == 0)
@@ -65,9 +79,8 @@ std::vector<NicIndex> receiving_nics(const Paths& paths, const Plan& plan, GpuIn
   const ByNic<Endpoint>& endpoints = paths.graph().endpoints;
   std::vector<NicIndex> own = paths.local_nics(gpu).nics;
   std::erase_if(own, [&](NicIndex nic) {
-    return std::ranges::none_of(in_rings, [&](NicIndex used) {
-      return (on_their_rails ? on_one_rail : can_talk)(endpoints[nic], endpoints[used]);
-    });
+    return std::ranges::none_of(
+        in_rings, [&](NicIndex used) { return can_talk(endpoints[nic], endpoints[used]); });
   });
   return own.empty() ? in_rings : own;
 }
@@ -128,8 +141,7 @@ bool is_plausible(const GraphSummary& figures) {
 
 }  // namespace
 
-DomainPlan describe_plan(const Paths& paths, const Plan& plan, std::size_t most_channels,
-                         bool hosts_differ) {
+DomainPlan describe_plan(const Paths& paths, const Plan& plan, std::size_t most_channels) {
   const PlanDescriber describer(paths);
   DomainPlan out;
   const std::array variants = {&plan.rings, &plan.odd_rings, &plan.closing_rings.front(),
@@ -141,14 +153,12 @@ DomainPlan describe_plan(const Paths& paths, const Plan& plan, std::size_t most_
   for (const Channel& tree : plan.trees)
     out.trees.push_back(describer.tree(tree, plan.balanced_trees));
 
+  out.keeps_rails = paths.settings().cross_nic == 0;
   for (const GpuIndex gpu : describer.by_rank()) {
-    std::vector<MemberPort>& ports = out.own_ports.emplace_back();
+    std::vector<OwnPort>& ports = out.own_ports.emplace_back();
     if (plan.hosts == 1) continue;
-    const std::vector<NicIndex> nics =
-        receiving_nics(paths, plan, gpu, hosts_differ && paths.settings().cross_nic == 0);
-    for (const NicIndex nic : nics) {
-      if (const std::optional<MemberPort> port = describer.port(gpu, nic)) ports.push_back(*port);
-    }
+    const std::vector<NicIndex> nics = preferred_nics(paths, plan, gpu);
+    ports = describer.own_ports(gpu, nics);
     const Bandwidth carried = carried_by(paths, gpu, nics);
     out.network = out.own_ports.size() == 1 ? carried : std::min(out.network, carried);
   }

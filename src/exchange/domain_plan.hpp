@@ -19,6 +19,12 @@ struct MemberPort {
   Endpoint endpoint;
 };
 
+/// A port that a member may use for traffic outside rings and trees.
+struct OwnPort : MemberPort {
+  /// The class of the path to the member, or LOC for the ports that the member prefers.
+  PathClass distance = PathClass::loc;
+};
+
 /// The part of a ring, or the chain of a tree, that lies within the domain.
 struct ChannelSegment {
   std::vector<Member> members;
@@ -32,8 +38,9 @@ struct DomainPlan {
   /// Plan::closing_rings, which may be empty.
   std::array<std::vector<ChannelSegment>, 4> rings;
   std::vector<ChannelSegment> trees;
-  /// For each member, the ports on which it receives traffic outside rings and trees.
-  std::vector<std::vector<MemberPort>> own_ports;
+  /// For each member, every port that it sees, in order of distance.
+  std::vector<std::vector<OwnPort>> own_ports;
+  bool keeps_rails = false;    ///< NCCL_CROSS_NIC is 0.
   std::vector<Member> by_gpu;  ///< The members, with the partitions of each GPU together.
   Member partitions = 1;       ///< Partitions per GPU, or 1 if the GPUs differ.
 
@@ -45,10 +52,8 @@ struct DomainPlan {
   std::uint64_t cpu_kind = 0;  ///< A hash of the architecture and vendor.
 };
 
-/// `most_channels` caps the channels to run. If hosts differ, a member receives only on ports that
-/// the rings show all hosts can reach.
-DomainPlan describe_plan(const Paths& paths, const Plan& plan, std::size_t most_channels,
-                         bool hosts_differ);
+/// `most_channels` caps the channels to run.
+DomainPlan describe_plan(const Paths& paths, const Plan& plan, std::size_t most_channels);
 
 /// Whether every segment visits each of the `members` exactly once, and the figures are in range.
 bool is_valid(const DomainPlan& plan, std::size_t members);

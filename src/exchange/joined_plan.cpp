@@ -90,6 +90,7 @@ void JoinedPlan::summarise() {
     summary_.p2p_channels = std::min(summary_.p2p_channels, plan.p2p.all);
     summary_.p2p_channels_per_peer = std::min(summary_.p2p_channels_per_peer, plan.p2p.per_peer);
     summary_.network = std::min(summary_.network, plan.network);
+    keeps_rails_ = keeps_rails_ || plan.keeps_rails;
     summary_.mixed_cpus = summary_.mixed_cpus || plan.cpu_kind != first.cpu_kind;
   }
 }

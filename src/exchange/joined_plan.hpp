@@ -25,6 +25,8 @@ class JoinedPlan {
   /// By channel, the rings that a domain runs at its position in the job.
   [[nodiscard]] const std::vector<ChannelSegment>& rings_of(int domain) const;
   [[nodiscard]] Member member_of(Rank rank) const;
+  /// Whether any domain has NCCL_CROSS_NIC=0.
+  [[nodiscard]] bool keeps_rails() const { return keeps_rails_; }
 
   [[nodiscard]] const JobSummary& summary() const { return summary_; }
   [[nodiscard]] const GraphSummary& ring_figures() const { return ring_figures_; }
@@ -47,6 +49,7 @@ class JoinedPlan {
   GraphSummary ring_figures_;
   GraphSummary tree_figures_;
   Predictor predictor_;
+  bool keeps_rails_ = false;
 };
 
 }  // namespace xtopo

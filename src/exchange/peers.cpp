@@ -20,7 +20,8 @@ std::optional<GpuIndex> relay_for_send(const Paths& paths, GpuIndex gpu, NicInde
 }
 
 /// The equally good NICs by which `gpu` sends to a port of another host.
-std::vector<NicIndex> sending_nics(const Paths& paths, GpuIndex gpu, const Endpoint& target) {
+std::vector<NicIndex> sending_nics(const Paths& paths, GpuIndex gpu, const Endpoint& target,
+                                   bool keeps_rails) {
   const Machine& machine = paths.machine();
   const auto is_on_rail = [&](NicIndex nic) {
     return on_one_rail(paths.graph().endpoints[nic], target);
@@ -47,20 +48,18 @@ std::vector<NicIndex> sending_nics(const Paths& paths, GpuIndex gpu, const Endpo
   const std::vector<NicIndex> own = paths.local_nics(gpu).nics;
   const std::vector<NicIndex> all = machine.nics.indices().to_vector();
   otherwise(own, is_on_rail);
-  if (paths.settings().cross_nic == 0) {
-    otherwise(all, is_on_rail);
-  } else {
-    otherwise(all, is_relayed_to_rail);
-    otherwise(own, is_on_network);
-    otherwise(all, is_on_network);
-  }
+  if (keeps_rails) otherwise(all, is_on_rail);
+  otherwise(all, is_relayed_to_rail);
+  otherwise(own, is_on_network);
+  otherwise(all, is_on_network);
   return found;
 }
 
-std::vector<Route> routes_to_port(const Paths& paths, GpuIndex gpu, const Endpoint& target) {
+std::vector<Route> routes_to_port(const Paths& paths, GpuIndex gpu, const Endpoint& target,
+                                  bool keeps_rails) {
   const Machine& machine = paths.machine();
   std::vector<Route> routes;
-  for (const NicIndex nic : sending_nics(paths, gpu, target)) {
+  for (const NicIndex nic : sending_nics(paths, gpu, target, keeps_rails)) {
     Route& route = routes.emplace_back(
         Route{Route::Transport::net, dev_for(machine.nics[nic], machine.gpus[gpu].rank)});
     if (const std::optional<GpuIndex> relay = relay_for_send(paths, gpu, nic)) {
@@ -77,46 +76,92 @@ Route route_to_peer(const Paths& paths, GpuIndex from, GpuIndex to) {
   return {.transport = Route::Transport::p2p, .relay = relay_on(paths, paths.gpu_to_gpu(from, to))};
 }
 
-}  // namespace
-
-RoundTable::RoundTable(const JoinedPlan& job) {
-  const DomainPlan& first = job.plans().front();
-  if (!std::ranges::all_of(job.plans(), [&](const DomainPlan& plan) {
-        return plan.by_gpu.size() == first.by_gpu.size();
-      }))
-    return;
-  if (std::ranges::all_of(
-          job.plans(), [&](const DomainPlan& plan) { return plan.partitions == first.partitions; }))
-    partitions_ = first.partitions;
-  gpus_ = static_cast<int>(first.by_gpu.size()) / partitions_;
+/// Of the nearest `ports` that a sender with the ports `senders` can reach, the channel's. Null if
+/// the sender can reach none.
+const OwnPort* receiving_port(std::span<const OwnPort> senders, std::span<const OwnPort> ports,
+                              bool keeps_rails, std::size_t channel) {
+  const auto is_reachable = [&](const OwnPort& port) {
+    return std::ranges::any_of(senders, [&](const OwnPort& sender) {
+      return (keeps_rails ? on_one_rail : can_talk)(sender.endpoint, port.endpoint);
+    });
+  };
+  auto port = std::ranges::find_if(ports, is_reachable);
+  if (port == ports.end()) return nullptr;
+  const auto end = std::find_if(
+      port, ports.end(), [&](const OwnPort& other) { return other.distance != port->distance; });
+  for (channel %= std::count_if(port, end, is_reachable); channel > 0; --channel)
+    port = std::find_if(port + 1, end, is_reachable);
+  return &*port;
 }
+
+/// The ranks whose NICs carry a send between two domains, and the receiving rank's port.
+struct NicUsers {
+  Rank sender;
+  Rank receiver;
+  const OwnPort* port;
+};
+
+/// It reads only the plans, so both domains find the same ranks and port. The two ranks use their
+/// own NICs if they can. Otherwise the sender takes a relay, and failing that the receiver does
+/// too.
+std::optional<NicUsers> find_nic_users(const JoinedPlan& job, Rank from, Rank to, bool keeps_rails,
+                                       std::size_t channel) {
+  const auto members_with = [&](Rank rank) {
+    return job.ranks().members(job.ranks().domain_of(rank));
+  };
+  const auto ports_of = [&](Rank rank) -> std::span<const OwnPort> {
+    return job.plan_of(job.ranks().domain_of(rank)).own_ports[job.member_of(rank)];
+  };
+  // The search for a relay starts at a different member for each channel, to spread the load.
+  const auto candidate = [&](Rank rank, std::size_t attempt) {
+    if (attempt == 0) return rank;
+    const std::span<const Rank> members = members_with(rank);
+    return members[(job.member_of(rank) + channel + attempt) % members.size()];
+  };
+  for (std::size_t i = 0; i <= members_with(to).size(); ++i) {
+    const Rank receiver = candidate(to, i);
+    for (std::size_t j = 0; j <= members_with(from).size(); ++j) {
+      const Rank sender = candidate(from, j);
+      if (const OwnPort* port =
+              receiving_port(ports_of(sender), ports_of(receiver), keeps_rails, channel))
+        return NicUsers{sender, receiver, port};
+    }
+  }
+  return {};
+}
+
+}  // namespace
 
 // A round shifts the host, the GPU and the partition, each by its own step. The GPU also shifts by
 // the sender's partition, so that the partitions of one GPU use different links.
-Round RoundTable::round(const JoinedPlan& job, Rank rank, int round) const {
+Round round_of(const JoinedPlan& job, Rank rank, int round) {
   const RankTable& ranks = job.ranks();
   const int domain = ranks.domain_of(rank);
   if (round < 0 || round >= ranks.ranks())
     throw std::out_of_range(cat("the job has ", count_of(ranks.ranks(), "round")));
-  if (gpus_ == 0)
-    return {Rank{wrapped(std::int64_t{number(rank)} + round, ranks.ranks())},
-            Rank{wrapped(number(rank) - round, ranks.ranks())}};
-
+  const DomainPlan& own = job.plan_of(domain);
+  int partitions = own.partitions;
+  for (const DomainPlan& plan : job.plans()) {
+    if (plan.partitions != own.partitions) partitions = 1;
+    if (plan.by_gpu.size() != own.by_gpu.size())
+      return {Rank{wrapped(std::int64_t{number(rank)} + round, ranks.ranks())},
+              Rank{wrapped(number(rank) - round, ranks.ranks())}};
+  }
+  const int gpus = static_cast<int>(own.by_gpu.size()) / partitions;
   const auto rank_at = [&](int position, int gpu, int partition) {
     const int other = job.order().order()[wrapped(position, ranks.domains())];
-    return ranks.members(other)[job.plan_of(other).by_gpu[wrapped(gpu, gpus_) * partitions_ +
-                                                          wrapped(partition, partitions_)]];
+    return ranks.members(other)[job.plan_of(other).by_gpu[wrapped(gpu, gpus) * partitions +
+                                                          wrapped(partition, partitions)]];
   };
-  const std::vector<Member>& by_gpu = job.plan_of(domain).by_gpu;
   const auto index =
-      static_cast<int>(std::ranges::find(by_gpu, job.member_of(rank)) - by_gpu.begin());
+      static_cast<int>(std::ranges::find(own.by_gpu, job.member_of(rank)) - own.by_gpu.begin());
   const int position = job.order().position(domain);
-  const int gpu = index / partitions_;
-  const int partition = index % partitions_;
-  const int host_step = round / (gpus_ * partitions_);
-  const int gpu_step = round % gpus_;
-  const int partition_step = round / gpus_ % partitions_;
-  const int senders_partition = wrapped(partition - partition_step, partitions_);
+  const int gpu = index / partitions;
+  const int partition = index % partitions;
+  const int host_step = round / (gpus * partitions);
+  const int gpu_step = round % gpus;
+  const int partition_step = round / gpus % partitions;
+  const int senders_partition = wrapped(partition - partition_step, partitions);
   return {rank_at(position + host_step, gpu + gpu_step + partition, partition + partition_step),
           rank_at(position - host_step, gpu - gpu_step - senders_partition, senders_partition)};
 }
@@ -137,11 +182,11 @@ const RouteTable::Sender& RouteTable::sender(const JoinedPlan& job, const Paths&
     for (const Rank member : job.ranks().members(job.ranks().domain_of(from)))
       own.to_members.push_back(route_to_peer(paths, gpu, paths.gpu_of(member).value()));
     for (const DomainPlan& plan : job.plans()) {
-      for (const std::vector<MemberPort>& ports : plan.own_ports) {
-        for (const MemberPort& port : ports) {
-          if (std::ranges::none_of(own.to_ports,
-                                   [&](const auto& entry) { return entry.first == port.endpoint; }))
-            own.to_ports.emplace_back(port.endpoint, routes_to_port(paths, gpu, port.endpoint));
+      for (const std::vector<OwnPort>& ports : plan.own_ports) {
+        for (const OwnPort& port : ports) {
+          if (std::ranges::count(own.to_ports, port.endpoint, &RoutesToPort::first) == 0)
+            own.to_ports.emplace_back(port.endpoint,
+                                      routes_to_port(paths, gpu, port.endpoint, job.keeps_rails()));
         }
       }
     }
@@ -160,19 +205,29 @@ Route RouteTable::route(const JoinedPlan& job, const Paths& paths, Rank from, Ra
     throw NotLocal(both(), "neither is in this rank's host or pod");
   if (sends_here && domain == local) return sender(job, paths, from).to_members[job.member_of(to)];
 
-  const std::vector<MemberPort>& ports = job.plan_of(domain).own_ports[job.member_of(to)];
-  if (ports.empty()) throw Error(both(), "the receiver has no NIC on the job's network");
-  const MemberPort& target = ports[channel % ports.size()];
+  // Two domains that are not neighbours in any ring may have no rail in common.
+  std::optional<NicUsers> users = find_nic_users(job, from, to, job.keeps_rails(), channel);
+  if (!users) users = find_nic_users(job, from, to, false, channel);
+  if (!users) throw Error(both(), "their hosts have no network in common");
   Route route{Route::Transport::net};
   if (sends_here) {
-    const auto& to_ports = sender(job, paths, from).to_ports;
-    const std::vector<Route>& routes = std::ranges::find_if(to_ports, [&](const auto& entry) {
-                                         return entry.first == target.endpoint;
-                                       })->second;
-    if (routes.empty()) throw Error(both(), "the sender has no NIC that may reach the receiver's");
+    const auto& to_ports = sender(job, paths, users->sender).to_ports;
+    const std::vector<Route>& routes =
+        std::ranges::find(to_ports, users->port->endpoint, &RoutesToPort::first)->second;
+    if (routes.empty()) throw_bad_record(users->sender, "plan");
     route = routes[channel % routes.size()];
+    if (users->sender != from) {
+      if (!route.relay)
+        std::tie(route.relay, route.relay_nic) = std::pair(users->sender, route.send_nic);
+      route.send_nic.reset();
+    }
   }
-  route.receive_nic = target.dev;
+  if (users->receiver == to) {
+    route.receive_nic = users->port->dev;
+  } else {
+    route.receive_relay = users->receiver;
+    route.receive_relay_nic = users->port->dev;
+  }
   return route;
 }
 

@@ -6,18 +6,8 @@
 
 namespace xtopo {
 
-class RoundTable {
- public:
-  explicit RoundTable(const JoinedPlan& job);
-
-  /// Throws std::out_of_range if there is no such rank or round.
-  [[nodiscard]] Round round(const JoinedPlan& job, Rank rank, int round) const;
-
- private:
-  /// Physical GPUs in each host or pod, or 0 if those differ in their number of ranks.
-  int gpus_ = 0;
-  int partitions_ = 1;
-};
+/// Throws std::out_of_range if there is no such rank or round.
+Round round_of(const JoinedPlan& job, Rank rank, int round);
 
 /// The rank in the middle of a two-hop XGMI path. Empty for any other path.
 std::optional<Rank> relay_on(const Paths& paths, const Path& path);
@@ -28,17 +18,17 @@ class RouteTable {
  public:
   explicit RouteTable(std::size_t members) : senders_(members) {}
 
-  /// `paths` describes the domain. Throws NotLocal if neither rank is in it, and Error if there is
-  /// no route between the ranks.
+  /// `paths` describes the domain. Throws NotLocal if neither rank is in it.
   [[nodiscard]] Route route(const JoinedPlan& job, const Paths& paths, Rank from, Rank to,
                             std::size_t channel) const;
 
  private:
+  using RoutesToPort = std::pair<Endpoint, std::vector<Route>>;
   struct Sender {
     std::once_flag is_filled;
     std::vector<Route> to_members;
     /// For each port at which some rank receives, the routes that channels take in turn.
-    std::vector<std::pair<Endpoint, std::vector<Route>>> to_ports;
+    std::vector<RoutesToPort> to_ports;
   };
 
   const Sender& sender(const JoinedPlan& job, const Paths& paths, Rank from) const;

@@ -158,6 +158,7 @@ class Walk {
   void visit(HostOffer::Port& port) { (*this)(port.endpoint, port.capacity); }
   void visit(RailPattern& rails) { (*this)(rails.first, rails.second, rails.last); }
   void visit(MemberPort& port) { (*this)(port.dev, port.endpoint); }
+  void visit(OwnPort& port) { (*this)(port.dev, port.endpoint, port.distance); }
   void visit(ChannelSegment& way) { (*this)(way.members, way.entry, way.exit); }
   void visit(WireRatings& wires) { (*this)(wires.xgmi, wires.inner, wires.pcie, wires.nic); }
 
@@ -181,7 +182,7 @@ class Walk {
   void visit(DomainPlan& plan) {
     (*this)(plan.rings, plan.trees, plan.own_ports, plan.by_gpu, plan.partitions, plan.ring_figures,
             plan.tree_figures, plan.ratings, plan.network, plan.p2p.all, plan.p2p.per_peer,
-            plan.cpu_kind);
+            plan.cpu_kind, plan.keeps_rails);
   }
 
   void visit(PciLocation& location) { (*this)(location.host, location.address); }
@@ -215,11 +216,9 @@ Message decode_as(std::span<const std::byte> bytes) {
 
 template std::vector<std::byte> encode(RankDescription);
 template std::vector<std::byte> encode(DomainOffer);
-
 template std::vector<std::byte> encode(DomainPlan);
 template std::vector<std::byte> encode(Findings);
 template DomainOffer decode_as(std::span<const std::byte>);
-
 template DomainPlan decode_as(std::span<const std::byte>);
 template Findings decode_as(std::span<const std::byte>);
 

@@ -13,7 +13,7 @@
 namespace xtopo {
 
 /// Raise this whenever the bytes of any gather change their meaning.
-inline constexpr int kWireFormat = 6;
+inline constexpr int kWireFormat = 7;
 
 struct RankDescription {
   Machine machine;  ///< From describe(), with the GPU's rank in the job.
@@ -28,7 +28,7 @@ struct DomainOffer {
   Bandwidth delivers;           ///< Below the offer if sibling jobs share the domain's links.
 };
 
-/// `Message` is a RankDescription, DomainOffer,  DomainPlan or Findings.
+/// `Message` is a RankDescription, DomainOffer, DomainPlan or Findings.
 template <typename Message>
 std::vector<std::byte> encode(Message message);
 /// Throws Error unless the bytes are one whole message.
