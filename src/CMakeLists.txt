@@ -42,8 +42,8 @@ foreach(library xtopo xtopo_static)
   endif()
   target_link_libraries(${library} PRIVATE ${dependencies})
 endforeach()
-# Before 1.0, a minor release may change the C++ interface.
-set_target_properties(xtopo PROPERTIES VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_options(xtopo PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+# The soname changes only if the C interface breaks, and scripts/abi checks that it does not.
+configure_file(exports.map.in exports.map @ONLY)
+set_target_properties(xtopo PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                      LINK_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+target_link_options(xtopo PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map")

@@ -2,8 +2,9 @@
  *
  * Structs may grow at the end. Each starts with its size, and 0 is the default of every other
  * member, so make one like this:  xtopo_seat seat = {.size = sizeof seat};
- * Source that does so keeps compiling with later headers. Before 1.0 the soname changes with each
- * minor release, so a program must then be built again.
+ * A program that does so runs with later releases, and need not be built again. xtopo reads and
+ * writes only `size` bytes. A member that one side lacks counts as 0, and it is an error to set a
+ * member that the library lacks. The structs of an array all have one size.
  *
  * An xtopo_comm never changes, so any number of threads may ask it questions. Bandwidths are GB/s
  * per direction, in RCCL's model: they are not measured. */
@@ -37,6 +38,11 @@ const char* xtopo_version(void);
 
 /* Stands for no rank, NIC or number. */
 #define XTOPO_NONE (-1)
+
+/* Whether the struct that xtopo passed to a callback has this member. The library sets the size of
+ * that struct, and may be older than this header. Members from release 0.4 are always there. */
+#define XTOPO_HAS(pointer, member) \
+  ((size_t)((const char*)&(pointer)->member - (const char*)(pointer)) < (pointer)->size)
 
 /* ---- Setting up ---- */
 

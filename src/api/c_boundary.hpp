@@ -37,28 +37,29 @@ inline void copy_text(std::span<char> into, std::string_view text) {
   into[text.copy(into.data(), into.size() - 1)] = '\0';
 }
 
-/// The size that the caller gives its struct, which is more than ours if its header is newer.
+/// The size of the caller's struct. It differs from ours if the caller's header is of another
+/// release. No sizeof ends within a pointer, so a size that does is a mistake.
 template <typename T>
 std::size_t size_of(const T* given, std::string_view name) {
-  if (given == nullptr) throw std::invalid_argument(cat(name, " is NULL"));
   std::size_t size = 0;
-  std::memcpy(&size, given, sizeof size);
-  if (size < sizeof(T))
+  std::memcpy(&size, &required(given, name), sizeof size);
+  if (size == 0 || size % alignof(std::size_t) != 0)
     throw std::invalid_argument(cat("set the size of ", name, " to its sizeof"));
   return size;
 }
 
-/// Copies a caller's struct. Members that this release does not know must be 0.
+/// Copies a caller's struct. Members that the caller lacks become 0, and those that this release
+/// lacks must be 0.
 template <typename T>
 T take(const T* given, std::string_view name) {
   const std::span bytes(reinterpret_cast<const std::byte*>(given), size_of(given, name));
-
-  if (std::ranges::any_of(bytes.subspan(sizeof(T)),
+  const std::size_t common = std::min(bytes.size(), sizeof(T));
+  if (std::ranges::any_of(bytes.subspan(common),
                           [](std::byte byte) { return byte != std::byte{0}; }))
     throw std::invalid_argument(
         cat(name, " sets a member that xtopo " XTOPO_VERSION " does not have"));
   T value{};
-  std::memcpy(&value, given, sizeof value);
+  std::memcpy(&value, given, common);
   return value;
 }
 
@@ -67,7 +68,7 @@ template <typename T>
 void give(T* into, T value) {
   value.size = size_of(into, "the result");
   std::memset(into, 0, value.size);
-  std::memcpy(into, &value, sizeof value);
+  std::memcpy(into, &value, std::min(value.size, sizeof value));
 }
 
 xtopo_result ask(const xtopo_comm* comm, const auto& question) {
@@ -89,14 +90,19 @@ int or_none(std::optional<T> value) {
   return value ? static_cast<int>(*value) : XTOPO_NONE;
 }
 
-/// The caller's structs may be larger than ours, so the first gives the stride.
+/// Copies a caller's array, whose stride is the size of its first struct.
 template <typename T>
 std::vector<T> take_all(const T* given, int count, std::string_view name) {
   if (count < 0) throw std::invalid_argument(cat("the count for ", name, " is negative"));
   std::vector<T> all;
-  const auto* bytes = reinterpret_cast<const std::byte*>(given);
-  for (int i = 0; i < count; ++i, bytes += given->size)
-    all.push_back(take(reinterpret_cast<const T*>(bytes), name));
+  for (int i = 0; i < count; ++i) {
+    const std::size_t stride = size_of(given, name);
+    const auto* next =
+        reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(given) + i * stride);
+    if (size_of(next, name) != stride)
+      throw std::invalid_argument(cat(name, " differs in size from the first of its array"));
+    all.push_back(take(next, name));
+  }
   return all;
 }
 

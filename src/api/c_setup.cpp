@@ -55,15 +55,21 @@ Group group_from(const xtopo_group* pointer) {
   return group;
 }
 
-/// The other ranks must be told of a bad argument too, or they would wait for this one.
-void check_together(const Group& group, xtopo_comm** comm, const auto& check) {
-  try {
-    required(comm, "comm");
-    check();
-  } catch (const std::exception& error) {
-    Communicator::withdraw(group, error.what());
-    throw;
-  }
+/// Runs `check` on the arguments, and then stores the job that `set_up` gives, if it gives one.
+xtopo_result set_up_comm(const xtopo_group* given, xtopo_comm** comm, const auto& check,
+                         const auto& set_up) {
+  if (comm != nullptr) *comm = nullptr;
+  return guarded([&] {
+    const Group group = group_from(given);
+    try {
+      required(comm, "comm");
+      check();
+    } catch (const std::exception& error) {
+      Communicator::withdraw(group, error.what());  // Or the other ranks would wait for this one.
+      throw;
+    }
+    if (std::optional<Communicator> job = set_up(group)) *comm = new xtopo_comm{std::move(*job)};
+  });
 }
 
 }  // namespace
@@ -96,37 +102,28 @@ SurveyOptions options_from(const xtopo_options* pointer) {
 
 }  // namespace xtopo::c
 
+using namespace xtopo;
 using namespace xtopo::c;
 
 xtopo_result xtopo_create(const xtopo_group* group, int device, const xtopo_options* options,
                           xtopo_comm** comm) {
-  if (comm != nullptr) *comm = nullptr;
-  return guarded([&] {
-    const xtopo::Group job = group_from(group);
-    xtopo::SurveyOptions wanted;
-    check_together(job, comm, [&] { wanted = options_from(options); });
-    *comm = new xtopo_comm{xtopo::Communicator(job, device, wanted)};
-  });
+  SurveyOptions wanted;
+  return set_up_comm(
+      group, comm, [&] { wanted = options_from(options); },
+      [&](const Group& job) { return Communicator(job, device, wanted); });
 }
 
 xtopo_result xtopo_split(const xtopo_comm* parent, const xtopo_group* group, xtopo_comm** comm) {
-  if (comm != nullptr) *comm = nullptr;
-  return guarded([&] {
-    const xtopo::Group job = group_from(group);
-    check_together(job, comm, [&] { required(parent, "parent"); });
-    *comm = new xtopo_comm{parent->split(job)};
-  });
+  return set_up_comm(
+      group, comm, [&] { required(parent, "parent"); },
+      [&](const Group& job) { return parent->split(job); });
 }
 
 xtopo_result xtopo_split_by_colour(const xtopo_comm* parent, const xtopo_group* group, int colour,
                                    int key, xtopo_comm** comm) {
-  if (comm != nullptr) *comm = nullptr;
-  return guarded([&] {
-    const xtopo::Group job = group_from(group);
-    check_together(job, comm, [&] { required(parent, "parent"); });
-    if (std::optional<xtopo::Communicator> child = parent->split(job, colour, key))
-      *comm = new xtopo_comm{std::move(*child)};
-  });
+  return set_up_comm(
+      group, comm, [&] { required(parent, "parent"); },
+      [&](const Group& job) { return parent->split(job, colour, key); });
 }
 
 void xtopo_destroy(xtopo_comm* comm) { delete comm; }

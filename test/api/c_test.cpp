@@ -1,6 +1,7 @@
 #include <sched.h>
 
 #include <array>
+#include <cstring>
 
 #include "support/command.hpp"
 #include "support/sim_job.hpp"
@@ -240,6 +241,100 @@ TEST_F(Command, TheCInterfaceTakesAPluginsNicsInStructsOfALaterRelease) {
 
   nics[1].added = 1;
   EXPECT_THAT(create(here("root"), 1, adjust)[0].error, HasSubstr("sets a member that xtopo"));
+}
+
+/// The first `size` bytes of each struct, with nothing after the last, as an earlier release has
+/// them.
+template <typename T>
+std::vector<std::size_t> cut_to(std::size_t size, std::initializer_list<T> structs) {
+  std::vector<std::size_t> words(structs.size() * size / sizeof size);
+  std::size_t* next = words.data();
+  for (const T& whole : structs) {
+    std::memcpy(next, &whole, size);
+    *next = size;
+    next += size / sizeof size;
+  }
+  return words;
+}
+
+TEST(C, FillsAsMuchOfAResultAsItsSizeSays) {
+  const std::vector<Attempt> all = create(kSamples + "mi300x-spx.xml", 2);
+  constexpr std::size_t kWord = sizeof(std::size_t);
+  constexpr std::size_t kUntouched = 0x5a5a5a5a;
+  using Words = std::array<std::size_t, sizeof(xtopo_summary) / kWord + 3>;
+  const auto summary_of_size = [&](std::size_t size, xtopo_result expected) {
+    Words words;
+    words.fill(kUntouched);
+    words[0] = size;
+    EXPECT_EQ(xtopo_get_summary(all[0].comm.get(), reinterpret_cast<xtopo_summary*>(words.data())),
+              expected);
+    return words;
+  };
+  const auto whole = get<xtopo_summary>(all[0], xtopo_get_summary);
+  for (std::size_t count = 1; count < Words().size(); ++count) {
+    Words expected{};
+    std::memcpy(expected.data(), &whole, sizeof whole);
+    expected[0] = count * kWord;
+    std::fill(expected.begin() + count, expected.end(), kUntouched);
+    Words found = summary_of_size(count * kWord, XTOPO_OK);
+    // The struct's last word ends in padding, whose bytes are unspecified.
+    constexpr std::size_t kLast = sizeof whole / kWord - 1;
+    if (count > kLast) found[kLast] = expected[kLast];
+    EXPECT_EQ(found, expected);
+  }
+  EXPECT_EQ(summary_of_size(kWord + 4, XTOPO_INVALID_ARGUMENT)[1], kUntouched);
+}
+
+TEST(C, TakesStructsAndArraysOfAnEarlierRelease) {
+  const std::string input = kSamples + "mi300x-spx.xml";
+  auto nic = sized<xtopo_plugin_nic>();
+  nic.name = "first";
+  nic.pci = "0000:15:00.0";
+  nic.max_connections = 5;
+  xtopo_plugin_nic second = nic;
+  second.name = "second";
+  std::vector<std::size_t> nics = cut_to(offsetof(xtopo_plugin_nic, latency_us), {nic, second});
+  auto options = sized<xtopo_options>();
+  options.nics = reinterpret_cast<const xtopo_plugin_nic*>(nics.data());
+  options.nic_count = 2;
+  options.input = input.c_str();
+  Attempt attempt;
+  const auto old_group = cut_to(offsetof(xtopo_group, report), {c_group(attempt)});
+  const auto old_options = cut_to(offsetof(xtopo_options, network_address), {options});
+  const auto set_up = [&] {
+    xtopo_comm* comm = nullptr;
+    const xtopo_result result =
+        xtopo_create(reinterpret_cast<const xtopo_group*>(old_group.data()), 0,
+                     reinterpret_cast<const xtopo_options*>(old_options.data()), &comm);
+    attempt.comm.reset(comm);
+    return result;
+  };
+  ASSERT_EQ(set_up(), XTOPO_OK) << xtopo_last_error();
+  const auto found = get<xtopo_nic>(attempt, xtopo_get_nic, 0, 1);
+  EXPECT_STREQ(found.name, "second");
+  EXPECT_EQ(found.max_connections, 0);
+
+  nics[nics.size() / 2] = sizeof nic;
+  EXPECT_EQ(set_up(), XTOPO_INVALID_ARGUMENT);
+  EXPECT_STREQ(xtopo_last_error(), "a NIC differs in size from the first of its array");
+}
+
+TEST(C, TellsACallbackWhichMembersItsStructHas) {
+  struct Later {
+    std::size_t size;
+    xtopo_severity severity;
+    const char *id, *where, *message, *fix, *added;
+  };
+  const auto check = [](void* calls, const xtopo_diagnostic* diagnostic) {
+    Later later{};
+    std::memcpy(&later, diagnostic, diagnostic->size);
+    EXPECT_TRUE(XTOPO_HAS(&later, fix));
+    EXPECT_FALSE(XTOPO_HAS(&later, added));
+    ++*static_cast<int*>(calls);
+  };
+  int calls = 0;
+  xtopo_diagnose(create(kSamples + "mi300x-link-down.xml", 8)[0].comm.get(), check, &calls);
+  EXPECT_GT(calls, 0);
 }
 
 TEST(C, AnswersWhatATunerAndAnAllToAllAsk) {
