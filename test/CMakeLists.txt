@@ -57,6 +57,7 @@ endforeach()
 add_executable(xtopo_thread_tests api/threads.cpp)
 target_link_libraries(xtopo_thread_tests PRIVATE xtopo_sim GTest::gtest_main)
 target_compile_definitions(xtopo_thread_tests PRIVATE XTOPO_SOURCE="${PROJECT_SOURCE_DIR}")
+target_compile_options(xtopo_thread_tests PRIVATE -O0)
 add_test(NAME Threads COMMAND xtopo_thread_tests)
 
 # packaging/run builds this from outside. It is named here so that the linter has its flags.
