@@ -21,7 +21,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(XTOPO_AMDGPU REQUIRED libdrm_amdgpu)
 add_library(fake_kfd MODULE runtime/fake_kfd.cpp)
 # The kernel's header includes <drm/drm.h>, which Debian has only as libdrm's <drm.h>.
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/include/drm/drm.h "#include <libdrm/drm.h>\n")
+file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
 target_include_directories(fake_kfd SYSTEM PRIVATE ${XTOPO_AMDGPU_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(fake_kfd PRIVATE ${CMAKE_DL_LIBS})
 add_executable(list_devices runtime/list_devices.cpp)

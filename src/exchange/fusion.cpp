@@ -193,6 +193,17 @@ class Fusion {
 
 }  // namespace
 
+Machine describe(Machine machine, GpuIndex gpu) {
+  require_one_host(machine);
+  expand_links(machine);
+  Gpu own = machine.gpus[gpu];
+  own.driver.fabric = fabric_of(machine, own);
+  machine.gpus = {std::move(own)};
+  machine.nics.erase_if([](const Nic& nic) { return !usable(nic); });
+  machine.findings.clear();
+  return machine;
+}
+
 Machine fuse(std::vector<Machine> descriptions) {
   std::ranges::sort(descriptions, {}, rank_of);
   return Fusion().fuse(descriptions);

@@ -252,7 +252,7 @@ std::vector<std::size_t> cut_to(std::size_t size, std::initializer_list<T> struc
   for (const T& whole : structs) {
     std::memcpy(next, &whole, size);
     *next = size;
-    next += size / sizeof size;
+    next += words.size() / structs.size();
   }
   return words;
 }
