@@ -64,12 +64,12 @@ std::optional<JobState> set_up_siblings(const JobState& parent, const Group& gro
     local = inherited_from(parent);
     if (child) local.share_of_links = share_of_links(parent.paths, child->paths, demand, total);
   });
-  const bool is_shared = any_says(exchange, ranks, local.share_of_links.has_value());
-  set_up_children(
-      exchange, is_shared ? ranks : std::span<const Rank>(), [&](const Group& own_group) {
-        child =
-            set_up(own_group, [&] { return local; });  // The findings have been reported already.
-      });
+  std::span<const Rank> rated_again;
+  if (any_says(exchange, ranks, local.share_of_links.has_value())) rated_again = ranks;
+  // This group has no `report`, because the findings are the same again.
+  set_up_children(exchange, rated_again, [&](const Group& own_group) {
+    child = set_up(own_group, [&] { return local; });
+  });
   if (child) child->parent_ranks = ranks;
   return child;
 }
