@@ -106,10 +106,6 @@ std::string name_of(const Machine& machine, const Gpu& gpu) {
              host_suffix(machine, below(machine, gpu.pci)));
 }
 
-std::string physical_name_of(const Machine& machine, const Gpu& gpu) {
-  return cat("GPU ", address_of(machine, gpu), host_suffix(machine, below(machine, gpu.pci)));
-}
-
 std::string port_name(const Machine& machine, const Nic& nic) {
   const bool is_later_port =
       nic.name && nic.port > 1 && std::ranges::any_of(machine.nics, [&](const Nic& other) {

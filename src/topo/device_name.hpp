@@ -59,13 +59,11 @@ std::vector<GpuIndex> parse_gpu_list(const Machine& machine, std::string_view li
 
 /// "GPU 0000:0c:00.0", with " partition 3" if it is one.
 std::string name_of(const Machine& machine, const Gpu& gpu);
-/// "GPU 0000:0c:00.0", even for a partition.
-std::string physical_name_of(const Machine& machine, const Gpu& gpu);
 /// "mlx5_0", or "mlx4_0:2" if an earlier port has the same name. Empty if it has none.
 std::string port_name(const Machine& machine, const Nic& nic);
 /// "NIC mlx5_0".
 std::string name_of(const Machine& machine, const Nic& nic);
-/// " of host 1" in a pod, and otherwise nothing. The three functions above end with it.
+/// " of host 1" in a pod, and otherwise nothing. Both overloads of name_of() end with it.
 std::string host_suffix(const Machine& machine, Place place);
 
 }  // namespace xtopo

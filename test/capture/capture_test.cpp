@@ -3,6 +3,7 @@
 #include "capture/archive.hpp"
 #include "discover/pci_config.hpp"
 #include "support/command.hpp"
+#include "support/in_memory.hpp"
 
 namespace xtopo {
 namespace {

@@ -6,6 +6,7 @@
 #include "capture/capture.hpp"
 #include "fuzz/exercise.hpp"
 #include "fuzz/mutate.hpp"
+#include "support/in_memory.hpp"
 #include "support/sim_host.hpp"
 
 using namespace xtopo;

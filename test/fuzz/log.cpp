@@ -4,6 +4,7 @@
 #include "input/pasted_xml.hpp"
 #include "logs/log_reader.hpp"
 #include "logs/log_report.hpp"
+#include "support/in_memory.hpp"
 
 using namespace xtopo;
 

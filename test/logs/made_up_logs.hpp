@@ -3,6 +3,7 @@
 
 #include "logs/log_reader.hpp"
 #include "logs/log_review.hpp"
+#include "support/in_memory.hpp"
 #include "support/testing.hpp"
 
 namespace xtopo {

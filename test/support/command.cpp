@@ -8,6 +8,7 @@
 
 #include "base/files.hpp"
 #include "capture/archive.hpp"
+#include "support/in_memory.hpp"
 
 namespace xtopo {
 

@@ -38,9 +38,6 @@ class TreeCollector {
   std::size_t room_ = kMaxUnpackedBytes;
 };
 
-/// The tree in an archive. Empty if `bytes` is no archive, or has none; throws Error on damage.
-std::optional<MemorySource> read_archive(std::string_view bytes, const std::string& name);
-
 /// A gzipped tar archive with no owners or dates. Failed reads are stored as empty files.
 std::string write_archive(const MemorySource& tree);
 

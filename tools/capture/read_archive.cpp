@@ -142,11 +142,4 @@ std::optional<MemorySource> TreeCollector::tree() && {
   return below_folder(std::move(files_), outermost.front());
 }
 
-std::optional<MemorySource> read_archive(std::string_view bytes, const std::string& name) {
-  ArchiveReader archive = ArchiveReader::of_bytes(bytes, name);
-  TreeCollector collector(name);
-  while (archive.next()) collector.take(archive);
-  return std::move(collector).tree();
-}
-
 }  // namespace xtopo

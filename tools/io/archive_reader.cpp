@@ -42,26 +42,14 @@ ArchiveReader::ArchiveReader(std::string name)
   archive_read_support_format_raw(archive_.get());
 }
 
-void ArchiveReader::accept_archives() {
-  archive_read_support_format_tar(archive_.get());
-  archive_read_support_format_zip(archive_.get());
-}
-
 ArchiveReader ArchiveReader::of_file(const std::string& path, std::string name) {
   ArchiveReader reader(std::move(name));
   reader.file_ = Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!reader.file_.is_open()) throw Error(path, describe(std::errc{errno}));
-  reader.accept_archives();
+  archive_read_support_format_tar(reader.archive_.get());
+  archive_read_support_format_zip(reader.archive_.get());
   // If given a file name, libarchive would drain a pipe when closing it, even an endless pipe.
   if (archive_read_open_fd(reader.archive_.get(), reader.file_.get(), kBlockBytes) != ARCHIVE_OK)
-    reader.fail();
-  return reader;
-}
-
-ArchiveReader ArchiveReader::of_bytes(std::string_view bytes, std::string name) {
-  ArchiveReader reader(std::move(name));
-  reader.accept_archives();
-  if (archive_read_open_memory(reader.archive_.get(), bytes.data(), bytes.size()) != ARCHIVE_OK)
     reader.fail();
   return reader;
 }

@@ -31,7 +31,6 @@ class ArchiveReader {
   };
 
   static ArchiveReader of_file(const std::string& path, std::string name);
-  static ArchiveReader of_bytes(std::string_view bytes, std::string name);
   /// The current entry of `outer`, decompressed. An archive in an archive is not opened.
   static ArchiveReader of_entry(ArchiveReader& outer);
 
@@ -51,7 +50,6 @@ class ArchiveReader {
 
  private:
   explicit ArchiveReader(std::string name);
-  void accept_archives();
   void count(std::uint64_t bytes);
   [[noreturn]] void fail() const;
 

@@ -1,7 +1,5 @@
 #include "logs/log_reader.hpp"
 
-#include <utility>
-
 #include "base/text.hpp"
 #include "logs/known_errors.hpp"
 
@@ -92,12 +90,6 @@ std::size_t LogReader::process_of(LogPrefix& prefix, bool is_interleaved) {
         builder_.add_process(host, parse_integer<int>(trim(whole.substr(colon), ":")).value_or(0));
   }
   return entry->second;
-}
-
-JobLog read_log(std::string_view text, const std::string& name) {
-  LogReader reader;
-  reader.read(name, [&] { return std::exchange(text, {}); });
-  return std::move(reader).finish(name);
 }
 
 }  // namespace xtopo

@@ -39,6 +39,4 @@ class LogReader {
   std::size_t library_lines_ = 0;
 };
 
-JobLog read_log(std::string_view text, const std::string& name);
-
 }  // namespace xtopo
