@@ -1,6 +1,7 @@
 // Building and splitting strings.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <concepts>
 #include <cstdint>
@@ -20,6 +21,10 @@ inline std::string_view trim(std::string_view text) {
   // Nearly all text needs no trimming, and this test is much cheaper than a search.
   return !text.empty() && text.front() > ' ' && text.back() > ' ' ? text : trim(text, kBlanks);
 }
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 /// Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::vector<std::string_view> words(std::string_view text);
@@ -56,6 +61,14 @@ std::optional<T> parse_integer(std::string_view text, int base = 10) {
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
   if (error != std::errc{} || stop != text.data() + text.size()) return {};
   return value;
+}
+
+/// The enumerator that has this name, where `names` lists them in the order of their values.
+template <typename Enum>
+std::optional<Enum> enumerator_named(const auto& names, std::string_view name) {
+  const auto* const found = std::ranges::find(names, name);
+  if (found == names.end()) return {};
+  return static_cast<Enum>(found - names.begin());
 }
 
 /// Takes a finite number off the front of `text`.

@@ -18,10 +18,6 @@ constexpr std::array<std::string_view, 2> kMoveNotifySymbols = {"dma_buf_move_no
                                                                 "dma_buf_invalidate_mappings"};
 constexpr std::size_t kLargestConfiguration = std::size_t{1} << 20;
 
-bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 bool has_peer_memory(Sysfs& sysfs, const Settings& settings) {
   // RCCL gives this route up on Hyper-V, if NUMA balancing is on and relaxed ordering is off.
   if (is_hyper_v_guest(sysfs) && sysfs.number<int>("/proc/sys/kernel/numa_balancing") == 1 &&
@@ -49,10 +45,10 @@ std::optional<bool> configured_for_dmabuf(Sysfs& sysfs) {
     if (contents.error != std::errc{}) continue;
     const std::string options = relevant_kernel_options(contents.text);
     // Linux 7 dropped the option, and always notifies.
-    const bool always_notifies = !mentions(options, kMoveNotifyOption) &&
+    const bool always_notifies = !contains(options, kMoveNotifyOption) &&
                                  parse_integer<int>(split(release, '.').front()) >= 7;
-    return mentions(options, cat(kPeerDmaOption, "=y")) &&
-           (always_notifies || mentions(options, cat(kMoveNotifyOption, "=y")));
+    return contains(options, cat(kPeerDmaOption, "=y")) &&
+           (always_notifies || contains(options, cat(kMoveNotifyOption, "=y")));
   }
   return {};
 }
@@ -60,9 +56,9 @@ std::optional<bool> configured_for_dmabuf(Sysfs& sysfs) {
 std::optional<bool> has_dmabuf_symbols(Sysfs& sysfs) {
   const std::string symbols = sysfs.read("/proc/kallsyms", kMaxFileBytes).text;
   if (symbols.empty()) return {};  // Containers often hide it.
-  return mentions(symbols, kPeerDmaSymbol) &&
+  return contains(symbols, kPeerDmaSymbol) &&
          std::ranges::any_of(kMoveNotifySymbols,
-                             [&](auto name) { return mentions(symbols, name); });
+                             [&](auto name) { return contains(symbols, name); });
 }
 
 }  // namespace
@@ -81,7 +77,7 @@ std::string relevant_kernel_options(std::string_view configuration) {
       gunzip(configuration, kLargestConfiguration).value_or(std::string(configuration));
   std::string kept;
   for (const std::string_view line : split(text, '\n')) {
-    if (mentions(line, kPeerDmaOption) || mentions(line, kMoveNotifyOption))
+    if (contains(line, kPeerDmaOption) || contains(line, kMoveNotifyOption))
       kept += cat(line, '\n');
   }
   return kept;
@@ -91,7 +87,7 @@ std::string relevant_kernel_symbols(std::string_view symbols) {
   std::string kept = symbols.empty() ? "" : "0 T _text\n";
   for (const std::string_view name :
        {kPeerDmaSymbol, kMoveNotifySymbols[0], kMoveNotifySymbols[1]}) {
-    if (mentions(symbols, name)) kept += cat("0 T ", name, '\n');
+    if (contains(symbols, name)) kept += cat("0 T ", name, '\n');
   }
   return kept;
 }

@@ -70,14 +70,12 @@ ByCpu<Cpu> read_numa_nodes(Sysfs& sysfs, const Cpu& model) {
 }
 
 bool is_hyper_v_guest(Sysfs& sysfs) {
-  return sysfs.text("/sys/class/dmi/id/bios_version").value_or("").find("Hyper-V") !=
-         std::string::npos;
+  return contains(sysfs.text("/sys/class/dmi/id/bios_version").value_or(""), "Hyper-V");
 }
 
 bool is_wsl(Sysfs& sysfs) {
   return sysfs.exists("/dev/dxg") ||
-         lower(sysfs.read("/proc/sys/kernel/osrelease").text).find("microsoft") !=
-             std::string::npos;
+         contains(lower(sysfs.read("/proc/sys/kernel/osrelease").text), "microsoft");
 }
 
 }  // namespace xtopo

@@ -1,6 +1,6 @@
 #include "xtopo/collective.hpp"
+#include "base/text.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace xtopo {
@@ -12,13 +12,6 @@ constexpr std::array<std::string_view, kAlgorithms> kAlgorithmNames = {"ring", "
                                                                        "hierarchical"};
 constexpr std::array<std::string_view, kLaunches> kLaunchNames = {"process", "thread", "graph",
                                                                   "pytorch"};
-
-template <typename Enum>
-std::optional<Enum> enumerator_named(const auto& names, std::string_view name) {
-  const auto* const found = std::ranges::find(names, name);
-  return found == names.end() ? std::nullopt
-                              : std::optional(static_cast<Enum>(found - names.begin()));
-}
 
 }  // namespace
 

@@ -1,6 +1,6 @@
 #include "xtopo/path_class.hpp"
+#include "base/text.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace xtopo {
@@ -17,9 +17,7 @@ std::string_view to_string(PathClass path_class) {
 
 std::optional<PathClass> parse_path_class(std::string_view name) {
   if (name == "NVL") return PathClass::xgmi;
-  const auto* const found = std::ranges::find(kNames, name);
-  if (found == kNames.end()) return {};
-  return static_cast<PathClass>(found - kNames.begin());
+  return enumerator_named<PathClass>(kNames, name);
 }
 
 }  // namespace xtopo

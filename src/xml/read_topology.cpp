@@ -16,13 +16,6 @@
 namespace xtopo {
 namespace {
 
-template <typename Kind, std::size_t N>
-std::optional<Kind> kind_named(const std::array<const char*, N>& names, std::string_view name) {
-  const auto* const found = std::ranges::find(names, name);
-  if (found == names.end()) return {};
-  return static_cast<Kind>(found - names.begin());
-}
-
 std::string letters_of(std::string_view name) {
   std::string letters = lower(name);
   std::erase_if(letters, [](char letter) { return letter == '_' || letter == '-'; });
@@ -213,7 +206,7 @@ class TopologyReader {
 
     for (const pugi::xml_node child : node) {
       const std::string_view name = child.name();
-      if (const auto kind = kind_named<PeerLink::Kind>(kLinkElements, name)) {
+      if (const auto kind = enumerator_named<PeerLink::Kind>(kLinkElements, name)) {
         gpu.links.push_back(read_link(child, *kind));
       } else if (name == "c2c") {
         C2cLink& link = gpu.c2c.emplace();
@@ -245,7 +238,7 @@ class TopologyReader {
   Markup read_nic(pugi::xml_node node, Place place) {
     Markup markup = read_attributes(node);
     for (const pugi::xml_node child : node) {
-      const auto kind = kind_named<Nic::Kind>(kNicElements, child.name());
+      const auto kind = enumerator_named<Nic::Kind>(kNicElements, child.name());
       if (!kind) {
         skip(child);
         continue;

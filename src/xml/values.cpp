@@ -34,7 +34,7 @@ std::optional<std::string> CpuMask::parse(std::string_view text) {
 
 std::optional<std::string> Gcn::parse(std::string_view text) {
   if (text == "910") return "gfx90a";
-  const bool bare = !text.empty() && text.front() >= '0' && text.front() <= '9';
+  const bool bare = !text.empty() && is_digit(text.front());
   return cat(bare ? "gfx" : "", printable(lower(text)));
 }
 

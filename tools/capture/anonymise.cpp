@@ -29,8 +29,7 @@ class Anonymiser {
     for (auto& [name, value, origin] : recording.settings) {
       value = name == "NCCL_HOSTID" ? pseudonyms_.host(value) : pseudonyms_.names(value);
       // A path may have the user's name in it.
-      if (origin.find('/') != std::string::npos &&
-          origin.find("/etc/rccl.conf") == std::string::npos)
+      if (contains(origin, "/") && !contains(origin, "/etc/rccl.conf"))
         origin = cat("~/", pseudonyms_.names(base_name(origin)));
     }
     if (recording.hwloc_xml) recording.hwloc_xml = scrub_hwloc_xml(*recording.hwloc_xml);

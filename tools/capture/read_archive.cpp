@@ -38,20 +38,16 @@ constexpr auto kSystemPaths = std::to_array<SystemPath>({
     {"/xtopo/graph.xml", 64 * kMebibyte},
 });
 
-bool has_part(std::string_view path, std::string_view part) {
-  return path.find(part) != std::string_view::npos;
-}
-
 const SystemPath* system_path_of(std::string_view path) {
   const auto* const found = std::ranges::find_if(kSystemPaths, [&](const SystemPath& known) {
-    return known.ends_path ? path.ends_with(known.part) : has_part(path, known.part);
+    return known.ends_path ? path.ends_with(known.part) : contains(path, known.part);
   });
   return found == kSystemPaths.end() ? nullptr : found;
 }
 
 /// macOS stores each file's extended attributes as another file.
 bool is_macos_metadata(std::string_view path) {
-  return has_part(path, "/._") || has_part(path, "/__MACOSX");
+  return contains(path, "/._") || contains(path, "/__MACOSX");
 }
 
 /// Makes "/node1/sys" into "/sys", and drops what is outside `root`, which ends with a slash.
@@ -115,7 +111,7 @@ void TreeCollector::add_file(ArchiveReader& archive) {
     return;
   }
   // tar pads a sysfs text file with NULs to the 4096 bytes that it claimed to have.
-  if (has_part(entry.path, "/sys/") && !entry.path.ends_with("/config"))
+  if (contains(entry.path, "/sys/") && !entry.path.ends_with("/config"))
     text->erase(text->find_last_not_of('\0') + 1);
   text->shrink_to_fit();
   charge(text->size());

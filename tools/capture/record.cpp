@@ -35,14 +35,14 @@ std::string relevant_part(const std::string& path, const std::string& text) {
     const std::string kept =
         lines_with(text.substr(0, text.find("\n\n")),
                    {"processor", "vendor_id", "cpu family", "model", "cpu\t", "CPU "});
-    return kept.empty() && text.find(':') != std::string::npos ? "processor\t: 0\n" : kept;
+    return kept.empty() && contains(text, ":") ? "processor\t: 0\n" : kept;
   }
   if (path == "/proc/cmdline")
     return std::ranges::count(words(text), "iommu=pt") > 0 ? "iommu=pt\n" : "";
   if (path == "/proc/kallsyms") return relevant_kernel_symbols(text);
   if (path.ends_with("/net/route")) return interface_column(text, true);
   if (path.ends_with("/net/if_inet6")) return interface_column(text, false);
-  if (!path.starts_with("/sys/") && base_name(path).find("config") != std::string_view::npos)
+  if (!path.starts_with("/sys/") && contains(base_name(path), "config"))
     return relevant_kernel_options(text);
   if (path.ends_with("/config")) return with_only_acs(text);
   return text;

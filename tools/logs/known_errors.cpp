@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <span>
 
+#include "base/text.hpp"
+
 namespace xtopo {
 namespace {
 
@@ -210,9 +212,8 @@ constexpr auto kOtherOutput = std::to_array<KnownError>({
 
 const KnownError* first_match(std::span<const KnownError> rows, std::string_view text) {
   const auto found = std::ranges::find_if(rows, [&](const KnownError& row) {
-    return std::ranges::all_of(row.parts, [&](std::string_view part) {
-      return text.find(part) != std::string_view::npos;
-    });
+    return std::ranges::all_of(row.parts,
+                               [&](std::string_view part) { return contains(text, part); });
   });
   return found == rows.end() ? nullptr : &*found;
 }

@@ -17,17 +17,13 @@ constexpr std::size_t kMostProcessesPending = 2048;
 /// Other threads may print this many lines between a warning and the return of its error.
 constexpr int kMostLinesBeforeReturn = 8;
 
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 /// A hash of the text without its numbers, except for a status, which changes its meaning.
 std::uint64_t signature_of(std::string_view text) {
   std::uint64_t hash = 0;
   bool is_number = false;
   for (std::size_t i = 0; i < std::min(text.size(), kLongestError); ++i) {
     const char letter = text[i];
-    if (letter < '0' || letter > '9') {
+    if (!is_digit(letter)) {
       is_number &= (letter >= 'a' && letter <= 'f') || letter == 'x';
     } else if (!is_number) {
       is_number = !text.substr(0, i).ends_with("status=") && !text.substr(0, i).ends_with("error ");
@@ -41,7 +37,7 @@ std::uint64_t signature_of(std::string_view text) {
 std::string time_before(std::string_view text) {
   constexpr std::string_view kShape = "[0000-00-00 00:00:00] ";
   const auto fits = [](char letter, char shape) {
-    return shape == '0' ? letter >= '0' && letter <= '9' : letter == shape;
+    return shape == '0' ? is_digit(letter) : letter == shape;
   };
   const auto found = std::ranges::search(text, kShape, fits);
   return found.empty() ? "" : std::string(found.begin() + 1, found.end() - 2);

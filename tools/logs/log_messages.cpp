@@ -49,16 +49,15 @@ void read_identity_fields(Scanner scan, Identity& identity) {
 }
 
 Message parse_identity(std::string_view text) {
-  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
   Identity identity;
-  if (has("- Init START")) {
+  if (contains(text, "- Init START")) {
     identity.stage = Identity::Stage::init_start;
-  } else if (has("- Init COMPLETE")) {
+  } else if (contains(text, "- Init COMPLETE")) {
     identity.stage = Identity::Stage::init_complete;
-  } else if (has("- Destroy COMPLETE")) {
+  } else if (contains(text, "- Destroy COMPLETE")) {
     read_identity_fields(Scanner(text), identity);
     return identity.comm ? Message(InUse{identity.comm}) : Message();
-  } else if (!has(" localRank ") || !has(" nNodes ")) {
+  } else if (!contains(text, " localRank ") || !contains(text, " nNodes ")) {
     return {};
   }
   read_identity_fields(Scanner(text), identity);
@@ -110,7 +109,7 @@ bool take_network(Scanner& scan, Connection& connection) {
     if (const std::optional<int> nic = scan.number()) {
       connection.network = printable(text.substr(0, name_length));
       connection.nic = Dev{*nic};
-      connection.gdr = scan.rest().find("/GDRDMA") != std::string_view::npos;
+      connection.gdr = contains(scan.rest(), "/GDRDMA");
       return true;
     }
   }
@@ -155,8 +154,7 @@ Message parse_channel(Scanner scan, bool is_whole) {
   const std::optional<int> channel = scan.number();
   const std::optional<int> second = scan.take("/") ? scan.number() : std::nullopt;
   if (!channel || std::cmp_greater_equal(*channel, kMaxChannels) || !scan.take(":")) return {};
-  if (scan.rest().find("->") != std::string_view::npos)
-    return parse_connection(scan, *channel, second, is_whole);
+  if (contains(scan.rest(), "->")) return parse_connection(scan, *channel, second, is_whole);
 
   Ring ring{*channel, second, {}};
   while (const std::optional<int> rank = scan.number()) ring.ranks.push_back(Rank{*rank});
@@ -215,10 +213,10 @@ Message parse_paths(Scanner scan) {
 bool is_error_return(std::string_view text) {
   Scanner scan(text);
   const std::string_view place = scan.word();
-  if (place.empty() || place.back() < '0' || place.back() > '9') return false;
+  if (place.empty() || !is_digit(place.back())) return false;
   if (scan.take("(")) scan.take_through(")");
   const int result = scan.take("-> ") ? scan.number().value_or(0) : 0;
-  return result != 0 && result != 7 && place.find(':') != std::string_view::npos;
+  return result != 0 && result != 7 && contains(place, ":");
 }
 
 }  // namespace
@@ -248,13 +246,13 @@ Message parse_message(std::string_view text, bool is_whole) {
     return is_whole && scan.take(":") ? parse_search_channel(scan, *number) : Message();
   }
   const std::string_view start = text.substr(0, kIdentityWithin);
-  if (start.find("comm 0x") != std::string_view::npos) return parse_identity(text);
+  if (contains(start, "comm 0x")) return parse_identity(text);
   if (scan.take("comm:0x") && scan.take_through("coll channels:")) {
     const std::optional<int> channels = scan.number();
     return channels && scan.take("collnet") ? Message(ChannelCount{*channels}) : Message();
   }
   if (scan.take("Init timings")) return InUse{};
-  if (start.find(": opCount ") != std::string_view::npos) {
+  if (contains(start, ": opCount ")) {
     const auto comm = scan.take_through(" comm ") ? scan.hex_number() : std::nullopt;
     return comm ? Message(InUse{comm}) : Message();
   }

@@ -6,12 +6,10 @@
 namespace xtopo {
 namespace {
 
-bool is_decimal_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
 /// The library cuts a host name at its first dot.
 bool is_host_character(char letter) {
-  return is_decimal_digit(letter) || (letter >= 'a' && letter <= 'z') ||
-         (letter >= 'A' && letter <= 'Z') || letter == '-' || letter == '_';
+  return is_digit(letter) || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+         letter == '-' || letter == '_';
 }
 
 bool drop_ending(std::string_view& text, std::string_view ending) {
@@ -34,7 +32,7 @@ LogPrefix with_process(LogPrefix prefix, std::string_view line, std::size_t from
                        std::string_view before) {
   constexpr std::size_t kMostDigits = 9;
   constexpr std::size_t kLongestHost = 64;
-  const auto drop_number = [&] { return drop_run(before, is_decimal_digit, kMostDigits); };
+  const auto drop_number = [&] { return drop_run(before, is_digit, kMostDigits); };
   if (!drop_ending(before, "] ")) return prefix;
   prefix.device = parse_integer<int>(drop_number()).value_or(0);
   drop_ending(before, "-");

@@ -27,8 +27,8 @@ std::optional<Dev> take_nic_number(Scanner& scan) {
 void add_port(std::string_view port, LoggedNic& nic) {
   if (!nic.name.empty()) nic.name += '+';
   nic.name += printable(port.substr(0, port.find(':')));
-  if (port.find("/RoCE") != std::string_view::npos) nic.link_layer = "RoCE";
-  if (port.find("/IB") != std::string_view::npos) nic.link_layer = "IB";
+  if (contains(port, "/RoCE")) nic.link_layer = "RoCE";
+  if (contains(port, "/IB")) nic.link_layer = "IB";
 }
 
 /// "[0]mlx5_0:1/IB [1]mlx5_1:1/IB". Some releases give merged ports as "[0]={[0] a:1/IB, [1] ...}".

@@ -35,9 +35,7 @@ void LogReader::read_line(const LineSplitter::Line& line) {
   std::optional<LogPrefix> prefix = find_log_prefix(text, 0);
   const std::optional<std::string> version = find_version_banner(text);
   if (version) builder_.add_version(*version);
-  if (!prefix && (text.find(" NCCL CALL ") != std::string_view::npos ||
-                  text.find(" NCCL TRACE ") != std::string_view::npos))
-    return;
+  if (!prefix && (contains(text, " NCCL CALL ") || contains(text, " NCCL TRACE "))) return;
   if (!prefix) prefix = find_fatal_prefix(text);
   if (version || prefix || builder_.add_other_output(without_colours(text))) ++library_lines_;
 

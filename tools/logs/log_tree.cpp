@@ -14,33 +14,15 @@ namespace {
 constexpr std::size_t kMaxTreeLines = 65536;
 constexpr double kFastestPrintedLink = 1e6;
 
-PrintedNode::Link printed_link(std::string_view name) {
-  using enum PrintedNode::Link;
-  for (const auto& [known, link] : {std::pair("PCI", pci),
-                                    {"XGMI", xgmi},
-                                    {"NVL", nvlink},
-                                    {"C2C", c2c},
-                                    {"LOC", local},
-                                    {"SYS", socket},
-                                    {"QPI", socket},
-                                    {"NET", network}}) {
-    if (name == known) return link;
-  }
-  return other;
-}
+/// By PrintedNode::Kind.
+constexpr std::array kPrintedKinds = {"CPU", "PCI", "DEV", "GPU", "NIC", "NET", "NVS"};
+/// By PrintedNode::Link.
+constexpr std::array kPrintedLinks = {"PCI", "XGMI", "NVL", "C2C", "LOC", "SYS", "NET"};
 
-PrintedNode::Kind printed_kind(std::string_view name) {
-  using enum PrintedNode::Kind;
-  for (const auto& [known, kind] : {std::pair("CPU", cpu),
-                                    {"PCI", pci},
-                                    {"DEV", dev},
-                                    {"GPU", gpu},
-                                    {"NIC", nic},
-                                    {"NET", net},
-                                    {"NVS", gpu_switch}}) {
-    if (name == known) return kind;
-  }
-  return other;
+PrintedNode::Link printed_link(std::string_view name) {
+  if (name == "QPI") return PrintedNode::Link::socket;
+  return enumerator_named<PrintedNode::Link>(kPrintedLinks, name)
+      .value_or(PrintedNode::Link::other);
 }
 
 /// "47000", or with the number of its host, "0-47000".
@@ -102,7 +84,9 @@ bool PrintedTree::add_line(std::string_view text) {
   }
 
   const std::size_t name_column = node.parent < 0 ? 0 : text.size() - scan.rest().size();
-  node.kind = printed_kind(scan.take_through("/").value_or(""));
+  node.kind =
+      enumerator_named<PrintedNode::Kind>(kPrintedKinds, scan.take_through("/").value_or(""))
+          .value_or(PrintedNode::Kind::other);
   const std::optional<std::uint64_t> id = take_node_id(scan);
   if (!id || nodes_.size() >= kMaxTreeLines || open_.size() > kMaxNesting) return false;
   node.id = *id;

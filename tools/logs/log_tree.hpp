@@ -12,7 +12,7 @@ namespace xtopo {
 
 /// One line of a tree: "+ PCI[24.0] - GPU/0-3000 (0)". A CPU's line has no link.
 struct PrintedNode {
-  enum class Link : std::uint8_t { none, pci, xgmi, nvlink, c2c, local, socket, network, other };
+  enum class Link : std::uint8_t { pci, xgmi, nvlink, c2c, local, socket, network, other, none };
   /// From 2.30, a `dev` is the PCI device, and each `gpu` is a rank or partition on it.
   enum class Kind : std::uint8_t { cpu, pci, dev, gpu, nic, net, gpu_switch, other };
 

@@ -62,8 +62,7 @@ void read_json_run(const ResultJson& report, const std::string& name, RunList& r
   BenchmarkRun& run = runs.start(name);
   if (const auto args = report.find("args"); args != report.end() && !args->empty()) {
     const auto program = args->front().get<std::string>();
-    if (program.find("_perf") != std::string::npos)
-      run.name = printable(program.substr(program.rfind('/') + 1));
+    if (contains(program, "_perf")) run.name = printable(program.substr(program.rfind('/') + 1));
   }
   if (report.contains("config")) read_json_config(report.at("config"), runs);
   for (const ResultJson& result : report.at("results")) {

@@ -93,8 +93,7 @@ void add_result_record(const ResultRecord& record, const std::string& where, Run
 
 bool ResultCsvReader::read_line(std::string_view line, const std::string& file,
                                 std::size_t number) {
-  if (line.find("busbw") != std::string_view::npos ||
-      line.find("busBw") != std::string_view::npos) {
+  if (contains(line, "busbw") || contains(line, "busBw")) {
     for (const char separator : {',', ';', '\t'}) {
       std::vector<std::string> names = csv_cells(lower(line), separator);
       if (std::ranges::count(names, "size") == 0 || std::ranges::count(names, "inplace") == 0)

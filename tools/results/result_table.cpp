@@ -123,11 +123,11 @@ bool ResultTableReader::read_header(std::string_view line, const std::string& wh
     run.graph_launches = scan.take_through("graph:") ? scan.number() : 0;
   } else if (scan.take_through("#") && scan.take("Rank ")) {
     read_device(scan.rest());
-  } else if (line.find("in-place") != std::string_view::npos) {
+  } else if (contains(line, "in-place")) {
     finish_row();
-    in_place_only_ = line.find("out-of-place") == std::string_view::npos;
+    in_place_only_ = !contains(line, "out-of-place");
   } else if ((scan.rest().starts_with("size ") || scan.rest().starts_with("bytes ")) &&
-             line.find(" algbw ") != std::string_view::npos) {
+             contains(line, " algbw ")) {
     run_without_rows(where);
     std::vector<std::string> columns = cells_in(scan.rest());
     if (std::ranges::any_of(columns, is_time_column)) columns_ = std::move(columns);

@@ -39,12 +39,12 @@ bool may_be_product(const Gpu& gpu, std::string_view product) {
   const Generation generation = architecture_of(gpu).generation;
   if (generation == Generation::other) return true;
   for (const std::string_view word : {"NVIDIA", "Tesla", "-SXM"}) {
-    if (product.find(word) != std::string_view::npos) return false;
+    if (contains(product, word)) return false;
   }
   return std::ranges::none_of(architectures(), [&](const Architecture& other) {
     return other.generation != generation &&
            std::ranges::any_of(other.product_names, [&](std::string_view name) {
-             return !name.empty() && product.find(name) != std::string_view::npos;
+             return !name.empty() && contains(product, name);
            });
   });
 }
