@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
 namespace xtopo {
 
@@ -28,5 +29,9 @@ inline constexpr std::size_t kMaxNetworkLinks = 1'000'000;  ///< To hosts, and b
 inline constexpr std::size_t kMaxNetworkLines = 2'000'000;
 /// yaml-cpp needs over a hundred times a file's size in memory.
 inline constexpr std::size_t kMaxYamlBytes = std::size_t{1} << 20;
+
+/// Throws Error at `where` if `count` is above `limit`. `things` is a plural, such as "GPUs".
+void require_within(std::size_t count, std::size_t limit, std::string_view things,
+                    std::string_view where);
 
 }  // namespace xtopo

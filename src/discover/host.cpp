@@ -55,8 +55,7 @@ Cpu read_cpu_model(Sysfs& sysfs, const Settings& settings) {
 ByCpu<Cpu> read_numa_nodes(Sysfs& sysfs, const Cpu& model) {
   const std::string root = "/sys/devices/system/node";
   const std::vector<int> numbers = sysfs.list_numbered(root, "node");
-  if (numbers.size() > kMaxNumaNodes)
-    throw Error(root, cat("more than the limit of ", kMaxNumaNodes, " NUMA nodes"));
+  require_within(numbers.size(), kMaxNumaNodes, "NUMA nodes", root);
 
   ByCpu<Cpu> cpus;
   for (const int numa : numbers) {

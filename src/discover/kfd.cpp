@@ -96,8 +96,7 @@ Kfd read_kfd_nodes(Sysfs& sysfs) {
     } else {
       sysfs.report_unusable(path, contents, Severity::warning);
     }
-    if (kfd.gpus.size() > kMaxGpus)
-      throw Error(path, cat("more than the limit of ", kMaxGpus, " GPUs"));
+    require_within(kfd.gpus.size(), kMaxGpus, "GPUs", path);
   }
   return kfd;
 }

@@ -50,8 +50,7 @@ FoundPorts find_ports(Sysfs& sysfs, const Settings& settings) {
 
 void add_nics(Sysfs& sysfs, const Settings& settings, PciTree& tree, Machine& machine) {
   FoundPorts found = find_ports(sysfs, settings);
-  if (found.size() > kMaxNics)
-    throw Error("/sys/class", cat("more than the limit of ", kMaxNics, " NICs"));
+  require_within(found.size(), kMaxNics, "NICs", "/sys/class");
   std::ranges::stable_sort(found, {}, [](const FoundPort& port) {
     return std::tuple(!port.function, address_in(port.function.value_or("")), port.nic.port);
   });

@@ -26,8 +26,7 @@ PciIndex PciTree::add(const Leaf& leaf) { return add_below(leaf.path, leaf, 0); 
 
 PciIndex PciTree::add_below(const std::string& path, const Leaf& leaf, std::size_t depth) {
   if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
-  if (depth >= kMaxNesting)
-    throw Error(leaf.path, cat("more than the limit of ", kMaxNesting, " nested PCI switches"));
+  require_within(depth + 1, kMaxNesting, "nested PCI switches", leaf.path);
 
   // The directory above is a downstream or root port. Above a downstream port is its switch.
   PciDevice device = read_device(path);

@@ -62,8 +62,7 @@ std::optional<std::string> Sysfs::follow(const std::string& link) {
 std::vector<std::string> Sysfs::list(const std::string& path) {
   const std::optional<std::string> real = resolve(path);
   std::vector<std::string> names = real ? files_.list(*real) : std::vector<std::string>{};
-  if (names.size() > kMaxPciDevices)
-    throw Error(path, cat("more than the limit of ", kMaxPciDevices, " entries"));
+  require_within(names.size(), kMaxPciDevices, "entries", path);
   std::ranges::sort(names);
   return names;
 }

@@ -10,8 +10,7 @@
 namespace xtopo {
 
 Machine with_nics(Machine machine, const PluginNics& nics) {
-  if (nics.size() > kMaxNics)
-    throw Error("the network plugin", cat("more than the limit of ", kMaxNics, " NICs"));
+  require_within(nics.size(), kMaxNics, "NICs", "the network plugin");
   if (machine.cpus.empty()) machine.cpus.emplace_back();
   const ByNic<Nic> own = std::exchange(machine.nics, {});
   for (const auto& [given, address] : nics) {

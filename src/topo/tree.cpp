@@ -110,9 +110,7 @@ void require_valid_tree(const Machine& machine) {
   for (const PciIndex pci : depth.indices()) {
     const std::optional<PciIndex> above = machine.pci[pci].parent.pci;
     depth[pci] = above ? depth[*above] + 1 : 1;
-    if (depth[pci] > kMaxNesting)
-      throw Error("the machine",
-                  cat("more than the limit of ", kMaxNesting, " nested PCI devices"));
+    require_within(depth[pci], kMaxNesting, "nested PCI devices", "the machine");
   }
   if (!valid) throw Error("the machine", "one of its devices has a parent that is not in its tree");
 }

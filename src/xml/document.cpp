@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <sstream>
-#include <tuple>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -45,10 +44,9 @@ Document::Document(std::string_view text, std::string file, std::string_view roo
     throw Error(file_, cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
   }
   // Counted before parsing, because the tree is many times larger than its text.
-  for (const auto& [mark, limit, what] : {std::tuple('<', kMaxElements, " tags"),
-                                          std::tuple('=', kMaxFileAttributes, " attributes")}) {
-    if (text.size() > limit && occurrences(text, mark) > limit)
-      throw Error(file_, cat("more than the limit of ", limit, what));
+  if (text.size() > kMaxElements) {
+    require_within(occurrences(text, '<'), kMaxElements, "tags", file_);
+    require_within(occurrences(text, '='), kMaxFileAttributes, "attributes", file_);
   }
 
   const pugi::xml_parse_result result = xml_.load_buffer(text.data(), text.size());

@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "base/files.hpp"
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "xtopo/error.hpp"
 
@@ -71,8 +72,7 @@ bool ArchiveReader::next() {
   const int status = archive_read_next_header(archive_.get(), &header);
   if (status == ARCHIVE_EOF) return false;
   if (status < ARCHIVE_WARN || status == ARCHIVE_RETRY) fail();
-  if (++entries_ > kMaxArchiveEntries)
-    throw Error(name_, cat("more than the limit of ", kMaxArchiveEntries, " entries"));
+  require_within(++entries_, kMaxArchiveEntries, "entries", name_);
 
   // There is no name if a zip file spells it in characters that the C locale lacks.
   const char* const path = archive_entry_pathname(header);

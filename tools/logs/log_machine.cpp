@@ -32,7 +32,10 @@ class TreeToMachine {
         functions_[slot_of(node)].insert(node.id & kFunctionBits);
     }
     for (std::size_t i = 0; i < nodes_.size(); ++i) add_device(i);
-    require_within_limits();
+    require_within(machine_.cpus.size(), kMaxNumaNodes, "NUMA nodes", context_.where);
+    require_within(machine_.pci.size(), kMaxPciDevices, "PCI devices", context_.where);
+    require_within(machine_.gpus.size(), kMaxGpus, "GPUs", context_.where);
+    require_within(machine_.nics.size(), kMaxNics, "NICs", context_.where);
     identify_gpus();
     for (const PrintedNode& node : nodes_) {
       if (!node.is_device()) add_link(node);
@@ -92,16 +95,6 @@ class TreeToMachine {
     at->second = add_pci(node, above);
     if (partition_of(node)) machine_.pci[at->second].address = address_in(node).with_function(0);
     return at->second;
-  }
-
-  void require_within_limits() const {
-    for (const auto& [count, limit, what] :
-         {std::tuple(machine_.cpus.size(), kMaxNumaNodes, " NUMA nodes"),
-          std::tuple(machine_.pci.size(), kMaxPciDevices, " PCI devices"),
-          std::tuple(machine_.gpus.size(), kMaxGpus, " GPUs"),
-          std::tuple(machine_.nics.size(), kMaxNics, " NICs")}) {
-      if (count > limit) throw Error(context_.where, cat("more than the limit of ", limit, what));
-    }
   }
 
   void add_device(std::size_t index) {
