@@ -2,11 +2,8 @@
 
 #include <algorithm>
 
-#include "discover/gpudirect.hpp"
-#include "discover/gpus.hpp"
+#include "discover/devices.hpp"
 #include "discover/host.hpp"
-#include "discover/nics.hpp"
-#include "discover/ranks.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/pci.hpp"
 #include "topo/tree.hpp"

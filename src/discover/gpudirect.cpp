@@ -1,11 +1,13 @@
-#include "discover/gpudirect.hpp"
+// Whether the kernel can give a NIC access to GPU memory, by the tests that RCCL makes.
+#include "discover/host.hpp"
+
+#define ZLIB_CONST
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
 
-#include "base/gzip.hpp"
 #include "base/limits.hpp"
-#include "discover/host.hpp"
 
 namespace xtopo {
 namespace {
@@ -17,6 +19,23 @@ constexpr std::string_view kPeerDmaSymbol = "pci_p2pdma";
 constexpr std::array<std::string_view, 2> kMoveNotifySymbols = {"dma_buf_move_notify",
                                                                 "dma_buf_invalidate_mappings"};
 constexpr std::size_t kLargestConfiguration = std::size_t{1} << 20;
+
+/// What a gzip stream holds. Empty if `bytes` is not one, or holds more than `limit`.
+std::optional<std::string> gunzip(std::string_view bytes, std::size_t limit) {
+  constexpr int kExpectGzipHeader = 16;
+  std::string text(limit, '\0');
+  z_stream stream{};
+  stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
+  stream.avail_in = bytes.size();
+  stream.next_out = reinterpret_cast<Bytef*>(text.data());
+  stream.avail_out = text.size();
+  if (inflateInit2(&stream, MAX_WBITS + kExpectGzipHeader) != Z_OK) throw std::bad_alloc();
+  const bool complete = inflate(&stream, Z_FINISH) == Z_STREAM_END;
+  text.resize(stream.total_out);
+  inflateEnd(&stream);
+  if (!complete) return {};
+  return text;
+}
 
 bool has_peer_memory(Sysfs& sysfs, const Settings& settings) {
   // RCCL gives this route up on Hyper-V, if NUMA balancing is on and relaxed ordering is off.

@@ -1,11 +1,11 @@
-#include "discover/gpus.hpp"
+#include "discover/devices.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "discover/drm.hpp"
 #include "discover/host.hpp"
-#include "discover/peer_links.hpp"
+#include "discover/packages.hpp"
 #include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
 #include "topo/finding_ids.hpp"
@@ -161,10 +161,9 @@ void add_gpus(Sysfs& sysfs, const Kfd& kfd, PciTree& tree, Machine& machine) {
   machine.hidden_gpus = static_cast<int>(kfd.hidden.size());
   Hives hives(sysfs);
   for (Package& package : packages) {
-    PeerLinks links = find_peer_links(sysfs, kfd, hives, package, packages);
-    package.facts.hidden_links = std::move(links.hidden);
+    find_peer_links(sysfs, kfd, hives, package, packages);
     add_package(sysfs, kfd, package, tree, machine);
-    machine.gpus.back().links = std::move(links.named);
+    machine.gpus.back().links = std::move(package.peer_links);
   }
   expand_links(machine);
   report_gaps(sysfs, kfd, packages);

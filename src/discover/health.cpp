@@ -6,7 +6,6 @@
 #include "discover/drm.hpp"
 #include "discover/gpu_metrics.hpp"
 #include "discover/kfd.hpp"
-#include "discover/pci_config.hpp"
 #include "discover/pci_link.hpp"
 #include "discover/pci_tree.hpp"
 #include "discover/ports.hpp"

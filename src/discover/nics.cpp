@@ -1,4 +1,4 @@
-#include "discover/nics.hpp"
+#include "discover/devices.hpp"
 
 #include <algorithm>
 #include <tuple>

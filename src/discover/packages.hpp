@@ -2,6 +2,9 @@
 // there, or a NIC.
 #pragma once
 
+#include <span>
+
+#include "discover/hive.hpp"
 #include "discover/kfd.hpp"
 #include "xtopo/machine.hpp"
 
@@ -19,9 +22,15 @@ struct Package {
   DriverFacts facts;
   std::vector<Part> parts;     ///< In partition order.
   std::vector<KfdLink> links;  ///< Of the first part. The others have the same.
+  /// One entry for each linked GPU: UALoE within an active pod, or else XGMI of one hop.
+  std::vector<PeerLink> peer_links;
 };
 
 /// In address order. The result points into `kfd`.
 std::vector<Package> find_packages(Sysfs& sysfs, const Kfd& kfd);
+
+/// Sets the package's `peer_links`, and the `hidden_links` of its facts.
+void find_peer_links(Sysfs& sysfs, const Kfd& kfd, Hives& hives, Package& package,
+                     std::span<const Package> all);
 
 }  // namespace xtopo

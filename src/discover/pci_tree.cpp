@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/limits.hpp"
-#include "discover/pci_config.hpp"
 #include "discover/pci_link.hpp"
 #include "topo/cpu_set.hpp"
 #include "topo/finding_ids.hpp"

@@ -1,4 +1,4 @@
-#include "discover/peer_links.hpp"
+#include "discover/packages.hpp"
 
 #include <algorithm>
 #include <map>
@@ -36,8 +36,8 @@ const KfdLink* xgmi_link_to(const std::map<int, const KfdLink*>& by_node, const 
 
 }  // namespace
 
-PeerLinks find_peer_links(Sysfs& sysfs, const Kfd& kfd, Hives& hives, const Package& package,
-                          std::span<const Package> all) {
+void find_peer_links(Sysfs& sysfs, const Kfd& kfd, Hives& hives, Package& package,
+                     std::span<const Package> all) {
   std::map<int, const KfdLink*> by_node;
   for (const KfdLink& link : package.links) {
     if (link.type == KfdLink::kXgmi) by_node.emplace(link.to, &link);
@@ -45,14 +45,14 @@ PeerLinks find_peer_links(Sysfs& sysfs, const Kfd& kfd, Hives& hives, const Pack
   std::map<PciAddress, int> hive;
   if (package.path) hive = hives.working_links(*package.path);
 
-  std::vector<HiddenLink> hidden;
+  // Without a table of the hive, a GPU that a container hides is known only by its KFD node.
   for (const auto& [node, link] : by_node) {
     if (!hive.empty() || !std::ranges::binary_search(kfd.hidden, node)) continue;
     if (const std::optional<int> count = count_wires(sysfs, *link, {}); count != 0)
-      hidden.push_back({node, count});
+      package.facts.hidden_links.push_back({node, count});
   }
 
-  std::vector<PeerLink> links;
+  std::vector<PeerLink>& links = package.peer_links;
   for (const Package& peer : all) {
     const auto row = hive.extract(peer.address);
     if (&peer == &package) continue;
@@ -70,7 +70,6 @@ PeerLinks find_peer_links(Sysfs& sysfs, const Kfd& kfd, Hives& hives, const Pack
   for (const auto& [address, count] : hive) {
     if (count > 0) links.push_back(gpu_link(address, count));
   }
-  return {std::move(links), std::move(hidden)};
 }
 
 }  // namespace xtopo

@@ -1,4 +1,4 @@
-#include "discover/ranks.hpp"
+#include "discover/devices.hpp"
 
 #include <algorithm>
 

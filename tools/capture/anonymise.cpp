@@ -4,9 +4,9 @@
 
 #include "capture/capture.hpp"
 #include "capture/scrub_xml.hpp"
+#include "discover/drm.hpp"
 #include "discover/ports.hpp"
 #include "discover/sysfs.hpp"
-#include "discover/ualink.hpp"
 
 namespace xtopo {
 namespace {

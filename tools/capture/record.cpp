@@ -3,8 +3,8 @@
 
 #include "base/text.hpp"
 #include "capture/capture.hpp"
-#include "discover/gpudirect.hpp"
-#include "discover/pci_config.hpp"
+#include "discover/host.hpp"
+#include "discover/pci_link.hpp"
 
 namespace xtopo {
 namespace {
