@@ -4,6 +4,7 @@
 // not give, and a list may lack items. All text is printable.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -99,6 +100,11 @@ struct LoggedRank {
   // From GRAPH lines: the result of RCCL's ring search on this host, before hosts are joined.
   std::vector<HostRing> searched_rings;
   std::optional<Bandwidth> searched_bandwidth;
+
+  [[nodiscard]] bool uses(Transport transport) const {
+    return std::ranges::count(connections, transport, &Connection::transport) > 0;
+  }
+  [[nodiscard]] bool is_connected() const { return !connections.empty(); }
 };
 
 struct LoggedCommunicator {

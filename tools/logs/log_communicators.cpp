@@ -7,16 +7,12 @@
 namespace xtopo {
 namespace {
 
-bool crosses_network(const LoggedRank& rank) {
-  return std::ranges::count(rank.connections, Transport::net, &Connection::transport) > 0;
-}
-
 /// Fills in the rank's own GPU, and the size of a single-host communicator from its searched rings.
 void complete_record(RankRecord& record) {
   LoggedRank& rank = record.rank;
   if (rank.rank && record.gpu) rank.host_gpus[*rank.rank] = *record.gpu;
   const std::vector<HostRing>& searched = rank.searched_rings;
-  if (!searched.empty() && !searched.front().entry && !record.size && !crosses_network(rank)) {
+  if (!searched.empty() && !searched.front().entry && !record.size && !rank.uses(Transport::net)) {
     record.size = static_cast<int>(searched.front().gpus.size());
     record.hosts = 1;
   }
@@ -30,12 +26,12 @@ class RankGrouper {
   std::vector<LoggedCommunicator> group() && {
     for (RankRecord& record : records_) {
       complete_record(record);
-      if (crosses_network(record.rank)) networked_.emplace(host_of(record.rank), record.size);
+      if (record.rank.uses(Transport::net)) networked_.emplace(host_of(record.rank), record.size);
     }
     adopt_strays();
     std::map<std::tuple<Key, std::optional<Rank>>, std::size_t> times_seen;
     std::map<std::tuple<Key, std::size_t>, std::vector<std::size_t>> groups;
-    for (const std::size_t index : in_matching_order()) {
+    for (const auto& [ordinal, device, index] : in_matching_order()) {
       const Key key = key_of(records_[index]);
       groups[{key, times_seen[{key, records_[index].rank.rank}]++}].push_back(index);
     }
@@ -107,14 +103,15 @@ class RankGrouper {
   /// Single-host communicators that have no id are told apart by host name.
   [[nodiscard]] Key key_of(const RankRecord& record) const {
     const std::string_view host = host_of(record.rank);
-    const bool stays_on_host = record.hosts ? record.hosts == 1
-                                            : !record.rank.connections.empty() &&
-                                                  !networked_.contains({host, record.size});
+    const bool stays_on_host =
+        record.hosts ? record.hosts == 1
+                     : record.rank.is_connected() && !networked_.contains({host, record.size});
     return {record.lineage, record.size, !record.comm_id && stays_on_host ? host : ""};
   }
 
-  /// Sorts records by their ordinal on their GPU, then by GPU. Skips any with no rank and no size.
-  [[nodiscard]] std::vector<std::size_t> in_matching_order() const {
+  /// Each record's ordinal on its GPU, its GPU and its index, sorted in that order. A record that
+  /// has no rank and no size is left out.
+  [[nodiscard]] std::vector<std::tuple<int, int, std::size_t>> in_matching_order() const {
     std::map<std::tuple<LineSource, Key>, int> earlier;
     std::vector<std::tuple<int, int, std::size_t>> keyed;
     for (std::size_t index = 0; const RankRecord& record : records_) {
@@ -124,10 +121,7 @@ class RankGrouper {
       ++index;
     }
     std::ranges::sort(keyed);
-    std::vector<std::size_t> order;
-    order.reserve(keyed.size());
-    for (const auto& [ordinal, device, index] : keyed) order.push_back(index);
-    return order;
+    return keyed;
   }
 
   LoggedCommunicator merge(const std::vector<std::size_t>& members) {

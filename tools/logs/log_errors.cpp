@@ -169,10 +169,6 @@ void ErrorCollector::settle(std::size_t process, bool has_recovered) {
   pending_.erase(found);
 }
 
-void ErrorCollector::recovered(std::size_t process) { settle(process, /*has_recovered=*/true); }
-
-void ErrorCollector::began_setup(std::size_t process) { settle(process, /*has_recovered=*/false); }
-
 std::vector<LoggedError> ErrorCollector::finish() && {
   while (!pending_.empty()) settle(pending_.begin()->first, /*has_recovered=*/false);
   std::vector<LoggedError> errors;

@@ -30,9 +30,9 @@ class ErrorCollector {
   /// The process printed an ordinary line.
   void went_on(std::size_t process);
   /// The process finished a step of set-up, so its errors in that step were not fatal.
-  void recovered(std::size_t process);
+  void recovered(std::size_t process) { settle(process, /*has_recovered=*/true); }
   /// The process began another set-up, whose success says nothing of its earlier errors.
-  void began_setup(std::size_t process);
+  void began_setup(std::size_t process) { settle(process, /*has_recovered=*/false); }
 
   std::vector<LoggedError> finish() &&;
 

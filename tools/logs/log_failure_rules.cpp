@@ -14,11 +14,11 @@ namespace {
 std::string printer_of(const JobLog& log, const LoggedError& error) {
   Scanner scan(error.text);
   const std::optional<int> pid = scan.take_through("(pid: ") ? scan.number() : std::nullopt;
-  std::vector<const LoggedRank*> found;
+  LoggedRanks found;
   std::optional<int> largest;
   for (const LoggedCommunicator& communicator : log.communicators) {
     if (!found.empty() && communicator.size <= largest) continue;
-    std::vector<const LoggedRank*> ranks;
+    LoggedRanks ranks;
     for (const LoggedRank& rank : communicator.ranks) {
       const bool is_named =
           error.rank ? rank.rank == error.rank : log.processes.at(rank.process).pid == pid;
@@ -116,10 +116,8 @@ Findings error_findings(const JobLog& log) {
 
 std::optional<Finding> unfinished_setup(const LogRuleInput& input) {
   const LoggedCommunicator& communicator = input.communicator;
-  std::vector<const LoggedRank*> ranks;
-  for (const LoggedRank& rank : communicator.ranks) {
-    if (rank.began_setup && !rank.finished_setup) ranks.push_back(&rank);
-  }
+  const LoggedRanks ranks = input.ranks_where(
+      [](const LoggedRank& rank) { return rank.began_setup && !rank.finished_setup; });
   if (ranks.empty()) return {};
   const bool some_finished = std::ranges::any_of(communicator.ranks, &LoggedRank::finished_setup);
   const bool has_failed = !input.log.errors.empty() && input.log.errors.front().is_fatal;

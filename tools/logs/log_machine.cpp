@@ -240,10 +240,11 @@ class TreeToMachine {
   const std::vector<PrintedNode>& nodes_;
   const TreeContext& context_;
   Machine machine_;
-  std::vector<Place> places_;             ///< For each tree line, where its children attach.
-  std::multimap<int, GpuIndex> gpus_at_;  ///< By the line that has their links below it.
-  std::map<std::uint64_t, std::set<std::uint64_t>> functions_;  ///< By slot.
-  std::map<std::uint64_t, PciIndex> gpu_devices_;               ///< Likewise.
+  std::vector<Place> places_;  ///< For each tree line, where its children attach.
+  /// GPUs, keyed by the tree line under which their links are printed.
+  std::multimap<int, GpuIndex> gpus_at_;
+  std::map<std::uint64_t, std::set<std::uint64_t>> functions_;  ///< By slot_of().
+  std::map<std::uint64_t, PciIndex> gpu_devices_;               ///< By slot_of().
   std::set<std::uint64_t> seen_gpus_;
   GpuModel model_;
 };

@@ -33,7 +33,7 @@ void add_ports(const LoggedProcess& process, Dev dev, PortsByName& ports) {
 }
 
 /// The RDMA ports that the ranks' connections use.
-PortsByName ports_in_use(const LogRuleInput& input, const std::vector<const LoggedRank*>& ranks) {
+PortsByName ports_in_use(const LogRuleInput& input, const LoggedRanks& ranks) {
   PortsByName ports;
   for (const LoggedRank* rank : ranks) {
     const LoggedProcess& process = input.process_of(*rank);
@@ -134,8 +134,7 @@ Advice why_no_gpudirect(const LoggedProcess& process, std::optional<bool> nic_ha
 }
 
 /// The listed NICs that are unused but have the link layer and at least the speed of a used NIC.
-std::set<std::string> idle_listed_nics(const LogRuleInput& input,
-                                       const std::vector<const LoggedRank*>& ranks,
+std::set<std::string> idle_listed_nics(const LogRuleInput& input, const LoggedRanks& ranks,
                                        const PortsByName& used) {
   PortsByName listed;
   for (const LoggedRank* rank : ranks) {
@@ -172,17 +171,14 @@ std::set<std::string> idle_planned_nics(const LoggedPlacement& placement, const 
 }  // namespace
 
 std::optional<Finding> sockets_in_use(const LogRuleInput& input) {
-  std::vector<const LoggedRank*> ranks;
-  for (const LoggedRank& rank : input.communicator.ranks) {
+  // Every job logs a network plugin, but only a job that spans hosts uses it.
+  const bool needs_network = input.communicator.hosts > 1 && !input.communicator.has_clique;
+  const LoggedRanks ranks = input.ranks_where([&](const LoggedRank& rank) {
     const LoggedProcess& process = input.process_of(rank);
-    // Every job logs a network plugin, but only a job that spans hosts uses it.
-    const bool will_use = input.communicator.hosts > 1 && !input.communicator.has_clique &&
-                          (process.network == kSocketNetwork || process.has(Clue::tcp_provider));
-    if (will_use || std::ranges::any_of(rank.connections, [&](const Connection& connection) {
-          return runs_over_tcp(process, connection);
-        }))
-      ranks.push_back(&rank);
-  }
+    const auto is_tcp = [&](const Connection& each) { return runs_over_tcp(process, each); };
+    const bool has_only_tcp = process.network == kSocketNetwork || process.has(Clue::tcp_provider);
+    return (needs_network && has_only_tcp) || std::ranges::any_of(rank.connections, is_tcp);
+  });
   if (ranks.empty()) return {};
   const auto [cause, fix] = why_sockets(input.log, input.process_of(*ranks.front()));
   return Finding("sockets-in-use", Severity::warning, input.communicator.where,
@@ -193,7 +189,7 @@ std::optional<Finding> sockets_in_use(const LogRuleInput& input) {
 
 std::optional<Finding> gpudirect_unused(const LogRuleInput& input) {
   // Only receives count, since some GPUs send through host memory by default.
-  std::vector<const LoggedRank*> ranks;
+  LoggedRanks ranks;
   std::set<std::string> nics;
   std::optional<bool> nic_has_gdr;
   for (const LoggedRank& rank : input.communicator.ranks) {

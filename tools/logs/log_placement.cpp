@@ -14,24 +14,18 @@ std::optional<GpuIndex> gpu_with_alias(const Machine& machine, PciAddress alias)
   return machine.gpus.find_if([&](const Gpu& gpu) { return alias_of(machine, gpu) == alias; });
 }
 
-bool any_connection(const std::vector<const LoggedRank*>& ranks, auto matches) {
-  return std::ranges::any_of(ranks, [&](const LoggedRank* rank) {
-    return std::ranges::any_of(rank->connections, matches);
-  });
-}
-
-bool uses_transport(const std::vector<const LoggedRank*>& ranks, Transport transport) {
-  return any_connection(
-      ranks, [&](const Connection& connection) { return connection.transport == transport; });
+bool uses_transport(const LoggedRanks& ranks, Transport transport) {
+  return std::ranges::any_of(ranks, [&](const LoggedRank* rank) { return rank->uses(transport); });
 }
 
 /// Empty if no rank receives from the network.
-std::optional<bool> uses_gpudirect(const std::vector<const LoggedRank*>& ranks) {
-  if (any_connection(ranks, [](const Connection& connection) { return connection.gdr; }))
-    return true;
-  if (any_connection(ranks, [](const Connection& connection) { return connection.receives; }))
-    return false;
-  return {};
+std::optional<bool> uses_gpudirect(const LoggedRanks& ranks) {
+  std::optional<bool> uses;
+  for (const LoggedRank* rank : ranks) {
+    if (std::ranges::any_of(rank->connections, &Connection::gdr)) return true;
+    if (std::ranges::any_of(rank->connections, &Connection::receives)) uses = false;
+  }
+  return uses;
 }
 
 /// The communicator's GPUs on one host. Empty unless the log shows that the list is complete.
@@ -69,7 +63,7 @@ RanksByHost ranks_by_host(const JobLog& log, const LoggedCommunicator& communica
   return hosts;
 }
 
-const LoggedRank& best_informed(const std::vector<const LoggedRank*>& ranks) {
+const LoggedRank& best_informed(const LoggedRanks& ranks) {
   return **std::ranges::max_element(ranks, {}, [](const LoggedRank* rank) {
     return std::pair(!rank->searched_rings.empty(), rank->ranks_on_host.has_value());
   });

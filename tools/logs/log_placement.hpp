@@ -63,10 +63,11 @@ class Placer {
   std::deque<Planned> planned_;
 };
 
-using RanksByHost = std::map<std::string_view, std::vector<const LoggedRank*>>;
+using LoggedRanks = std::vector<const LoggedRank*>;
+using RanksByHost = std::map<std::string_view, LoggedRanks>;
 RanksByHost ranks_by_host(const JobLog& log, const LoggedCommunicator& communicator);
 /// The rank whose lines say most about its host's rings. `ranks` must not be empty.
-const LoggedRank& best_informed(const std::vector<const LoggedRank*>& ranks);
+const LoggedRank& best_informed(const LoggedRanks& ranks);
 
 /// The rings that the job ran. Empty if the log does not give every ring.
 std::vector<Channel> logged_rings(const JobLog& log, const LoggedCommunicator& communicator,

@@ -23,13 +23,9 @@ struct Clique {
 };
 
 bool uses_only_fabric(const LoggedCommunicator& communicator) {
-  bool is_connected = false;
-  for (const LoggedRank& rank : communicator.ranks) {
-    if (std::ranges::count(rank.connections, Transport::net, &Connection::transport) > 0)
-      return false;
-    is_connected |= !rank.connections.empty();
-  }
-  return is_connected;
+  const auto uses_network = [](const LoggedRank& rank) { return rank.uses(Transport::net); };
+  return std::ranges::any_of(communicator.ranks, &LoggedRank::is_connected) &&
+         std::ranges::none_of(communicator.ranks, uses_network);
 }
 
 /// A host belongs to the clique that its largest communicator shows.

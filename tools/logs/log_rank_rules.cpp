@@ -25,7 +25,7 @@ std::set<std::string_view> listed_ports(const LoggedProcess& process) {
   return ports;
 }
 
-using RanksByValue = std::map<std::string, std::vector<const LoggedRank*>>;
+using RanksByValue = std::map<std::string, LoggedRanks>;
 
 /// Groups the ranks by their value of each property. A rank that did not log a property is omitted.
 std::map<std::string, RanksByValue> rank_properties(const LogRuleInput& input) {
@@ -65,7 +65,7 @@ std::string values_text(const JobLog& log, const RanksByValue& values) {
 
 std::optional<Finding> nics_that_differ(const LogRuleInput& input) {
   if (input.communicator.hosts == 1) return {};
-  std::map<std::set<std::string_view>, std::vector<const LoggedRank*>> by_ports;
+  std::map<std::set<std::string_view>, LoggedRanks> by_ports;
   for (const LoggedRank& rank : input.communicator.ranks)
     by_ports[listed_ports(input.process_of(rank))].push_back(&rank);
   by_ports.erase(std::set<std::string_view>{});

@@ -91,7 +91,7 @@ void RankRecords::learn(RankRecord& record, const logged::Identity& identity) {
     record.rank.finished_setup = true;
     record.is_complete = true;
     // From 2.22, rings are connected only when they are first used.
-    record.rank.rings_connected |= !record.rank.connections.empty();
+    record.rank.rings_connected |= record.rank.is_connected();
   }
 }
 

@@ -44,8 +44,7 @@ std::optional<Finding> missing_log_data(const JobLog& log, bool has_machine) {
                    kFullLogging);
   const auto has_transports = [](const LoggedCommunicator& communicator) {
     return communicator.size == 1 ||
-           std::ranges::any_of(communicator.ranks,
-                               [](const LoggedRank& rank) { return !rank.connections.empty(); });
+           std::ranges::any_of(communicator.ranks, &LoggedRank::is_connected);
   };
   std::vector<std::string> gaps;
   if (!has_machine)

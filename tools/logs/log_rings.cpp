@@ -98,7 +98,7 @@ class LoggedRings {
   const JobLog& log_;
   const LoggedCommunicator& communicator_;
   const LoggedPlacement& placement_;
-  std::vector<const LoggedRank*> ranks_;
+  LoggedRanks ranks_;
   bool spans_hosts_;
 };
 

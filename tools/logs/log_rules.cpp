@@ -35,16 +35,13 @@ std::optional<std::string> setting_against_p2p(const LoggedProcess& process) {
   return cite_logged(process, "NCCL_P2P_LEVEL", {"LOC", "0"});
 }
 
-bool shares_memory(const LoggedRank& rank) {
-  return std::ranges::count(rank.connections, Transport::shm, &Connection::transport) > 0;
-}
+bool shares_memory(const LoggedRank& rank) { return rank.uses(Transport::shm); }
 
 /// Without a machine, shared memory is a provable fault only if a setting disables P2P.
 std::optional<Finding> shared_memory_by_setting(const LogRuleInput& input) {
-  std::vector<const LoggedRank*> ranks;
-  for (const LoggedRank& rank : input.communicator.ranks) {
-    if (shares_memory(rank) && setting_against_p2p(input.process_of(rank))) ranks.push_back(&rank);
-  }
+  const LoggedRanks ranks = input.ranks_where([&](const LoggedRank& rank) {
+    return shares_memory(rank) && setting_against_p2p(input.process_of(rank));
+  });
   if (ranks.empty()) return {};
   return Finding(
       "shared-memory-in-use", Severity::warning, input.communicator.where,
@@ -56,7 +53,7 @@ std::optional<Finding> shared_memory_by_setting(const LogRuleInput& input) {
 
 }  // namespace
 
-std::string ranks_text(const JobLog& log, const std::vector<const LoggedRank*>& ranks) {
+std::string ranks_text(const JobLog& log, const LoggedRanks& ranks) {
   constexpr std::size_t kMostNamed = 4;
   std::vector<int> numbers;
   std::set<std::string> hosts;
@@ -112,15 +109,13 @@ std::optional<Finding> shared_memory_in_use(const LogRuleInput& input) {
     return rank && addresses.contains(*rank) ? placement.gpu_at(addresses.at(*rank)) : std::nullopt;
   };
 
-  std::vector<const LoggedRank*> ranks;
-  for (const LoggedRank& rank : input.communicator.ranks) {
-    const auto bypasses_xgmi = [&](const Connection& connection) {
+  const LoggedRanks ranks = input.ranks_where([&](const LoggedRank& rank) {
+    return std::ranges::any_of(rank.connections, [&](const Connection& connection) {
       const std::optional<GpuIndex> from = gpu_of(rank.rank);
       const std::optional<GpuIndex> to = gpu_of(connection.peer);
       return from && to && repaired.gpu_to_gpu(*from, *to).path_class == PathClass::xgmi;
-    };
-    if (std::ranges::any_of(rank.connections, bypasses_xgmi)) ranks.push_back(&rank);
-  }
+    });
+  });
   if (ranks.empty()) return {};
   const std::optional<std::string> setting = setting_against_p2p(input.process_of(*ranks.front()));
   return Finding("shared-memory-in-use", Severity::warning, input.communicator.where,
@@ -165,18 +160,16 @@ std::optional<Finding> few_channels(const LogRuleInput& input) {
 std::optional<Finding> slow_rings(const LogRuleInput& input) {
   const auto& [delivered, possible] = input.rating;
   if (!delivered || !possible || is_near(*delivered, *possible)) return {};
-  const std::optional<std::string> setting =
-      cite_logged(input.process_of(input.communicator.ranks.front()),
-                  {"NCCL_GRAPH_FILE", "NCCL_RINGS", "NCCL_TOPO_FILE"});
+  const LoggedProcess& process = input.process_of(input.communicator.ranks.front());
+  const auto setting = cite_logged(process, {"NCCL_GRAPH_FILE", "NCCL_RINGS", "NCCL_TOPO_FILE"});
   return Finding(
       "rings-slow", severity_of_loss(*delivered, *possible), input.communicator.where,
       cat("the job's rings deliver ", *delivered, ", where ", *possible, " is possible",
           setting ? "; it ran with " + *setting : ""),
-      cite_logged(input.process_of(input.communicator.ranks.front()), {"NCCL_GRAPH_FILE"})
+      cite_logged(process, {"NCCL_GRAPH_FILE"})
           ? "replace the graph file with the output of `xtopo plan --format graph-xml`"
           : "try the variables of `xtopo export env`; if there are none, set NCCL_GRAPH_FILE to "
-            "the "
-            "output of `xtopo plan --format graph-xml`",
+            "the output of `xtopo plan --format graph-xml`",
       Bandwidth{possible->gb_per_s - delivered->gb_per_s});
 }
 

@@ -17,6 +17,14 @@ struct LogRuleInput {
   [[nodiscard]] const LoggedProcess& process_of(const LoggedRank& rank) const {
     return log.processes.at(rank.process);
   }
+  /// The communicator's ranks for which `matches` is true.
+  [[nodiscard]] LoggedRanks ranks_where(auto matches) const {
+    LoggedRanks ranks;
+    for (const LoggedRank& rank : communicator.ranks) {
+      if (matches(rank)) ranks.push_back(&rank);
+    }
+    return ranks;
+  }
 };
 
 // log_failure_rules.cpp
@@ -40,7 +48,7 @@ std::optional<Finding> nics_that_differ(const LogRuleInput& input);
 std::optional<Finding> ranks_that_differ(const LogRuleInput& input);
 
 /// "rank 3 on node1", or "ranks 0-7 on node1, node2".
-std::string ranks_text(const JobLog& log, const std::vector<const LoggedRank*>& ranks);
+std::string ranks_text(const JobLog& log, const LoggedRanks& ranks);
 /// "NCCL_IB_DISABLE=1 (job.log:7)", for the first logged setting that is among `names`.
 std::optional<std::string> cite_logged(const LoggedProcess& process,
                                        std::initializer_list<std::string_view> names);
