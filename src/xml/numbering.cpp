@@ -1,4 +1,4 @@
-#include "xml/numbering.hpp"
+#include "xml/tidy.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "xml/rccl_habits.hpp"
+#include "xml/tidy.hpp"
 
 #include <algorithm>
 #include <map>

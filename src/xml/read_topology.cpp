@@ -8,9 +8,8 @@
 #include "topo/finding_ids.hpp"
 #include "topo/tree.hpp"
 #include "xml/document.hpp"
-#include "xml/numbering.hpp"
-#include "xml/rccl_habits.hpp"
 #include "xml/schema.hpp"
+#include "xml/tidy.hpp"
 #include "xml/topology_file.hpp"
 
 namespace xtopo {

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "base/text.hpp"
+#include "topo/cpu_set.hpp"
 #include "topo/pci.hpp"
 #include "xtopo/machine.hpp"
 
@@ -58,7 +59,11 @@ struct Text {
 
 struct Real {
   static std::string expected() { return "a number from 0"; }
-  static std::optional<double> parse(std::string_view text);
+  static std::optional<double> parse(std::string_view text) {
+    const std::optional<double> value = take_real(text);
+    if (!value || !text.empty() || *value < 0 || *value > 1e9) return {};
+    return *value + 0.0;  // Turns -0 into 0.
+  }
   static std::string format(double value) { return decimal(value); }
 };
 
@@ -70,7 +75,14 @@ struct Address {
 
 struct PciClass {
   static std::string expected() { return "a PCI class such as 0x060400"; }
-  static std::optional<std::uint32_t> parse(std::string_view text);
+  static std::optional<std::uint32_t> parse(std::string_view text) {
+    const std::optional<std::uint32_t> value = parse_integer<std::uint32_t>(text, 16);
+    if (!value || *value > 0xffffff) return {};
+    // RCCL matches classes by prefix, and lspci prints only the first four digits.
+    const std::size_t digits =
+        text.size() - (text.starts_with("0x") || text.starts_with("0X") ? 2 : 0);
+    return digits == 2 || digits == 4 ? *value << 4 * (6 - digits) : *value;
+  }
   static std::string format(std::uint32_t value) { return hex(value, 6); }
 };
 
@@ -82,29 +94,50 @@ struct LinkSpeed {
 
 struct LinkWidth {
   static std::string expected() { return "a lane count such as 16"; }
-  static std::optional<int> parse(std::string_view text);
+  static std::optional<int> parse(std::string_view text) {
+    if (text.starts_with('x') || text.starts_with('X')) text.remove_prefix(1);
+    return text.empty() ? 0 : Number<int, 0, 255>::parse(text);
+  }
   static std::string format(int value) { return cat(value); }
 };
 
 struct CpuMask : Text {
   static std::string expected() { return "a CPU mask such as 00000000,0000ffff"; }
-  static std::optional<std::string> parse(std::string_view text);
+  static std::optional<std::string> parse(std::string_view text) {
+    std::string mask = lower(text);
+    std::erase(mask, ' ');
+    if (!mask.empty() && !is_cpu_mask(mask)) return {};
+    return mask;
+  }
 };
 
 struct Gcn : Text {
   static std::string expected() { return "an architecture such as gfx942"; }
-  static std::optional<std::string> parse(std::string_view text);
+  static std::optional<std::string> parse(std::string_view text) {
+    if (text == "910") return "gfx90a";
+    const bool bare = !text.empty() && is_digit(text.front());
+    return cat(bare ? "gfx" : "", printable(lower(text)));
+  }
 };
 
 struct LinkLayerName {
   static std::string expected() { return "InfiniBand, RoCE, Slingshot or socket"; }
-  static std::optional<LinkLayer> parse(std::string_view text);
+  static std::optional<LinkLayer> parse(std::string_view text) {
+    using enum LinkLayer;
+    for (const LinkLayer layer : {infiniband, roce, slingshot, socket}) {
+      if (lower(text) == lower(to_string(layer))) return layer;
+    }
+    return {};
+  }
   static std::string format(LinkLayer value) { return std::string(to_string(value)); }
 };
 
 struct Uuid {
   static std::string expected() { return "a 64-bit number"; }
-  static std::optional<std::uint64_t> parse(std::string_view text);
+  static std::optional<std::uint64_t> parse(std::string_view text) {
+    if (const auto negative = parse_integer<std::int64_t>(text)) return *negative;
+    return parse_integer<std::uint64_t>(text);
+  }
   static std::string format(std::uint64_t value) { return hex(value); }
 };
 
@@ -113,8 +146,14 @@ inline constexpr std::string_view kNoAddress = "fffffff:ffff:ff";
 
 struct Target {
   static std::string expected() { return Address::expected(); }
-  static std::optional<std::optional<PciAddress>> parse(std::string_view text);
-  static std::string format(std::optional<PciAddress> value);
+  static std::optional<std::optional<PciAddress>> parse(std::string_view text) {
+    const std::optional<PciAddress> address = PciAddress::parse(text);
+    if (!address && lower(text) != kNoAddress) return {};
+    return std::make_optional(address);
+  }
+  static std::string format(std::optional<PciAddress> value) {
+    return value ? to_string(*value) : std::string(kNoAddress);
+  }
 };
 
 }  // namespace xtopo::values

@@ -3,8 +3,8 @@
 
 #include "topo/tree.hpp"
 #include "xml/document.hpp"
-#include "xml/rccl_habits.hpp"
 #include "xml/schema.hpp"
+#include "xml/tidy.hpp"
 #include "xml/topology_file.hpp"
 
 namespace xtopo {

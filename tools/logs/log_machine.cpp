@@ -11,7 +11,7 @@
 #include "topo/pci.hpp"
 #include "topo/tree.hpp"
 #include "topo/wiring.hpp"
-#include "xml/numbering.hpp"
+#include "xml/tidy.hpp"
 
 namespace xtopo {
 namespace {

@@ -1,9 +1,15 @@
-// Undoing the ways in which RCCL and NCCL list one device several times.
+// Tidies a freshly read machine: repeated ids, and devices that RCCL or NCCL lists several times.
 #pragma once
 
 #include "xtopo/machine.hpp"
 
 namespace xtopo {
+
+/// Stands for a dev that the file does not give, until make_ids_unique has run.
+inline constexpr Dev kNoDev{-1};
+
+/// Renumbers repeated devs and ranks in a freshly read file, and reports every repeated id.
+void make_ids_unique(Machine& machine);
 
 /// Releases without partition support give each partition its own `<pci>`, at its alias address.
 /// This moves the partitions under their physical GPU, whose links they share.
