@@ -5,9 +5,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "draw/layout.hpp"
-#include "draw/picture_hosts.hpp"
-#include "draw/picture_labels.hpp"
+#include "draw/picture_parts.hpp"
 #include "draw/picture_style.hpp"
 
 namespace xtopo {

@@ -1,4 +1,4 @@
-#include "draw/picture_hosts.hpp"
+#include "draw/picture_parts.hpp"
 
 #include "base/text.hpp"
 #include "report/show_rack.hpp"

@@ -1,4 +1,4 @@
-#include "draw/picture_labels.hpp"
+#include "draw/picture_parts.hpp"
 
 #include <algorithm>
 #include <set>

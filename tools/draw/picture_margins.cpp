@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "draw/layout.hpp"
+#include "draw/picture_parts.hpp"
 #include "draw/picture_style.hpp"
 
 namespace xtopo {

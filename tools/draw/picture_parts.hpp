@@ -1,13 +1,14 @@
-// Places a picture's boxes and routes the curves between them. Graphviz's own layouts tangle a
-// mesh, so GPUs and NICs form two columns with the PCIe trees growing outwards, and peer links run
-// through the empty corridor between the columns. No curve passes behind a box.
+// The steps from which picture.cpp makes a picture. layout.cpp explains its geometry.
 #pragma once
 
+#include <map>
 #include <set>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "draw/picture.hpp"
-#include "xtopo/graph.hpp"
+#include "xtopo/paths.hpp"
 
 namespace xtopo {
 
@@ -65,5 +66,36 @@ struct PictureFaults {
 
 PictureFaults locate_faults(const Paths& paths, const std::vector<DeviceBox>& boxes,
                             const Findings& findings);
+
+// picture_labels.cpp: what a picture says about each device and link.
+
+struct BoxLabel {
+  std::vector<std::string> lines;
+  std::string_view fill;
+};
+BoxLabel box_label(const Paths& paths, NodeId node);
+
+/// "x16, 48 GB/s", for the slowest PCIe link in `links`. A trailing "?" marks an assumed rate.
+std::string uplink_label(const Graph& graph, std::span<const LinkId> links);
+
+/// "XGMI x2, 96 GB/s"
+std::string peer_link_label(const Link& link);
+
+/// "8 GPUs in 64 partitions, 8 NICs"
+std::string machine_summary(const Paths& paths);
+
+// picture_hosts.cpp: which hosts of a rack are drawn.
+
+/// Everything is empty if every host is drawn.
+struct FoldedHosts {
+  std::set<NodeId> hidden;   ///< The CPUs of hosts that a like host stands for.
+  std::set<NodeId> unusual;  ///< The CPUs of hosts that differ from the usual one.
+  std::map<NodeId, std::vector<std::string>> labels;  ///< More lines for CPUs and fabrics.
+  std::vector<std::string> differences;  ///< A sentence for each kind of host that differs.
+  std::size_t hosts = 0;
+};
+
+/// One host stands for all that are like it, are on the same fabrics, and have the same warnings.
+FoldedHosts fold_hosts(const Paths& paths, const Findings& findings);
 
 }  // namespace xtopo
