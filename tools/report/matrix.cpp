@@ -1,11 +1,10 @@
-#include "report/matrix.hpp"
+#include "report/path_report.hpp"
 
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "render/json.hpp"
 #include "render/table.hpp"
-#include "report/path_report.hpp"
 #include "topo/device_name.hpp"
 
 namespace xtopo {
@@ -38,6 +37,24 @@ std::string matrix(const Machine& machine, Table::Row heading, const Style& styl
   return table.text(style);
 }
 
+/// The paths from each GPU to `devices`, which are the machine's NICs or its CPUs.
+std::string device_matrix(const Paths& paths, const auto& devices, auto path_to,
+                          const Style& style) {
+  const auto columns = devices.indices().to_vector();
+  Table::Row heading;
+  for (const DeviceName& name : device_names(paths.machine(), columns))
+    heading.push_back(to_string(name));
+  return matrix(paths.machine(), heading, style, [&](const Partitions& from, std::size_t column) {
+    const auto cell = [&](GpuIndex gpu) {
+      return with_bandwidth(paths.graph(), (paths.*path_to)(gpu, columns[column]), style);
+    };
+    // Settings may treat partition 0 differently from the rest.
+    const std::string first = cell(from.front());
+    const std::string last = cell(from.back());
+    return first == last ? first : first + "/" + last;
+  });
+}
+
 }  // namespace
 
 std::string gpu_matrix(const Paths& paths, Cells cells, const Style& style) {
@@ -50,31 +67,6 @@ std::string gpu_matrix(const Paths& paths, Cells cells, const Style& style) {
     const Path path = paths.gpu_to_gpu(from.front(), all[to].back());
     return cells == Cells::links ? with_links(paths.graph(), path, style)
                                  : with_bandwidth(paths.graph(), path, style);
-  });
-}
-
-std::string nic_matrix(const Paths& paths, const Style& style) {
-  Table::Row heading;
-  for (const NicIndex nic : paths.machine().nics.indices())
-    heading.push_back(to_string(device_name(paths.machine(), nic)));
-  return matrix(paths.machine(), heading, style, [&](const Partitions& from, std::size_t column) {
-    const auto nic = static_cast<NicIndex>(column);
-    // Settings may treat partition 0 differently from the rest.
-    const std::string first =
-        with_bandwidth(paths.graph(), paths.gpu_to_nic(from.front(), nic), style);
-    const std::string last =
-        with_bandwidth(paths.graph(), paths.gpu_to_nic(from.back(), nic), style);
-    return first == last ? first : first + "/" + last;
-  });
-}
-
-std::string cpu_matrix(const Paths& paths, const Style& style) {
-  Table::Row heading;
-  for (const CpuIndex cpu : paths.machine().cpus.indices())
-    heading.push_back(to_string(device_name(paths.machine(), cpu)));
-  return matrix(paths.machine(), heading, style, [&](const Partitions& from, std::size_t column) {
-    return with_bandwidth(paths.graph(),
-                          paths.gpu_to_cpu(from.front(), static_cast<CpuIndex>(column)), style);
   });
 }
 
@@ -111,12 +103,14 @@ std::string to_json(const MatrixReport& report) {
 
 std::string to_text(const MatrixReport& report, const Style& style) {
   const Paths& paths = report.paths;
+  const Machine& machine = paths.machine();
   const std::string settings = settings_text(paths.settings());
-  if (paths.machine().gpus.empty()) return "No GPU is visible, so there are no paths.\n" + settings;
+  if (machine.gpus.empty()) return "No GPU is visible, so there are no paths.\n" + settings;
   std::string text = "Class and GB/s of each path, per direction, in the model\n\n";
   text += gpu_matrix(paths, Cells::bandwidth, style);
-  if (!paths.machine().nics.empty()) text += '\n' + nic_matrix(paths, style);
-  return text + '\n' + cpu_matrix(paths, style) + settings;
+  if (!machine.nics.empty())
+    text += '\n' + device_matrix(paths, machine.nics, &Paths::gpu_to_nic, style);
+  return text + '\n' + device_matrix(paths, machine.cpus, &Paths::gpu_to_cpu, style) + settings;
 }
 
 }  // namespace xtopo

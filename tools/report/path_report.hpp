@@ -30,4 +30,9 @@ PathReport report_path(const Paths& paths, const std::string& from, const std::s
 std::string to_text(const PathReport& report, const Style& style);
 std::string to_json(const PathReport& report);
 
+enum class Cells { links, bandwidth };
+
+/// The paths between GPUs, with one row per physical GPU, since a GPU's partitions share its links.
+std::string gpu_matrix(const Paths& paths, Cells cells, const Style& style);
+
 }  // namespace xtopo

@@ -75,6 +75,11 @@ std::vector<Rack::PodFabric> find_pod_fabrics(const Paths& paths, std::vector<St
   return fabrics;
 }
 
+/// "host 3", or "hosts 0-2,4".
+std::string hosts_text(const std::vector<int>& hosts) {
+  return cat(hosts.size() == 1 ? "host " : "hosts ", ranges(hosts));
+}
+
 std::string differences_text(const std::vector<int>& hosts, const Structure& usual,
                              const Structure& own) {
   constexpr std::size_t kDifferencesNamed = 3;
@@ -108,10 +113,6 @@ std::optional<Rack> rack_of(const Machine& machine, const Paths& paths) {
   for (Rack::LikeHosts& kind : std::span(rack.kinds).subspan(1))
     kind.differences = differences_text(kind.hosts, usual, structures[kind.hosts.front()]);
   return rack;
-}
-
-std::string hosts_text(const std::vector<int>& hosts) {
-  return cat(hosts.size() == 1 ? "host " : "hosts ", ranges(hosts));
 }
 
 std::string members_text(const Rack::PodFabric& fabric) {

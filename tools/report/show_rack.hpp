@@ -31,8 +31,6 @@ struct Rack {
 /// Empty if the machine has few enough hosts to show them all. `paths` must be those of `machine`.
 std::optional<Rack> rack_of(const Machine& machine, const Paths& paths);
 
-/// "host 3", or "hosts 0-2,4".
-std::string hosts_text(const std::vector<int>& hosts);
 /// "72 GPUs on hosts 0-17"
 std::string members_text(const Rack::PodFabric& fabric);
 

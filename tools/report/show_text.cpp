@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "graph/figures.hpp"
 #include "render/table.hpp"
-#include "report/matrix.hpp"
+#include "report/path_report.hpp"
 #include "report/show_rack.hpp"
 #include "report/show_report.hpp"
 #include "topo/architecture.hpp"
