@@ -1,5 +1,5 @@
 // RCCL's P2P and GPUDirect rules, applied to a route. The planner queries every pair of devices, so
-// a decision holds only a cause code. decisions.cpp turns the code into a sentence on request.
+// a decision holds only a cause code. Paths::p2p() and Paths::gdr() turn the code into a sentence.
 #pragma once
 
 #include "xtopo/paths.hpp"

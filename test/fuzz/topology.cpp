@@ -1,5 +1,5 @@
 // Topology XML, alone and as an override, through to plans.
-#include "capture/scrub_xml.hpp"
+#include "capture/pseudonyms.hpp"
 #include "discover/discover.hpp"
 #include "fuzz/exercise.hpp"
 #include "judge/judge.hpp"

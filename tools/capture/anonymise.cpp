@@ -3,7 +3,7 @@
 #include <set>
 
 #include "capture/capture.hpp"
-#include "capture/scrub_xml.hpp"
+#include "capture/pseudonyms.hpp"
 #include "discover/drm.hpp"
 #include "discover/ports.hpp"
 #include "discover/sysfs.hpp"

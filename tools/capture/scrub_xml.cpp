@@ -1,4 +1,4 @@
-#include "capture/scrub_xml.hpp"
+#include "capture/pseudonyms.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // The texts are from the sources of RCCL, NCCL and their tests, libibverbs, ROCr, PyTorch,
 // Slurm and Open MPI. In each table, the first row that matches applies.
-#include "logs/known_errors.hpp"
+#include "logs/log_errors.hpp"
 
 #include <algorithm>
 #include <span>

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "io/scanner.hpp"
-#include "logs/known_errors.hpp"
 
 namespace xtopo {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "io/scanner.hpp"
-#include "logs/known_errors.hpp"
+#include "logs/log_errors.hpp"
 #include "logs/log_rules.hpp"
 #include "topo/finding_ids.hpp"
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "logs/known_errors.hpp"
+#include "logs/log_errors.hpp"
 #include "logs/log_rules.hpp"
 #include "topo/finding_ids.hpp"
 

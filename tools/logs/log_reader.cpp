@@ -1,7 +1,7 @@
 #include "logs/log_reader.hpp"
 
 #include "base/text.hpp"
-#include "logs/known_errors.hpp"
+#include "logs/log_errors.hpp"
 
 namespace xtopo {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "rccl/stock_rccl.hpp"
-#include "results/run_causes.hpp"
+#include "results/run_comparison.hpp"
 #include "topo/finding_ids.hpp"
 
 namespace xtopo {

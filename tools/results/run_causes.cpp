@@ -1,4 +1,4 @@
-#include "results/run_causes.hpp"
+#include "results/run_comparison.hpp"
 
 #include <algorithm>
 

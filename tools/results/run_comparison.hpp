@@ -1,10 +1,14 @@
-// Compares one run's times with the prediction. docs/logs.md describes the rules.
+// Compares one run's times with the prediction, and finds the faults that account for a slow run.
+// docs/logs.md describes the rules.
 #pragma once
 
 #include <span>
+#include <string>
+#include <vector>
 
 #include "predict/time_model.hpp"
 #include "results/benchmark_run.hpp"
+#include "xtopo/paths.hpp"
 
 namespace xtopo {
 
@@ -39,5 +43,29 @@ std::string_view to_string(SpeedVerdict::Pace pace);
 SpeedVerdict judge_bandwidth(std::span<const SizeComparison> sizes, double speedup = 1);
 /// Judges the smallest sizes, after subtracting the time that a slow `bandwidth` explains.
 SpeedVerdict judge_latency(std::span<const SizeComparison> sizes, const SpeedVerdict& bandwidth);
+
+/// The findings that can affect one job.
+class RunCauses {
+ public:
+  /// `job` has the run's GPUs and hosts, and its rings deliver `rating`. `limits` are RCCL's own.
+  RunCauses(const Findings& findings, const Paths& job, Bandwidth rating, Findings limits);
+
+  /// The factor by which ring bandwidth would rise if the machine's worst fault were repaired.
+  [[nodiscard]] double speedup_if_repaired() const;
+
+  struct Account {
+    std::vector<std::string> ids;
+    std::string sentence;
+  };
+  /// Explains a slow run. `bandwidth` is the verdict against the machine as it is. Set
+  /// `cite_machine_faults` if the run is slow against the repaired machine.
+  [[nodiscard]] Account account_for(const SpeedVerdict& latency, const SpeedVerdict& bandwidth,
+                                    bool cite_machine_faults) const;
+
+ private:
+  Bandwidth rating_;
+  Findings machine_faults_;  ///< Machine faults, which the prediction already includes.
+  Findings job_faults_;      ///< Faults in how the job ran, which the prediction ignores.
+};
 
 }  // namespace xtopo
