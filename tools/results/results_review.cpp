@@ -139,10 +139,13 @@ class RunReviewer {
 std::string tenths(double value) { return decimal(std::round(value * 10) / 10); }
 
 /// "busbw is 254.2 GB/s where 404.3 is predicted".
-std::string busbw_against_prediction(const SpeedVerdict& verdict) {
+std::string busbw_against_prediction(const SpeedVerdict& verdict,
+                                     const std::optional<SpeedVerdict>& if_repaired = {}) {
   const double predicted = verdict.typical.predicted.busbw.gb_per_s;
-  return cat("busbw is ", tenths(verdict.share() * predicted), " GB/s where ", tenths(predicted),
-             " is predicted");
+  const std::string measured = cat("busbw is ", tenths(verdict.share() * predicted), " GB/s");
+  if (!if_repaired) return cat(measured, " where ", tenths(predicted), " is predicted");
+  return cat(measured, ", and should be about ",
+             tenths(if_repaired->typical.predicted.busbw.gb_per_s), " with its worst fault fixed");
 }
 
 std::optional<Finding> wrong_results(const RunReview& run) {
@@ -179,24 +182,20 @@ std::optional<Finding> slow_results(const RunReview& run) {
     confirmed = run.latency.confirmed;
   }
   if (run.bandwidth.pace == SpeedVerdict::Pace::slow || run.if_repaired) {
-    faults.push_back(
-        cat("bandwidth is off: at large sizes ", busbw_against_prediction(run.bandwidth)));
-    if (run.if_repaired)
-      faults.back() = cat(
-          "bandwidth is off: at large sizes busbw is ",
-          tenths(run.bandwidth.share() * run.bandwidth.typical.predicted.busbw.gb_per_s),
-          " GB/s, and should be about ", tenths(run.if_repaired->typical.predicted.busbw.gb_per_s),
-          " with its worst fault fixed");
+    faults.push_back("bandwidth is off: at large sizes " +
+                     busbw_against_prediction(run.bandwidth, run.if_repaired));
     confirmed = confirmed || run.bandwidth.confirmed;
   }
-  const bool in_range = run.bandwidth.in_range && run.causes.empty() && faults.size() == 1;
-  Finding finding("results-slow", confirmed && !in_range ? Severity::warning : Severity::note,
-                  run.where, cat("in ", run.name, ", ", join(faults, "; ")),
+  const bool slow_within_range =
+      run.bandwidth.slow_within_range && run.causes.empty() && faults.size() == 1;
+  Finding finding("results-slow",
+                  confirmed && !slow_within_range ? Severity::warning : Severity::note, run.where,
+                  cat("in ", run.name, ", ", join(faults, "; ")),
                   confirmed ? advice_for_slow(run)
                             : "run it again over more sizes, such as with -b 1K -e 8G -f 2");
   finding.add_detail(run.account);
   if (!confirmed) finding.add_detail("Only one size shows it, so it may be noise");
-  if (in_range) finding.add_detail("The range is wide for this job, and includes the run");
+  if (slow_within_range) finding.add_detail("The range is wide for this job, and includes the run");
   return finding;
 }
 

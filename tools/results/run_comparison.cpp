@@ -105,10 +105,10 @@ SpeedVerdict judge_bandwidth(std::span<const SizeComparison> sizes, double speed
   SpeedVerdict verdict = by_majority(std::move(large), sizes.size() == 1,
                                      [&](const SizeComparison&) { return delay_us.value_or(0); });
   const SizeComparison& typical = verdict.typical;
-  verdict.in_range =
+  verdict.slow_within_range =
       verdict.pace == SpeedVerdict::Pace::expected &&
       typical.predicted.time_us < kLeastShare * (typical.measured.time_us - delay_us.value_or(0));
-  if (verdict.in_range) verdict.pace = SpeedVerdict::Pace::slow;
+  if (verdict.slow_within_range) verdict.pace = SpeedVerdict::Pace::slow;
   return verdict;
 }
 

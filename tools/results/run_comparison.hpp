@@ -30,7 +30,8 @@ struct SpeedVerdict {
   Pace pace = Pace::unmeasured;
   bool confirmed = false;       ///< The verdict rests on more than one measurement.
   SizeComparison typical = {};  ///< The median of the sizes that were judged.
-  bool in_range = false;        ///< The run is slow, but doubts widen the range enough to hold it.
+  /// The run is slow, but doubts make the predicted range wide enough to include it.
+  bool slow_within_range = false;
 
   /// The typical size's speed, as a share of the predicted one.
   [[nodiscard]] double share() const {
@@ -41,7 +42,10 @@ std::string_view to_string(SpeedVerdict::Pace pace);
 
 /// Judges the largest sizes, as if the machine's links were `speedup` times as fast.
 SpeedVerdict judge_bandwidth(std::span<const SizeComparison> sizes, double speedup = 1);
-/// Judges the smallest sizes, after subtracting the time that a slow `bandwidth` explains.
+/// Judges the smallest sizes, after subtracting the time that a slow `bandwidth` explains. Suppose
+/// that large sizes run at half their predicted speed, and a small size is predicted to take 20 us
+/// of latency and 4 us of transfer. Its transfer should then take 8 us, so a measured 30 us is
+/// judged as 26 us.
 SpeedVerdict judge_latency(std::span<const SizeComparison> sizes, const SpeedVerdict& bandwidth);
 
 /// The findings that can affect one job.
