@@ -55,7 +55,7 @@ Counters read_counters(const FileSource& files, const Machine& machine) {
     if (const std::string port = port_above(*path); port != *path)
       read_files(sysfs, kPciCounters, port, device.address, " at the port above", counters);
   }
-  for (const FoundPort& port : find_every_verbs_port(sysfs, {})) {
+  for (const FoundPort& port : find_verbs_ports(sysfs, {}, VerbsPorts::all)) {
     if (const std::optional<PciAddress> adapter = address_in(port.adapter.value_or("")))
       read_files(sysfs, kPortCounters, port.health.path, *adapter,
                  cat(" on port ", port.nic.port.value_or(1)), counters);

@@ -46,7 +46,7 @@ void read_spare_hardware(const FileSource& files, const Machine& machine, const 
   spare.cpus = machine.cpus;
   PciTree tree(sysfs, spare, {});
 
-  FoundPorts ports = find_every_verbs_port(sysfs, settings);
+  FoundPorts ports = find_verbs_ports(sysfs, settings, VerbsPorts::all);
   for (FoundPort& port : find_slingshot_ports(sysfs)) {
     port.health = {.path = {}, .is_active = true, .is_wanted = true, .has_device_node = true};
     ports.push_back(std::move(port));

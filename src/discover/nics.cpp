@@ -30,7 +30,7 @@ FoundPorts find_ports(Sysfs& sysfs, const Settings& settings) {
   const std::string network = lower(settings.net.value_or(""));
   FoundPorts found;
   if (network != "socket" && !settings.ib_disable) {
-    found = find_verbs_ports(sysfs, settings);
+    found = find_verbs_ports(sysfs, settings, VerbsPorts::usable);
     if (found.empty() && settings.ib_hca)
       report_filter(sysfs, settings, "NCCL_IB_HCA", "/sys/class/infiniband");
   }

@@ -16,14 +16,16 @@ struct FoundPort {
   Nic nic;
   std::optional<std::string> function = {};  ///< The sysfs path of its PCI function.
   std::optional<std::string> adapter = {};   ///< That of the function that RCCL lists it under.
-  PortHealth health = {};                    ///< Only from find_every_verbs_port().
+  PortHealth health = {};                    ///< Complete only for VerbsPorts::all.
 };
 using FoundPorts = std::vector<FoundPort>;
 
-/// The InfiniBand and RoCE ports that are active, and that this process can open.
-FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings);
-/// The same with those that are down or left out, but for virtual functions that are down.
-FoundPorts find_every_verbs_port(Sysfs& sysfs, const Settings& settings);
+enum class VerbsPorts {
+  usable,  ///< The ports that are active, and that this process can open.
+  all,     ///< Those that are down or left out too, except virtual functions that are down.
+};
+/// InfiniBand and RoCE ports.
+FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings, VerbsPorts which);
 /// Slingshot has no verbs device. Its ports do RDMA through a libfabric plugin.
 FoundPorts find_slingshot_ports(Sysfs& sysfs);
 /// The interfaces that RCCL would open sockets on, less those that add no wire.

@@ -108,7 +108,8 @@ void fold_functions(Sysfs& sysfs, FoundPorts& ports) {
 
 }  // namespace
 
-FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings) {
+FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings, VerbsPorts which) {
+  const bool wants_all = which == VerbsPorts::all;
   const std::optional<std::set<std::string>> openable = devices_with_nodes(sysfs);
   std::vector<std::string> without_nodes;
   FoundPorts found;
@@ -116,21 +117,26 @@ FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings) {
     const std::string link = "/sys/class/infiniband/" + name;
     const std::optional<std::string> path = sysfs.follow(link);
     if (!path) continue;
-    if (openable && !openable->contains(name)) {
+    const bool has_node = !openable || openable->contains(name);
+    if (!has_node && !wants_all) {
       without_nodes.push_back(name);
       continue;
     }
-    for (const int port : sysfs.list_numbered(link + "/ports")) {
-      const std::string at = cat(link, "/ports/", port);
-      if (port > kHighestPort || (settings.ib_hca && !passes_filter(*settings.ib_hca, name, port)))
-        continue;
-      if (sysfs.parsed(at + "/state", parse_state) != kActive) {
+    for (const int number : sysfs.list_numbered(link + "/ports")) {
+      const bool is_wanted = !settings.ib_hca || passes_filter(*settings.ib_hca, name, number);
+      if (number > kHighestPort || (!is_wanted && !wants_all)) continue;
+      const std::string at = cat(link, "/ports/", number);
+      const bool is_active = sysfs.parsed(at + "/state", parse_state) == kActive;
+      if (!is_active && !wants_all) {
         sysfs.report({"port-down", Severity::note, at + "/state",
-                      cat("port ", port, " of ", name, " is not active, and is left out"),
+                      cat("port ", number, " of ", name, " is not active, and is left out"),
                       "if it should be in use, check its cable and its switch"});
         continue;
       }
-      found.push_back(read_port(sysfs, name, *path, port));
+      found.push_back(read_port(sysfs, name, *path, number));
+      found.back().health = {printable(at), is_active, is_wanted, has_node};
+      if (wants_all && is_active && found.back().nic.link_layer == LinkLayer::roce)
+        found.back().health.gids = read_gids(sysfs, at);
     }
   }
   if (!without_nodes.empty())
@@ -138,31 +144,9 @@ FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings) {
         {"no-device-node", Severity::note, "/dev/infiniband",
          "these RDMA devices have no device node, and are left out: " + join_some(without_nodes, 8),
          "to use them, give the container their uverbs nodes, or load ib_uverbs"});
-  fold_functions(sysfs, found);
-  return found;
-}
-
-FoundPorts find_every_verbs_port(Sysfs& sysfs, const Settings& settings) {
-  const std::optional<std::set<std::string>> openable = devices_with_nodes(sysfs);
-  FoundPorts found;
-  for (const std::string& name : sysfs.list("/sys/class/infiniband")) {
-    const std::string link = "/sys/class/infiniband/" + name;
-    const std::optional<std::string> path = sysfs.resolve(link);
-    if (!path) continue;
-    for (const int number : sysfs.list_numbered(link + "/ports")) {
-      if (number > kHighestPort) continue;
-      const std::string at = cat(link, "/ports/", number);
-      FoundPort port = read_port(sysfs, name, *path, number);
-      port.health = {.path = printable(at),
-                     .is_active = sysfs.parsed(at + "/state", parse_state) == kActive,
-                     .is_wanted = !settings.ib_hca || passes_filter(*settings.ib_hca, name, number),
-                     .has_device_node = !openable || openable->contains(name)};
-      if (port.health.is_active && port.nic.link_layer == LinkLayer::roce)
-        port.health.gids = read_gids(sysfs, at);
-      if (port.health.is_active || !port.function || !sysfs.exists(*port.function + "/physfn"))
-        found.push_back(std::move(port));
-    }
-  }
+  std::erase_if(found, [&](const FoundPort& port) {
+    return !port.health.is_active && port.function && sysfs.exists(*port.function + "/physfn");
+  });
   fold_functions(sysfs, found);
   return found;
 }
