@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/lists.hpp"
+
 namespace xtopo {
 
 inline constexpr std::string_view kBlanks = " \t\r\n";
@@ -91,6 +93,11 @@ std::string cat(const Parts&... parts) {
   std::string out;
   (append(out, parts), ...);
   return out;
+}
+
+/// Each of `items` as cat() writes it.
+std::vector<std::string> texts_of(const auto& items) {
+  return transformed(items, [](const auto& item) { return cat(item); });
 }
 
 }  // namespace xtopo

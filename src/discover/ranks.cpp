@@ -122,9 +122,7 @@ std::optional<int> position_in(const Order& order, const Gpu& gpu) {
 /// Through ROCm 6.1, HIP reports function 0 for every partition. Which one it means is then told by
 /// `likeliest`: the predicted order, followed by all the rest.
 Order match(Sysfs& sysfs, const HipReport& hip, const Order& likeliest) {
-  std::vector<std::optional<PciAddress>> reported;
-  reported.reserve(hip.bus_ids.size());
-  for (const std::string& text : hip.bus_ids) reported.push_back(PciAddress::parse(text));
+  const auto reported = transformed(hip.bus_ids, PciAddress::parse);
   const bool gives_functions =
       std::ranges::any_of(reported, [](auto address) { return address && address->function != 0; });
 

@@ -42,9 +42,8 @@ void unstarted_gpus(const CheckInput& input, Suspects& suspects) {
   const Machine& spare = input.health.spare;
   const std::vector<PciIndex>& gpus = input.health.unstarted_gpus;
   if (gpus.empty()) return;
-  std::vector<std::string> addresses;
-  addresses.reserve(gpus.size());
-  for (const PciIndex pci : gpus) addresses.push_back(to_string(spare.pci[pci].address));
+  const auto addresses =
+      transformed(gpus, [&](PciIndex pci) { return cat(spare.pci[pci].address); });
   // A job on some of the GPUs would not have had these.
   const bool has_all = input.host.system.hidden_gpus == 0 &&
                        input.paths.machine().gpus.size() == input.host.system.gpus.size();

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <memory>
 #include <new>
+#include <set>
 #include <utility>
 
 #include "base/files.hpp"
@@ -19,10 +20,9 @@ namespace {
 
 using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
-Bitmap to_bitmap(const CpuSet& cpus) {
+Bitmap empty_bitmap() {
   Bitmap bitmap(hwloc_bitmap_alloc(), hwloc_bitmap_free);
   if (!bitmap) throw std::bad_alloc();
-  for (const unsigned cpu : cpus) hwloc_bitmap_set(bitmap.get(), cpu);
   return bitmap;
 }
 
@@ -44,7 +44,7 @@ constexpr std::size_t kMaskBytes = kMaxCpus / 8;
 
 std::optional<CpuSet> cpus_from_mask(std::string_view mask, unsigned offset) {
   if (!is_cpu_mask(mask)) return {};  // hwloc aborts on some malformed masks.
-  const Bitmap bitmap = to_bitmap({});
+  const Bitmap bitmap = empty_bitmap();
   if (hwloc_bitmap_sscanf(bitmap.get(), std::string(mask).c_str()) != 0) return {};
   CpuSet cpus = to_cpus(bitmap.get());
   for (unsigned& cpu : cpus) cpu += offset;
@@ -65,16 +65,14 @@ std::optional<CpuSet> cpus_from_list(std::string_view list) {
   for (const std::string_view cpu : split(numbers, ',')) {
     if (parse_integer<std::size_t>(cpu).value_or(kMaxCpus) >= kMaxCpus) return {};
   }
-  const Bitmap bitmap = to_bitmap({});
+  const Bitmap bitmap = empty_bitmap();
   if (hwloc_bitmap_list_sscanf(bitmap.get(), std::string(list).c_str()) != 0) return {};
   return to_cpus(bitmap.get());
 }
 
 std::string to_list(const CpuSet& cpus) {
-  const Bitmap bitmap = to_bitmap(cpus);
-  std::string list(hwloc_bitmap_list_snprintf(nullptr, 0, bitmap.get()), '\0');
-  hwloc_bitmap_list_snprintf(list.data(), list.size() + 1, bitmap.get());
-  return list;
+  const std::set<int> ascending(cpus.begin(), cpus.end());
+  return ranges({ascending.begin(), ascending.end()});
 }
 
 // Binding asks the kernel directly. hwloc's binding calls do nothing, and report success, when a

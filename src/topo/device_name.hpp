@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/lists.hpp"
 #include "xtopo/machine.hpp"
 
 namespace xtopo {
@@ -34,10 +35,7 @@ DeviceName device_name(const Machine& machine, NicIndex nic);
 DeviceName device_name(const Machine& machine, CpuIndex cpu);
 
 std::vector<DeviceName> device_names(const Machine& machine, const auto& indices) {
-  std::vector<DeviceName> names;
-  names.reserve(indices.size());
-  for (const auto index : indices) names.push_back(device_name(machine, index));
-  return names;
+  return transformed(indices, [&](auto index) { return device_name(machine, index); });
 }
 
 /// The item of `devices`, which is one of the machine's lists, that has this name. On a machine of

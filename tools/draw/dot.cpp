@@ -47,11 +47,9 @@ std::string dot_pen(const Picture::Pen& pen) {
 }
 
 std::string dot_box(const Picture::Box& box) {
-  std::vector<std::string> lines;
-  lines.reserve(box.lines.size());
-  for (const std::string& line : box.lines) lines.push_back(dot_escaped(line));
   return fmt::format(R"({}, label="{}", fillcolor="{}", {})", dot_frame(box.frame),
-                     join(lines, "\\n"), box.fill, dot_pen(box.border));
+                     join(transformed(box.lines, dot_escaped), "\\n"), box.fill,
+                     dot_pen(box.border));
 }
 
 std::string dot_text(const Picture::Text& text) {

@@ -104,9 +104,7 @@ constexpr auto kAffinityFormats = std::to_array<AffinityFormat>({
 }  // namespace
 
 std::vector<std::string> affinity_formats() {
-  Names names;
-  for (const AffinityFormat& format : kAffinityFormats) names.emplace_back(format.library);
-  return names;
+  return texts_of(transformed(kAffinityFormats, &AffinityFormat::library));
 }
 
 std::string affinity_for(std::string_view library, const Paths& paths, bool as_json) {

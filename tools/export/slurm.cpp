@@ -58,13 +58,10 @@ ByGpu<std::string> links_of(const Machine& machine) {
   ByGpu<std::string> rows;
   rows.reserve(machine.gpus.size());
   for (const Gpu& from : machine.gpus) {
-    std::vector<std::string> row;
-    row.reserve(machine.gpus.size());
-    for (const Gpu& to : machine.gpus)
-      row.push_back(cat(&from == &to         ? -1
-                        : from.pci == to.pci ? siblings
-                                             : counts[{from.pci, to.pci}]));
-    rows.push_back(join(row, ","));
+    const auto count_to = [&](const Gpu& to) {
+      return cat(&from == &to ? -1 : from.pci == to.pci ? siblings : counts[{from.pci, to.pci}]);
+    };
+    rows.push_back(join(transformed(machine.gpus, count_to), ","));
   }
   return rows;
 }
@@ -72,9 +69,8 @@ ByGpu<std::string> links_of(const Machine& machine) {
 std::string heading(const Machine& machine, const CpuLayout& layout, SlurmSocket socket) {
   std::map<std::string, int> types;
   for (const Gpu& gpu : machine.gpus) ++types[type_of(machine, gpu)];
-  std::vector<std::string> counts;
-  counts.reserve(types.size());
-  for (const auto& [type, count] : types) counts.push_back(cat("gpu:", type, ':', count));
+  const auto counts = transformed(
+      types, [](const auto& type) { return cat("gpu:", type.first, ':', type.second); });
 
   std::string text = cat(
       "# In slurm.conf, set GresTypes=gpu, and for this node:\n#   Gres=", join(counts, ","), '\n');

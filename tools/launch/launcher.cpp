@@ -115,15 +115,13 @@ std::string to_text(const RankLaunch& launch, const Style& /*style*/) {
 std::string to_json(const RankLaunch& launch) {
   Json environment;
   for (const Assignment& given : launch.environment) environment[given.name] = given.value;
-  std::vector<std::string> command(launch.command.size());
-  std::ranges::transform(launch.command, command.begin(), printable);
   return report_text({{"rank", launch.launched.rank},
                       {"local_rank", launch.launched.local_rank},
                       {"gpu", number(launch.place.gpu)},
                       {"numa", launch.place.numa},
                       {"cpus", to_list(launch.place.cpus)},
                       {"environment", environment},
-                      {"command", command}});
+                      {"command", transformed(launch.command, printable)}});
 }
 
 void execute(const RankLaunch& launch) {

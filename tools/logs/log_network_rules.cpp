@@ -47,10 +47,7 @@ PortsByName ports_in_use(const LogRuleInput& input, const LoggedRanks& ranks) {
   return ports;
 }
 
-std::string abridged_names(const std::set<std::string>& names) {
-  constexpr std::size_t kMostNamed = 8;
-  return join_some({names.begin(), names.end()}, kMostNamed);
-}
+constexpr std::size_t kMostNicsNamed = 8;
 
 struct Advice {
   std::string cause;  ///< Empty, or a clause that starts with a semicolon.
@@ -226,10 +223,11 @@ std::optional<Finding> gpudirect_unused(const LogRuleInput& input) {
                      *input.placement);
   }
   const auto [cause, fix] = why_no_gpudirect(process, nic_has_gdr);
-  return Finding("gpudirect-unused", Severity::warning, input.communicator.where,
-                 cat("data from ", abridged_names(nics), " reaches ", ranks_text(input.log, ranks),
-                     " through host memory, without GPUDirect", cause),
-                 fix, lost);
+  return Finding(
+      "gpudirect-unused", Severity::warning, input.communicator.where,
+      cat("data from ", join_some(texts_of(nics), kMostNicsNamed), " reaches ",
+          ranks_text(input.log, ranks), " through host memory, without GPUDirect", cause),
+      fix, lost);
 }
 
 std::optional<Finding> idle_nics(const LogRuleInput& input) {
@@ -260,7 +258,8 @@ std::optional<Finding> idle_nics(const LogRuleInput& input) {
         has_plan || ranks.size() >= kGpusOfWholeHost ? Severity::warning : Severity::note,
         communicator.where,
         cat(ranks_text(input.log, ranks), " share ", count_of(used.size(), "NIC"), ", and leave ",
-            abridged_names(idle), " idle", filter ? "; the job ran with " + *filter : ""),
+            join_some(texts_of(idle), kMostNicsNamed), " idle",
+            filter ? "; the job ran with " + *filter : ""),
         cat(filter ? "check that NCCL_IB_HCA lists the idle NICs, that " : "check that ",
             "the idle ports are up at full speed, and that RCCL finds each near a GPU"),
         lost);

@@ -50,8 +50,7 @@ LogSummary summary_of(const JobLog& log) {
 }
 
 Json communicator_json(const LoggedCommunicator& communicator, const CommunicatorRating& rating) {
-  Json rings = Json::array();
-  for (const auto& [channel, ranks] : communicator.rings) rings.push_back(ranks);
+  const Json rings = transformed(communicator.rings, [](const auto& ring) { return ring.second; });
   return {{"where", communicator.where},
           {"ranks", communicator.size},
           {"ranks_in_log", communicator.ranks.size()},

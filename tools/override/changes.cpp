@@ -8,9 +8,7 @@ namespace xtopo {
 namespace {
 
 std::string chosen_nics(const Paths& paths, GpuIndex gpu) {
-  std::vector<std::string> names;
-  for (const NicIndex nic : paths.local_nics(gpu).nics)
-    names.push_back(to_string(device_name(paths.machine(), nic)));
+  const auto names = texts_of(device_names(paths.machine(), paths.local_nics(gpu).nics));
   return names.empty() ? "none" : join(names, "+");
 }
 
@@ -57,19 +55,13 @@ std::vector<OverrideChange> list_changes(const Paths& before, const Paths& after
             cat(cpu_of(after.machine(), after.machine().gpus[gpu]).numa), {name});
     compare("NIC choice", chosen_nics(before, gpu), chosen_nics(after, gpu), {name});
   }
-  std::vector<OverrideChange> all;
-  all.reserve(changes.size());
-  for (auto& [sentence, change] : changes) all.push_back(std::move(change));
-  return all;
+  return transformed(changes, [](const auto& entry) { return entry.second; });
 }
 
 std::string to_string(const OverrideChange& change, std::size_t most) {
-  std::vector<std::string> places;
-  places.reserve(change.devices.size());
-  for (const std::vector<DeviceName>& ends : change.devices)
-    places.push_back(cat(ends.front(), ends.size() > 1 ? cat('-', ends.back()) : ""));
+  const auto name = [](const std::vector<DeviceName>& ends) { return join(texts_of(ends), "-"); };
   return cat(change.property, " from ", change.before, " to ", change.after, ": ",
-             join_some(std::move(places), most));
+             join_some(transformed(change.devices, name), most));
 }
 
 }  // namespace xtopo

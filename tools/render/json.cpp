@@ -42,10 +42,7 @@ Json links_json(const Finding& finding, const Machine& machine) {
     const std::vector<DeviceName> names = names_at(machine, device);
     return names.empty() ? to_string(device.address) : to_string(names);
   };
-  Json list = Json::array();
-  for (const auto& [one, other] : finding.links)
-    list.push_back(Json::array({end_at(one), end_at(other)}));
-  return list;
+  return transformed(finding.links, [&](const auto& ends) { return transformed(ends, end_at); });
 }
 
 }  // namespace

@@ -41,9 +41,7 @@ std::string matrix(const Machine& machine, Table::Row heading, const Style& styl
 std::string device_matrix(const Paths& paths, const auto& devices, auto path_to,
                           const Style& style) {
   const auto columns = devices.indices().to_vector();
-  Table::Row heading;
-  for (const DeviceName& name : device_names(paths.machine(), columns))
-    heading.push_back(to_string(name));
+  const Table::Row heading = texts_of(device_names(paths.machine(), columns));
   return matrix(paths.machine(), heading, style, [&](const Partitions& from, std::size_t column) {
     const auto cell = [&](GpuIndex gpu) {
       return with_bandwidth(paths.graph(), (paths.*path_to)(gpu, columns[column]), style);
@@ -77,8 +75,7 @@ std::string to_json(const MatrixReport& report) {
   std::vector<std::string> fields{R"("version": ")" XTOPO_VERSION "\""};
   const auto add_numbers = [&](std::string_view kind, const auto& devices) {
     const std::vector<DeviceName> names = device_names(machine, devices.indices());
-    Json numbers = Json::array();
-    for (const DeviceName& name : names) numbers.push_back(name.number);
+    const Json numbers = transformed(names, &DeviceName::number);
     fields.push_back(cat('"', kind, "s\": ", numbers.dump()));
     if (const Json hosts = hosts_json(names); !hosts.is_null())
       fields.push_back(cat('"', kind, "_hosts\": ", hosts.dump()));

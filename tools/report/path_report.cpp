@@ -20,15 +20,12 @@ void add_nic_decisions(GpuIndex gpu, NicIndex nic, Direction direction, PathRepo
     report.decisions.push_back({"pxn", "PXN", {pxn.relay.has_value(), pxn.reason}});
   }
   const NicChoice choice = paths.local_nics(gpu);
-  std::vector<std::string> names;
-  names.reserve(choice.nics.size());
-  for (const NicIndex chosen : choice.nics)
-    names.push_back(to_string(device_name(paths.machine(), chosen)));
+  const std::string names = join(texts_of(device_names(paths.machine(), choice.nics)));
   report.decisions.push_back(
       {"local_nic",
        "Local NIC",
        {std::ranges::count(choice.nics, nic) > 0,
-        cat(device_name(paths.machine(), gpu), " uses ", join(names), ", by ", choice.reason)}});
+        cat(device_name(paths.machine(), gpu), " uses ", names, ", by ", choice.reason)}});
 }
 
 /// Whether `is_spelling` accepts `text`, after removing the device's "hostN:" prefix if present.
@@ -140,9 +137,8 @@ std::string to_json(const PathReport& report) {
   Json json = path_json(report.path);
   json["from"] = to_string(report.from);
   json["to"] = to_string(report.to);
-  json["links"] = Json::array();
-  for (const LinkId link : report.path.links)
-    json["links"].push_back(link_json(report.paths, link));
+  json["links"] =
+      transformed(report.path.links, [&](LinkId link) { return link_json(report.paths, link); });
   for (const auto& [key, title, decision] : report.decisions)
     json[key] = {{"allowed", decision.allowed}, {"reason", decision.reason}};
   return report_text(std::move(json));
@@ -158,12 +154,12 @@ std::string to_text(const PathReport& report, const Style& style) {
   Table hops({"from", "to", "wire", "GB/s", ""});
   for (const LinkId id : path.links) {
     const Link& link = paths.graph().links[id];
-    std::vector<std::string_view> remarks;
+    std::vector<std::string> remarks;
     if (link.capacity == path.bandwidth) remarks.emplace_back("bottleneck");
     if (link.assumed) remarks.emplace_back("assumed");
     hops.add({node_name(paths.machine(), paths.graph(), link.from),
               node_name(paths.machine(), paths.graph(), link.to), wire_name(link),
-              decimal(link.capacity.gb_per_s), fmt::format("{}", fmt::join(remarks, ", "))});
+              decimal(link.capacity.gb_per_s), join(remarks)});
   }
   text += path.links.empty() ? "It crosses no wire.\n" : hops.text(style);
   if (!report.decisions.empty()) text += '\n';

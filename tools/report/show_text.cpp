@@ -56,10 +56,8 @@ std::string nearest_nics(const Paths& paths, const Gpus& gpus) {
 }
 
 std::string names_text(const Machine& machine, const Gpus& gpus) {
-  std::vector<DeviceName> names;
-  names.reserve(gpus.size());
-  for (const Gpu* gpu : gpus) names.push_back(device_name(machine, machine.gpus.index_of(*gpu)));
-  return to_string(names);
+  const auto index_of = [&](const Gpu* gpu) { return machine.gpus.index_of(*gpu); };
+  return to_string(device_names(machine, transformed(gpus, index_of)));
 }
 
 /// "Gen5 x16", or "Gen5 x8 of 16" if it trained narrow. It has only what is known.
@@ -109,8 +107,8 @@ std::string gpu_table(const Machine& machine, const Paths& paths, const Style& s
         first.partition ? physical.substr(0, physical.size() - 1) + functions : "",
         physical,
         ranges_of(gpus, [](const Gpu& gpu) { return gpu.partition; }),
-        fmt::format("{}{}{}", driver.compute_partition.value_or(""),
-                    driver.memory_partition ? " " : "", driver.memory_partition.value_or("")),
+        cat(driver.compute_partition.value_or(""), driver.memory_partition ? " " : "",
+            driver.memory_partition.value_or("")),
         pcie_text(machine, first),
         numa_text(cpu_of(machine, first)),
         nearest_nics(paths, gpus),
@@ -197,7 +195,7 @@ std::string summary(const Machine& machine) {
   if (invisible > 0) parts.push_back(fmt::format("{} not visible (rank -)", invisible));
   if (machine.hidden_gpus > 0)
     parts.push_back(fmt::format("{} more present but not permitted", machine.hidden_gpus));
-  return fmt::format("{}", fmt::join(parts, ", "));
+  return join(parts);
 }
 
 std::string device_tables(const Machine& machine, const Paths& paths, const CpuLayout& layout,

@@ -59,10 +59,8 @@ BenchmarkRun run_of_record(const RecordFields& fields) {
 }
 
 std::vector<std::string> csv_cells(std::string_view line, char separator) {
-  std::vector<std::string> cells;
-  for (const std::string_view cell : split(line, separator))
-    cells.emplace_back(trim(cell, " \t\""));
-  return cells;
+  const auto unquoted = [](std::string_view cell) { return std::string(trim(cell, " \t\"")); };
+  return transformed(split(line, separator), unquoted);
 }
 
 }  // namespace

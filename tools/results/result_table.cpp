@@ -16,11 +16,9 @@ constexpr std::size_t kMostCells = 64;
 constexpr std::size_t kLongestTableLine = 4096;
 
 std::vector<std::string> cells_in(std::string_view line) {
-  std::vector<std::string> cells;
-  for (const std::string_view cell : words(line)) {
-    if (cells.size() < kMostCells) cells.emplace_back(cell);
-  }
-  return cells;
+  std::vector<std::string_view> cells = words(line);
+  if (cells.size() > kMostCells) cells.resize(kMostCells);
+  return {cells.begin(), cells.end()};
 }
 
 bool is_name_cell(std::string_view cell) { return cell.front() >= 'a' && cell.front() <= 'z'; }

@@ -73,8 +73,6 @@ Json verdict_json(const SpeedVerdict& verdict) {
 }
 
 Json run_json(const RunReview& run) {
-  Json gpus = Json::array();
-  for (const DeviceName& gpu : run.gpus) gpus.push_back(to_string(gpu));
   Json rows = Json::array();
   for (const SizeComparison& size : run.sizes) {
     rows.push_back({{"bytes", size.bytes},
@@ -89,7 +87,7 @@ Json run_json(const RunReview& run) {
   const RunPlacement& placement = run.placement;
   const Json job = {
       {"ranks", placement.hosts * run.gpus.size()}, {"hosts", placement.hosts},
-      {"hosts_assumed", placement.hosts_assumed},   {"gpus", gpus},
+      {"hosts_assumed", placement.hosts_assumed},   {"gpus", texts_of(run.gpus)},
       {"by_bus_id", placement.by_bus_id},           {"launch", to_string(placement.launch)}};
   return {{"where", run.where},
           {"collective", run.name},
@@ -113,10 +111,6 @@ std::string results_text(const std::vector<RunReview>& runs, const Style& style)
   return text;
 }
 
-Json results_json(const std::vector<RunReview>& runs) {
-  Json list = Json::array();
-  for (const RunReview& run : runs) list.push_back(run_json(run));
-  return list;
-}
+Json results_json(const std::vector<RunReview>& runs) { return transformed(runs, run_json); }
 
 }  // namespace xtopo
