@@ -1,22 +1,12 @@
 #include "topo/pci.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.hpp"
 
 namespace xtopo {
 
 double parse_link_speed(std::string_view text) {
-  constexpr std::array<double, 6> kByGeneration = {2.5, 5, 8, 16, 32, 64};
-  const auto is_speed = [&](double value) { return std::ranges::count(kByGeneration, value) > 0; };
-
-  // Nearly every file has Linux's spelling.
-  constexpr std::array<std::string_view, 6> kLinuxSpellings = {
-      "2.5 GT/s", "5.0 GT/s", "8.0 GT/s", "16.0 GT/s", "32.0 GT/s", "64.0 GT/s"};
-  for (std::size_t i = kLinuxSpellings.size(); i-- > 0;) {
-    if (text.starts_with(kLinuxSpellings.at(i))) return kByGeneration.at(i);
-  }
   std::string spelled = lower(text);
   std::ranges::replace(spelled, ',', '.');
   const std::size_t digit = spelled.find_first_of("0123456789");
@@ -25,10 +15,11 @@ double parse_link_speed(std::string_view text) {
   const double value = take_real(after).value_or(0);
 
   const bool has_unit = trim(after).starts_with("gt");
-  if (has_unit || (digit == 0 && trim(after).empty())) return is_speed(value) ? value : 0;
+  if (has_unit || (digit == 0 && trim(after).empty()))
+    return std::ranges::count(kPcieSpeeds, value) > 0 ? value : 0;
   const bool is_generation = spelled.starts_with("gen") || spelled.starts_with("pci");
-  for (std::size_t i = 0; is_generation && i < kByGeneration.size(); ++i) {
-    if (value == static_cast<double>(i + 1)) return kByGeneration.at(i);
+  for (std::size_t i = 0; is_generation && i < kPcieSpeeds.size(); ++i) {
+    if (value == static_cast<double>(i + 1)) return kPcieSpeeds.at(i);
   }
   return 0;
 }

@@ -1,6 +1,7 @@
 // PCI facts that several stages share.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,6 +17,9 @@ inline constexpr std::uint32_t kVgaClass = 0x030000;
 /// Two classes that RCCL invented, for the far end of a link that is not a GPU.
 inline constexpr std::uint32_t kGpuSwitchClass = 0x068000;
 inline constexpr std::uint32_t kCpuClass = 0x068001;
+
+/// The GT/s of each PCIe generation, from Gen1.
+inline constexpr std::array kPcieSpeeds = {2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
 
 constexpr bool is_gpu_class(std::uint32_t pci_class) {
   return pci_class >> 16 == 0x03 || pci_class == kAcceleratorClass;

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
@@ -15,6 +14,7 @@
 #include "topo/architecture.hpp"
 #include "topo/device_name.hpp"
 #include "topo/hardware.hpp"
+#include "topo/pci.hpp"
 
 namespace xtopo {
 namespace {
@@ -62,12 +62,11 @@ std::string names_text(const Machine& machine, const Gpus& gpus) {
 
 /// "Gen5 x16", or "Gen5 x8 of 16" if it trained narrow. It has only what is known.
 std::string pcie_text(const PciDevice& pci) {
-  constexpr std::array kGenerations = {2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
   std::vector<std::string> parts;
   if (pci.gt_per_s > 0) {
-    const auto* const known = std::ranges::find(kGenerations, *pci.gt_per_s);
-    parts.push_back(known == kGenerations.end() ? cat(*pci.gt_per_s, " GT/s")
-                                                : cat("Gen", known - kGenerations.begin() + 1));
+    const auto* const known = std::ranges::find(kPcieSpeeds, *pci.gt_per_s);
+    parts.push_back(known == kPcieSpeeds.end() ? cat(*pci.gt_per_s, " GT/s")
+                                               : cat("Gen", known - kPcieSpeeds.begin() + 1));
   }
   const int lanes = working_width(pci);
   if (lanes > 0) parts.push_back(cat('x', lanes));
