@@ -1,6 +1,6 @@
 // The layouts are those of Linux's kgd_pp_interface.h. A table is little-endian, and starts with
 // its size in two bytes, its format and its revision.
-#include "discover/gpu_metrics.hpp"
+#include "discover/drm.hpp"
 
 #include <array>
 

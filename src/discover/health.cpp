@@ -4,7 +4,6 @@
 #include "base/limits.hpp"
 #include "discover/discover.hpp"
 #include "discover/drm.hpp"
-#include "discover/gpu_metrics.hpp"
 #include "discover/kfd.hpp"
 #include "discover/pci_link.hpp"
 #include "discover/pci_tree.hpp"

@@ -2,7 +2,7 @@
 // have a spare port that reads as down, and a virtual function may read every port so. Therefore a
 // GPU has lost links only if fewer ports are up than the driver found links, and a link counts as
 // down only if both of its ends have lost one.
-#include "discover/hive.hpp"
+#include "discover/packages.hpp"
 
 #include <algorithm>
 

@@ -1,11 +1,13 @@
-// From KFD's nodes to physical GPUs. A partition's address is only an alias: sysfs may have nothing
-// there, or a NIC.
+// From KFD's nodes to physical GPUs and the links between them. A partition's address is only an
+// alias: sysfs may have nothing there, or a NIC.
 #pragma once
 
+#include <map>
 #include <span>
 
-#include "discover/hive.hpp"
+#include "discover/drm.hpp"
 #include "discover/kfd.hpp"
+#include "discover/sysfs.hpp"
 #include "xtopo/machine.hpp"
 
 namespace xtopo {
@@ -28,6 +30,34 @@ struct Package {
 
 /// In address order. The result points into `kfd`.
 std::vector<Package> find_packages(Sysfs& sysfs, const Kfd& kfd);
+
+/// The XGMI links between the GPUs of a hive: those that the driver found when it loaded, less
+/// those that have gone down since.
+class Hives {
+ public:
+  explicit Hives(Sysfs& sysfs) : sysfs_(sysfs) {}
+
+  /// The number of working direct links from the GPU at `path` to each member of its hive, which
+  /// may be 0. Empty if the driver does not say. Members that a container hides are included.
+  std::map<PciAddress, int> working_links(const std::string& path);
+
+ private:
+  struct Member {
+    std::vector<std::string> peers;  ///< The paths of the hive's members, itself too.
+    std::vector<int> links;          ///< By peer, as the driver found them. -1 if it does not say.
+    std::vector<std::uint16_t> status;
+    /// How many of those links have no port that is up. Empty if the status cannot be trusted.
+    std::optional<int> lost;
+  };
+
+  const Member& member(const std::string& path);
+  std::vector<std::string> hive_of(const std::string& path);
+  /// By peer, how many of a member's links are down.
+  std::vector<int> down_links(const std::string& path);
+
+  Sysfs& sysfs_;
+  std::map<std::string, Member> members_;
+};
 
 /// Sets the package's `peer_links`, and the `hidden_links` of its facts.
 void find_peer_links(Sysfs& sysfs, const Kfd& kfd, Hives& hives, Package& package,

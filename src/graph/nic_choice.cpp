@@ -1,13 +1,18 @@
-// Chooses the NICs that a GPU uses.
+// Groups ports as RCCL does: into the rails from which a GPU chooses, and into merged devices.
 #include <algorithm>
 #include <bit>
 #include <set>
 
 #include "base/text.hpp"
 #include "graph/route.hpp"
+#include "xtopo/paths.hpp"
 
 namespace xtopo {
 namespace {
+
+NodeId adapter_of(const Graph& graph, NicIndex nic) {
+  return graph.links[graph.nodes[graph.nic_nodes[nic]].up.value()].to;
+}
 
 /// Groups NICs by their `rail`, or else by adapter, in order of first appearance. Each group is
 /// ordered by plane, and has one NIC for each physical port.
@@ -15,12 +20,10 @@ std::vector<std::vector<NicIndex>> group_by_rail(const Paths& paths,
                                                  const std::vector<NicIndex>& nics) {
   const ByNic<Nic>& all = paths.machine().nics;
   const Graph& graph = paths.graph();
-  const auto adapter = [&](NicIndex nic) {
-    return graph.links[graph.nodes[graph.nic_nodes[nic]].up.value()].to;
-  };
   const auto belong_together = [&](NicIndex a, NicIndex b) {
     if (all[a].rail || all[b].rail) return all[a].rail == all[b].rail;
-    return all[a].guid && all[a].guid == all[b].guid && adapter(a) == adapter(b);
+    return all[a].guid && all[a].guid == all[b].guid &&
+           adapter_of(graph, a) == adapter_of(graph, b);
   };
   std::vector<std::vector<NicIndex>> rails;
   std::set<NodeId> ports;
@@ -43,6 +46,45 @@ std::size_t first_rail(std::size_t dev, std::size_t rails, std::size_t per_gpu) 
   for (std::size_t bit = 1; bit < rails; bit <<= 1)
     reversed = reversed << 1 | ((dev & bit) != 0 ? 1 : 0);
   return reversed;
+}
+
+bool are_within_merge_level(const Paths& paths, NicIndex a, NicIndex b) {
+  const Graph& graph = paths.graph();
+  const std::optional<PathClass> level = paths.settings().net_merge_level;
+  const std::optional<LinkLayer> layer = graph.endpoints[a].link_layer;
+  if (level == PathClass::loc || !paths.settings().ib_merge_nics ||
+      layer != graph.endpoints[b].link_layer || layer == LinkLayer::socket ||
+      layer == LinkLayer::slingshot)
+    return false;
+  if (adapter_of(graph, a) == adapter_of(graph, b))
+    return paths.machine().nics[a].parent.pci.has_value();
+  return level && route_through_host(graph, adapter_of(graph, a), adapter_of(graph, b), Acs::ignore)
+                          .path_class <= *level;
+}
+
+/// Parses NCCL_NET_FORCE_MERGE: "a,b;c:1,d" gives two groups.
+std::vector<std::vector<NicIndex>> forced_groups(const Paths& paths, ByNic<bool>& placed) {
+  const ByNic<Nic>& nics = paths.machine().nics;
+  const std::string list = paths.settings().net_force_merge.value_or("");
+  std::vector<std::vector<NicIndex>> groups;
+  for (const std::string_view group : split(list, ';')) {
+    if (group.empty()) continue;
+    groups.emplace_back();
+    for (const std::string_view item : split(group, ',')) {
+      const std::vector<std::string_view> parts = split(item, ':');
+      const std::optional<NicIndex> nic = nics.find_if([&](const Nic& port) {
+        return !placed[nics.index_of(port)] && port.name == parts[0] &&
+               (parts.size() == 1 || port.port == parse_integer<int>(parts[1]));
+      });
+      if (!nic)
+        throw Error(cite(paths.settings(), "NCCL_NET_FORCE_MERGE"),
+                    quote(item) + " is not a port in use, or is named twice");
+      placed[*nic] = true;
+      groups.back().push_back(*nic);
+    }
+    std::ranges::sort(groups.back());
+  }
+  return groups;
 }
 
 }  // namespace
@@ -73,6 +115,34 @@ NicChoice Paths::local_nics(GpuIndex gpu) const {
                                                  : "shared by " + count_of(sharers, "GPU"));
   }
   return choice;
+}
+
+std::vector<NetDevice> Paths::net_devices() const {
+  ByNic<bool> placed(machine_.nics.size());
+  std::vector<std::vector<NicIndex>> groups = forced_groups(*this, placed);
+  for (const NicIndex first : placed.indices()) {
+    if (placed[first]) continue;
+    std::vector<NicIndex>& group = groups.emplace_back(1, first);
+    for (const NicIndex other : placed.indices()) {
+      if (other <= first || placed[other] ||
+          std::ssize(group) == settings_.rccl.most_merged_ports ||
+          !are_within_merge_level(*this, first, other))
+        continue;
+      placed[other] = true;
+      group.push_back(other);
+    }
+  }
+  std::vector<NetDevice> devices;
+  for (std::vector<NicIndex>& ports : groups) {
+    std::vector<std::string> names;
+    Bandwidth speed;
+    for (const NicIndex port : ports) {
+      names.push_back(machine_.nics[port].name.value_or(""));
+      speed.gb_per_s += speed_of(machine_.nics[port]).value_or(Bandwidth{}).gb_per_s;
+    }
+    devices.push_back({join(names, "+"), std::move(ports), speed});
+  }
+  return devices;
 }
 
 }  // namespace xtopo

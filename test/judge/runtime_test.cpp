@@ -1,6 +1,6 @@
 // Faults that appear while a machine runs, and causes in the host. Each must survive a capture.
 #include "capture/capture.hpp"
-#include "discover/gpu_metrics.hpp"
+#include "discover/drm.hpp"
 #include "support/command.hpp"
 
 namespace xtopo {
