@@ -1,6 +1,5 @@
 #include "discover/host.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "base/limits.hpp"

@@ -1,7 +1,5 @@
 #include "discover/ports.hpp"
 
-#include <algorithm>
-
 #include "discover/pci_tree.hpp"
 
 namespace xtopo {

@@ -6,7 +6,6 @@
 #include "discover/host.hpp"
 #include "topo/architecture.hpp"
 #include "topo/finding_ids.hpp"
-#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {

@@ -1,7 +1,5 @@
 #include "topo/endpoint.hpp"
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "topo/device_name.hpp"
 #include "topo/tree.hpp"

@@ -1,6 +1,5 @@
 #include "topo/hardware.hpp"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 

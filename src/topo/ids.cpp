@@ -2,10 +2,9 @@
 
 #include <array>
 #include <bit>
-#include <cstdio>
 
 #include "base/text.hpp"
-#include "xtopo/finding.hpp"
+#include "xtopo/error.hpp"
 
 namespace xtopo {
 namespace {

@@ -4,7 +4,6 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <string_view>
 
 #include "capture/memory_source.hpp"
 #include "io/archive_reader.hpp"

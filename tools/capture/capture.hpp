@@ -1,7 +1,6 @@
 // A recording of a machine that every command can replay. docs/formats.md has the format.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "capture/memory_source.hpp"

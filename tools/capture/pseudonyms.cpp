@@ -1,7 +1,6 @@
 #include "capture/pseudonyms.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.hpp"
 
