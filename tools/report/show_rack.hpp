@@ -12,7 +12,7 @@ namespace xtopo {
 /// Hosts are known by their numbers, as in "host3:gpu0".
 struct Rack {
   struct LikeHosts {
-    std::vector<int> hosts;
+    std::vector<int> hosts;   ///< Ascending.
     Machine first;            ///< The first of them, on its own.
     std::string differences;  ///< A sentence on how they differ from the usual host, if they do.
   };
