@@ -1,11 +1,10 @@
-#include "topo/hardware.hpp"
+#include "topo/catalogue.hpp"
 
 #include <array>
 #include <bit>
 
 #include "base/text.hpp"
 #include "topo/architecture.hpp"
-#include "topo/catalogue.hpp"
 
 namespace xtopo {
 namespace {

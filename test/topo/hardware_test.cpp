@@ -1,4 +1,4 @@
-#include "topo/hardware.hpp"
+#include "topo/catalogue.hpp"
 
 #include "support/command.hpp"
 

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "render/json.hpp"
 #include "topo/architecture.hpp"
-#include "topo/hardware.hpp"
+#include "topo/catalogue.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {

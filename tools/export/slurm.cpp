@@ -5,8 +5,8 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "topo/catalogue.hpp"
 #include "topo/device_name.hpp"
-#include "topo/hardware.hpp"
 #include "topo/wiring.hpp"
 
 namespace xtopo {

@@ -1,6 +1,7 @@
 // A device's children are indented to the column at which its own name starts.
 #include "logs/log_tree.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "base/limits.hpp"
@@ -141,13 +142,8 @@ void PrintedTree::add_host(const PrintedTree& other, std::uint64_t from, std::ui
 }
 
 std::tuple<int, int, std::size_t> PrintedTree::extent() const {
-  int gpus = 0;
-  int ports = 0;
-  for (const PrintedNode& node : nodes_) {
-    if (node.is_gpu()) ++gpus;
-    if (node.kind == PrintedNode::Kind::net) ++ports;
-  }
-  return {gpus, ports, nodes_.size()};
+  return {std::ranges::count_if(nodes_, &PrintedNode::is_gpu),
+          std::ranges::count(nodes_, PrintedNode::Kind::net, &PrintedNode::kind), nodes_.size()};
 }
 
 }  // namespace xtopo

@@ -2,8 +2,8 @@
 
 #include "render/json.hpp"
 #include "topo/architecture.hpp"
+#include "topo/catalogue.hpp"
 #include "topo/device_name.hpp"
-#include "topo/hardware.hpp"
 
 namespace xtopo {
 namespace {

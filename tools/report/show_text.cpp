@@ -12,8 +12,8 @@
 #include "report/show_rack.hpp"
 #include "report/show_report.hpp"
 #include "topo/architecture.hpp"
+#include "topo/catalogue.hpp"
 #include "topo/device_name.hpp"
-#include "topo/hardware.hpp"
 #include "topo/pci.hpp"
 
 namespace xtopo {
