@@ -38,14 +38,14 @@ enum class Clue {
 };
 
 struct LoggedProcess {
-  std::string host;  ///< Empty if the lines have lost their prefix.
+  std::string host = {};  ///< Empty if the lines have lost their prefix.
   int pid = 0;
-  std::string network;  ///< The plugin in use: "IB", "Socket", "AWS Libfabric".
-  std::string address;  ///< The IP address by which its peers name it in their errors.
-  std::set<Clue> clues;
-  Assignments settings;  ///< A setting is logged only if the library read it.
-  std::map<Dev, LoggedNic> rdma_nics;
-  std::map<Dev, LoggedNic> socket_nics;
+  std::string network = {};  ///< The plugin in use: "IB", "Socket", "AWS Libfabric".
+  std::string address = {};  ///< The IP address by which its peers name it in their errors.
+  std::set<Clue> clues = {};
+  Assignments settings = {};  ///< A setting is logged only if the library read it.
+  std::map<Dev, LoggedNic> rdma_nics = {};
+  std::map<Dev, LoggedNic> socket_nics = {};
 
   [[nodiscard]] bool has(Clue clue) const { return clues.contains(clue); }
   [[nodiscard]] const std::map<Dev, LoggedNic>& nics() const {

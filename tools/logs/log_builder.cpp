@@ -71,7 +71,8 @@ void LogBuilder::add(LineSource source, const logged::Message& message) {
 
 void LogBuilder::add_warning(LineSource source, std::string_view before, std::string_view message) {
   ++lines_by_process_[source.process];
-  if (message.starts_with("Failed to open libibverbs")) apply(source, Clue::no_libibverbs);
+  if (message.starts_with("Failed to open libibverbs"))
+    apply(source, LoggedProcess{.clues = {Clue::no_libibverbs}});
   note_architecture(message);
   errors_.add_warning({before, message, source.process, source.device}, [&] { return where(); });
 }
@@ -185,22 +186,17 @@ void LogBuilder::apply(LineSource source, const logged::SearchChannel& channel) 
   rings.push_back(std::move(ring));
 }
 
-void LogBuilder::apply(LineSource source, const logged::Setting& setting) {
-  Assignments& settings = log_.processes[source.process].settings;
-  std::string name = printable(setting.name);
-  if (settings.size() == kMostLoggedSettings ||
-      std::ranges::count(settings, name, &Assignment::name) > 0)
+void LogBuilder::add_setting(const Assignment& setting, Assignments& known) {
+  if (known.size() == kMostLoggedSettings ||
+      std::ranges::count(known, setting.name, &Assignment::name) > 0)
     return;
-  const Assignment& added =
-      settings.emplace_back(Assignment{std::move(name), printable(setting.value), where()});
+  const Assignment& added = known.emplace_back(Assignment{setting.name, setting.value, where()});
   charge(2 * sizeof added + added.name.size() + added.value.size() + added.origin.size());
 }
 
-void LogBuilder::apply(LineSource source, const logged::Nics& nics) {
-  LoggedProcess& process = log_.processes[source.process];
-  for (const auto& [dev, given] : nics.by_dev) {
-    const auto [at, is_new] =
-        (nics.are_sockets ? process.socket_nics : process.rdma_nics).try_emplace(dev, given);
+void LogBuilder::add_nics(const std::map<Dev, LoggedNic>& nics, std::map<Dev, LoggedNic>& known) {
+  for (const auto& [dev, given] : nics) {
+    const auto [at, is_new] = known.try_emplace(dev, given);
     if (is_new) charge(sizeof given + given.name.size() + kNodeOverhead);
     LoggedNic& nic = at->second;
     if (nic.link_layer.empty()) nic.link_layer = given.link_layer;
@@ -209,30 +205,30 @@ void LogBuilder::apply(LineSource source, const logged::Nics& nics) {
   }
 }
 
-void LogBuilder::apply(LineSource source, logged::Network network) {
-  std::string& known = log_.processes[source.process].network;
-  if (!known.empty()) return;
-  known = printable(network.name);
-  charge(known.size());
-  // The plugins that were tried before this one may have failed.
-  errors_.recovered(source.process);
+void LogBuilder::apply(LineSource source, const LoggedProcess& said) {
+  LoggedProcess& process = log_.processes[source.process];
+  for (const Assignment& setting : said.settings) add_setting(setting, process.settings);
+  add_nics(said.rdma_nics, process.rdma_nics);
+  add_nics(said.socket_nics, process.socket_nics);
+  for (const Clue clue : said.clues) {
+    if (process.clues.insert(clue).second) charge(kNodeOverhead);
+  }
+  if (process.address.empty()) {
+    process.address = said.address;
+    charge(said.address.size());
+  }
+  if (process.network.empty() && !said.network.empty()) {
+    process.network = said.network;
+    charge(said.network.size());
+    // The plugins that were tried before this one may have failed.
+    errors_.recovered(source.process);
+  }
 }
 
 void LogBuilder::apply(LineSource source, logged::PortSpeed port) {
   const std::string& host = log_.processes[source.process].host;
   if (port_speeds_.try_emplace({host, printable(port.name)}, port.mbit_per_s).second)
     charge(2 * kNodeOverhead + host.size() + port.name.size());
-}
-
-void LogBuilder::apply(LineSource source, logged::Address address) {
-  std::string& known = log_.processes[source.process].address;
-  if (!known.empty()) return;
-  known = printable(address.text);
-  charge(known.size());
-}
-
-void LogBuilder::apply(LineSource source, Clue clue) {
-  if (log_.processes[source.process].clues.insert(clue).second) charge(kNodeOverhead);
 }
 
 void LogBuilder::apply(LineSource source, logged::DirectNicPath) {
@@ -293,9 +289,7 @@ void LogBuilder::complete_nics() {
     const auto other = with_nics.find(process.host);
     if (other == with_nics.end() || !process.rdma_nics.empty() || !process.network.empty())
       continue;
-    for (const auto& [dev, nic] : other->second->rdma_nics)
-      charge(sizeof nic + nic.name.size() + kNodeOverhead);
-    process.rdma_nics = other->second->rdma_nics;
+    add_nics(other->second->rdma_nics, process.rdma_nics);
   }
 }
 

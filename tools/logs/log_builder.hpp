@@ -37,12 +37,8 @@ class LogBuilder {
   void apply(LineSource source, logged::ChannelCount count);
   void apply(LineSource source, const logged::SearchResult& result);
   void apply(LineSource source, const logged::SearchChannel& channel);
-  void apply(LineSource source, const logged::Setting& setting);
-  void apply(LineSource source, const logged::Nics& nics);
-  void apply(LineSource source, logged::Network network);
+  void apply(LineSource source, const LoggedProcess& said);
   void apply(LineSource source, logged::PortSpeed port);
-  void apply(LineSource source, logged::Address address);
-  void apply(LineSource source, Clue clue);
   void apply(LineSource source, logged::ErrorReturn line);
   void apply(LineSource source, logged::InUse line);
   void apply(LineSource source, logged::DirectNicPath);
@@ -52,6 +48,8 @@ class LogBuilder {
 
   void add_host_gpu(LoggedRank& rank, Rank neighbour, PciAddress gpu);
   void add_network_hop(LoggedRank& rank, const logged::Connected& line);
+  void add_setting(const Assignment& setting, Assignments& known);
+  void add_nics(const std::map<Dev, LoggedNic>& nics, std::map<Dev, LoggedNic>& known);
   void note_architecture(std::string_view text);
   void complete_nics();
   void drop_tree(RankRecord& record);

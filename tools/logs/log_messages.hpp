@@ -64,29 +64,10 @@ struct SearchChannel {
   std::optional<Dev> exit;
 };
 
-struct Setting {
-  std::string_view name;
-  std::string_view value;
-};
-
-/// The NIC properties that one line gives. LogBuilder merges them with those of other lines.
-struct Nics {
-  bool are_sockets = false;
-  std::map<Dev, LoggedNic> by_dev;
-};
-
-struct Network {
-  std::string_view name;
-};
-
 /// "NET/IB: [2] mlx5_2:uverbs2:1/RoCE ... speed=100000". Its number is libibverbs', not RCCL's.
 struct PortSpeed {
   std::string_view name;
   int mbit_per_s = 0;
-};
-
-struct Address {
-  std::string_view text;
 };
 
 /// "transport/net.cc:858 -> 3": a function returns an error to its caller.
@@ -107,10 +88,11 @@ struct TreeLine {
   std::string_view text;
 };
 
-using Message =
-    std::variant<std::monostate, Identity, Connected, RingsConnected, Ring, ChannelCount,
-                 SearchResult, SearchChannel, Setting, Nics, Network, PortSpeed, Address, Clue,
-                 ErrorReturn, InUse, DirectNicPath, TreeStart, TreeEnd, TreeLine>;
+/// A LoggedProcess holds only what one line says of its process. LogBuilder merges it with the
+/// rest.
+using Message = std::variant<std::monostate, Identity, Connected, RingsConnected, Ring,
+                             ChannelCount, SearchResult, SearchChannel, LoggedProcess, PortSpeed,
+                             ErrorReturn, InUse, DirectNicPath, TreeStart, TreeEnd, TreeLine>;
 
 /// `is_whole` is false if other output truncated the message. A truncated message is parsed only if
 /// the missing part could not change its meaning.
