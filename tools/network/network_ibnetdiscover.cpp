@@ -9,11 +9,13 @@
 //   CA 7 1 0xb1 4x NDR - SW 3 1 0xa1 ( 'gpu1 mlx5_0' - 'leaf1' )
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <unordered_map>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "network/network_file.hpp"
-#include "network/network_scan.hpp"
+#include "network/switch_levels.hpp"
 #include "xtopo/error.hpp"
 
 namespace xtopo {
@@ -56,6 +58,141 @@ std::optional<std::string_view> take_between(std::string_view& text, char open, 
   text.remove_prefix(end + 1);
   return inside;
 }
+
+/// One end of a cable.
+struct ScannedPort {
+  enum class Kind { adapter, network_switch, router };
+  Kind kind = Kind::adapter;
+  std::uint64_t guid = 0;
+  std::uint8_t port = 0;
+  std::string_view description;  ///< The node description, such as "gpu12 mlx5_0".
+};
+
+/// "leaf7" from "MF0;leaf7:MQM9701/U1", which is how a managed NVIDIA switch describes itself.
+std::string_view scanned_switch_name(std::string_view description) {
+  if (!description.starts_with("MF0;")) return trim(description);
+  description.remove_prefix(4);
+  return description.substr(0, description.find(':'));
+}
+
+struct AdapterName {
+  std::string_view host;
+  std::string_view adapter;
+};
+
+/// By convention a description is "host mlx5_0" or "host HCA-1". Until the host sets one, an
+/// adapter has the vendor's default, such as "MT4129 ConnectX7 Mellanox Technologies".
+std::optional<AdapterName> adapter_name(std::string_view description) {
+  const std::vector<std::string_view> parts = words(description);
+  if (parts.empty() || parts[0] == "localhost" || parts[0].starts_with("localhost.")) return {};
+  const std::string_view adapter = parts.size() > 1 ? parts[1] : "";
+  const bool is_device = adapter.starts_with("HCA-") || adapter.find('_') != std::string_view::npos;
+  if (parts.size() > 2 && !is_device) return {};
+  return AdapterName{parts[0], adapter};
+}
+
+/// Builds a Network from cables. An adapter's host is inferred from its description.
+class NetworkScan {
+ public:
+  explicit NetworkScan(std::string file) : file_(std::move(file)) {}
+
+  /// A cable may be added from both its ends. Descriptions must outlive this object.
+  void add_cable(const ScannedPort& from, const ScannedPort& to, std::optional<Bandwidth> rate) {
+    using Kind = ScannedPort::Kind;
+    if (from.kind != Kind::network_switch) {
+      if (to.kind == Kind::network_switch) add_cable(to, from, rate);
+      return;
+    }
+    const SwitchIndex own = switch_at(from);
+    if (!claim(own, from.port)) return;
+    check_limit(++cables_, kMaxNetworkLinks, "cables");
+    if (to.kind == Kind::adapter) add_adapter(to, own, rate);
+    if (to.kind != Kind::network_switch) return;
+    const SwitchIndex other = switch_at(to);
+    if (claim(other, to.port) && other != own) network_.uplinks.push_back({own, other, rate});
+  }
+
+  /// Throws Error if there is no switch, or no host with a name.
+  Network finish() && {
+    if (network_.switches.empty()) {
+      throw Error(
+          file_,
+          "the scan found no switch, so the port that it started from was probably down; run "
+          "ibnetdiscover from an active port, which -C and -P choose");
+    }
+    if (network_.hosts.empty()) {
+      throw Error(
+          file_,
+          "no adapter in the scan names its host; run rdma-ndd on the hosts, which puts their "
+          "names in the node descriptions");
+    }
+    check_limit(assign_levels(network_), kMaxSwitchLevels, "levels of switches");
+    tell_switches_apart();
+    // The order of a scan depends on where it started.
+    std::ranges::sort(network_.hosts, {}, &Network::Host::name);
+    for (Network::Host& host : network_.hosts)
+      std::ranges::stable_sort(host.ports, {}, &Network::Port::adapter);
+    network_.lists_cables = true;
+    return std::move(network_);
+  }
+
+ private:
+  SwitchIndex switch_at(const ScannedPort& end) {
+    const auto [entry, is_new] = switches_.try_emplace(end.guid, network_.switches.next_index());
+    if (is_new) {
+      check_limit(switches_.size(), kMaxSwitches, "switches");
+      network_.switches.add({std::string(scanned_switch_name(end.description))});
+      cabled_ports_.emplace_back();
+    }
+    return entry->second;
+  }
+
+  /// Marks a switch's port as cabled, and returns whether it was free.
+  bool claim(SwitchIndex at, std::uint8_t port) {
+    const bool was_free = !cabled_ports_[at].test(port);
+    cabled_ports_[at].set(port);
+    return was_free;
+  }
+
+  void add_adapter(const ScannedPort& adapter, SwitchIndex leaf, std::optional<Bandwidth> rate) {
+    // SHARP's aggregation node is a part of the switch.
+    if (adapter.description.ends_with("Aggregation Node")) return;
+    const std::optional<AdapterName> name = adapter_name(adapter.description);
+    if (!name) {
+      ++network_.switches[leaf].unnamed_ports;
+      return;
+    }
+    const auto [entry, is_new] = hosts_.try_emplace(name->host, network_.hosts.next_index());
+    if (is_new) network_.hosts.add({std::string(name->host)});
+    check_limit(hosts_.size(), kMaxHosts, "hosts");
+    std::string port(name->adapter);
+    if (adapter.port > 1) port += cat(':', int{adapter.port});
+    network_.hosts[entry->second].ports.push_back({leaf, std::move(port), rate});
+  }
+
+  void check_limit(std::size_t count, std::size_t limit, std::string_view things) const {
+    if (count > limit)
+      throw Error(file_, cat("the scan has more than the limit of ", limit, ' ', things));
+  }
+
+  /// Unmanaged switches all have the vendor's default description, so append the GUID to repeated
+  /// names.
+  void tell_switches_apart() {
+    std::unordered_map<std::string, int> uses;
+    for (const Network::Switch& at : network_.switches) ++uses[at.name];
+    for (const auto& [guid, at] : switches_) {
+      std::string& name = network_.switches[at].name;
+      if (name.empty() || uses[name] > 1) name += cat(name.empty() ? "" : " ", hex(guid, 16));
+    }
+  }
+
+  std::string file_;
+  Network network_;
+  std::unordered_map<std::uint64_t, SwitchIndex> switches_;
+  std::unordered_map<std::string_view, NetworkHostIndex> hosts_;
+  BySwitch<std::bitset<256>> cabled_ports_;
+  std::size_t cables_ = 0;
+};
 
 class IbnetdiscoverReader {
  public:
