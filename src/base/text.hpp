@@ -1,6 +1,7 @@
 // Building and splitting strings.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <concepts>
 #include <cstdint>
@@ -8,6 +9,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/lists.hpp"
 
 namespace xtopo {
 
@@ -20,6 +23,10 @@ inline std::string_view trim(std::string_view text) {
   // Nearly all text needs no trimming, and this test is much cheaper than a search.
   return !text.empty() && text.front() > ' ' && text.back() > ' ' ? text : trim(text, kBlanks);
 }
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 /// Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::vector<std::string_view> words(std::string_view text);
@@ -58,6 +65,14 @@ std::optional<T> parse_integer(std::string_view text, int base = 10) {
   return value;
 }
 
+/// The enumerator that has this name, where `names` lists them in the order of their values.
+template <typename Enum>
+std::optional<Enum> enumerator_named(const auto& names, std::string_view name) {
+  const auto* const found = std::ranges::find(names, name);
+  if (found == names.end()) return {};
+  return static_cast<Enum>(found - names.begin());
+}
+
 /// Takes a finite number off the front of `text`.
 std::optional<double> take_real(std::string_view& text);
 
@@ -78,6 +93,11 @@ std::string cat(const Parts&... parts) {
   std::string out;
   (append(out, parts), ...);
   return out;
+}
+
+/// Each of `items` as cat() writes it.
+std::vector<std::string> texts_of(const auto& items) {
+  return transformed(items, [](const auto& item) { return cat(item); });
 }
 
 }  // namespace xtopo

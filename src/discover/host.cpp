@@ -1,6 +1,5 @@
 #include "discover/host.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "base/limits.hpp"
@@ -55,8 +54,7 @@ Cpu read_cpu_model(Sysfs& sysfs, const Settings& settings) {
 ByCpu<Cpu> read_numa_nodes(Sysfs& sysfs, const Cpu& model) {
   const std::string root = "/sys/devices/system/node";
   const std::vector<int> numbers = sysfs.list_numbered(root, "node");
-  if (numbers.size() > kMaxNumaNodes)
-    throw Error(root, cat("more than the limit of ", kMaxNumaNodes, " NUMA nodes"));
+  require_within(numbers.size(), kMaxNumaNodes, "NUMA nodes", root);
 
   ByCpu<Cpu> cpus;
   for (const int numa : numbers) {
@@ -70,14 +68,12 @@ ByCpu<Cpu> read_numa_nodes(Sysfs& sysfs, const Cpu& model) {
 }
 
 bool is_hyper_v_guest(Sysfs& sysfs) {
-  return sysfs.text("/sys/class/dmi/id/bios_version").value_or("").find("Hyper-V") !=
-         std::string::npos;
+  return contains(sysfs.text("/sys/class/dmi/id/bios_version").value_or(""), "Hyper-V");
 }
 
 bool is_wsl(Sysfs& sysfs) {
   return sysfs.exists("/dev/dxg") ||
-         lower(sysfs.read("/proc/sys/kernel/osrelease").text).find("microsoft") !=
-             std::string::npos;
+         contains(lower(sysfs.read("/proc/sys/kernel/osrelease").text), "microsoft");
 }
 
 }  // namespace xtopo

@@ -1,4 +1,4 @@
-#include "discover/nics.hpp"
+#include "discover/devices.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -30,7 +30,7 @@ FoundPorts find_ports(Sysfs& sysfs, const Settings& settings) {
   const std::string network = lower(settings.net.value_or(""));
   FoundPorts found;
   if (network != "socket" && !settings.ib_disable) {
-    found = find_verbs_ports(sysfs, settings);
+    found = find_verbs_ports(sysfs, settings, VerbsPorts::usable);
     if (found.empty() && settings.ib_hca)
       report_filter(sysfs, settings, "NCCL_IB_HCA", "/sys/class/infiniband");
   }
@@ -50,8 +50,7 @@ FoundPorts find_ports(Sysfs& sysfs, const Settings& settings) {
 
 void add_nics(Sysfs& sysfs, const Settings& settings, PciTree& tree, Machine& machine) {
   FoundPorts found = find_ports(sysfs, settings);
-  if (found.size() > kMaxNics)
-    throw Error("/sys/class", cat("more than the limit of ", kMaxNics, " NICs"));
+  require_within(found.size(), kMaxNics, "NICs", "/sys/class");
   std::ranges::stable_sort(found, {}, [](const FoundPort& port) {
     return std::tuple(!port.function, address_in(port.function.value_or("")), port.nic.port);
   });

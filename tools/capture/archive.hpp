@@ -4,7 +4,6 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <string_view>
 
 #include "capture/memory_source.hpp"
 #include "io/archive_reader.hpp"
@@ -37,9 +36,6 @@ class TreeCollector {
   std::set<std::string> sysfs_roots_;  ///< Those in which it looks like sysfs.
   std::size_t room_ = kMaxUnpackedBytes;
 };
-
-/// The tree in an archive. Empty if `bytes` is no archive, or has none; throws Error on damage.
-std::optional<MemorySource> read_archive(std::string_view bytes, const std::string& name);
 
 /// A gzipped tar archive with no owners or dates. Failed reads are stored as empty files.
 std::string write_archive(const MemorySource& tree);

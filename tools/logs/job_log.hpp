@@ -4,6 +4,7 @@
 // not give, and a list may lack items. All text is printable.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -37,14 +38,14 @@ enum class Clue {
 };
 
 struct LoggedProcess {
-  std::string host;  ///< Empty if the lines have lost their prefix.
+  std::string host = {};  ///< Empty if the lines have lost their prefix.
   int pid = 0;
-  std::string network;  ///< The plugin in use: "IB", "Socket", "AWS Libfabric".
-  std::string address;  ///< The IP address by which its peers name it in their errors.
-  std::set<Clue> clues;
-  Assignments settings;  ///< A setting is logged only if the library read it.
-  std::map<Dev, LoggedNic> rdma_nics;
-  std::map<Dev, LoggedNic> socket_nics;
+  std::string network = {};  ///< The plugin in use: "IB", "Socket", "AWS Libfabric".
+  std::string address = {};  ///< The IP address by which its peers name it in their errors.
+  std::set<Clue> clues = {};
+  Assignments settings = {};  ///< A setting is logged only if the library read it.
+  std::map<Dev, LoggedNic> rdma_nics = {};
+  std::map<Dev, LoggedNic> socket_nics = {};
 
   [[nodiscard]] bool has(Clue clue) const { return clues.contains(clue); }
   [[nodiscard]] const std::map<Dev, LoggedNic>& nics() const {
@@ -99,6 +100,11 @@ struct LoggedRank {
   // From GRAPH lines: the result of RCCL's ring search on this host, before hosts are joined.
   std::vector<HostRing> searched_rings;
   std::optional<Bandwidth> searched_bandwidth;
+
+  [[nodiscard]] bool uses(Transport transport) const {
+    return std::ranges::count(connections, transport, &Connection::transport) > 0;
+  }
+  [[nodiscard]] bool is_connected() const { return !connections.empty(); }
 };
 
 struct LoggedCommunicator {

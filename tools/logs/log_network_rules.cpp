@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "logs/known_errors.hpp"
+#include "logs/log_errors.hpp"
 #include "logs/log_rules.hpp"
 #include "topo/finding_ids.hpp"
 
@@ -33,7 +33,7 @@ void add_ports(const LoggedProcess& process, Dev dev, PortsByName& ports) {
 }
 
 /// The RDMA ports that the ranks' connections use.
-PortsByName ports_in_use(const LogRuleInput& input, const std::vector<const LoggedRank*>& ranks) {
+PortsByName ports_in_use(const LogRuleInput& input, const LoggedRanks& ranks) {
   PortsByName ports;
   for (const LoggedRank* rank : ranks) {
     const LoggedProcess& process = input.process_of(*rank);
@@ -47,10 +47,7 @@ PortsByName ports_in_use(const LogRuleInput& input, const std::vector<const Logg
   return ports;
 }
 
-std::string abridged_names(const std::set<std::string>& names) {
-  constexpr std::size_t kMostNamed = 8;
-  return join_some({names.begin(), names.end()}, kMostNamed);
-}
+constexpr std::size_t kMostNicsNamed = 8;
 
 struct Advice {
   std::string cause;  ///< Empty, or a clause that starts with a semicolon.
@@ -134,8 +131,7 @@ Advice why_no_gpudirect(const LoggedProcess& process, std::optional<bool> nic_ha
 }
 
 /// The listed NICs that are unused but have the link layer and at least the speed of a used NIC.
-std::set<std::string> idle_listed_nics(const LogRuleInput& input,
-                                       const std::vector<const LoggedRank*>& ranks,
+std::set<std::string> idle_listed_nics(const LogRuleInput& input, const LoggedRanks& ranks,
                                        const PortsByName& used) {
   PortsByName listed;
   for (const LoggedRank* rank : ranks) {
@@ -172,17 +168,14 @@ std::set<std::string> idle_planned_nics(const LoggedPlacement& placement, const 
 }  // namespace
 
 std::optional<Finding> sockets_in_use(const LogRuleInput& input) {
-  std::vector<const LoggedRank*> ranks;
-  for (const LoggedRank& rank : input.communicator.ranks) {
+  // Every job logs a network plugin, but only a job that spans hosts uses it.
+  const bool needs_network = input.communicator.hosts > 1 && !input.communicator.has_clique;
+  const LoggedRanks ranks = input.ranks_where([&](const LoggedRank& rank) {
     const LoggedProcess& process = input.process_of(rank);
-    // Every job logs a network plugin, but only a job that spans hosts uses it.
-    const bool will_use = input.communicator.hosts > 1 && !input.communicator.has_clique &&
-                          (process.network == kSocketNetwork || process.has(Clue::tcp_provider));
-    if (will_use || std::ranges::any_of(rank.connections, [&](const Connection& connection) {
-          return runs_over_tcp(process, connection);
-        }))
-      ranks.push_back(&rank);
-  }
+    const auto is_tcp = [&](const Connection& each) { return runs_over_tcp(process, each); };
+    const bool has_only_tcp = process.network == kSocketNetwork || process.has(Clue::tcp_provider);
+    return (needs_network && has_only_tcp) || std::ranges::any_of(rank.connections, is_tcp);
+  });
   if (ranks.empty()) return {};
   const auto [cause, fix] = why_sockets(input.log, input.process_of(*ranks.front()));
   return Finding("sockets-in-use", Severity::warning, input.communicator.where,
@@ -193,7 +186,7 @@ std::optional<Finding> sockets_in_use(const LogRuleInput& input) {
 
 std::optional<Finding> gpudirect_unused(const LogRuleInput& input) {
   // Only receives count, since some GPUs send through host memory by default.
-  std::vector<const LoggedRank*> ranks;
+  LoggedRanks ranks;
   std::set<std::string> nics;
   std::optional<bool> nic_has_gdr;
   for (const LoggedRank& rank : input.communicator.ranks) {
@@ -230,10 +223,11 @@ std::optional<Finding> gpudirect_unused(const LogRuleInput& input) {
                      *input.placement);
   }
   const auto [cause, fix] = why_no_gpudirect(process, nic_has_gdr);
-  return Finding("gpudirect-unused", Severity::warning, input.communicator.where,
-                 cat("data from ", abridged_names(nics), " reaches ", ranks_text(input.log, ranks),
-                     " through host memory, without GPUDirect", cause),
-                 fix, lost);
+  return Finding(
+      "gpudirect-unused", Severity::warning, input.communicator.where,
+      cat("data from ", join_some(texts_of(nics), kMostNicsNamed), " reaches ",
+          ranks_text(input.log, ranks), " through host memory, without GPUDirect", cause),
+      fix, lost);
 }
 
 std::optional<Finding> idle_nics(const LogRuleInput& input) {
@@ -264,7 +258,8 @@ std::optional<Finding> idle_nics(const LogRuleInput& input) {
         has_plan || ranks.size() >= kGpusOfWholeHost ? Severity::warning : Severity::note,
         communicator.where,
         cat(ranks_text(input.log, ranks), " share ", count_of(used.size(), "NIC"), ", and leave ",
-            abridged_names(idle), " idle", filter ? "; the job ran with " + *filter : ""),
+            join_some(texts_of(idle), kMostNicsNamed), " idle",
+            filter ? "; the job ran with " + *filter : ""),
         cat(filter ? "check that NCCL_IB_HCA lists the idle NICs, that " : "check that ",
             "the idle ports are up at full speed, and that RCCL finds each near a GPU"),
         lost);

@@ -1,9 +1,7 @@
 #include "logs/log_reader.hpp"
 
-#include <utility>
-
 #include "base/text.hpp"
-#include "logs/known_errors.hpp"
+#include "logs/log_errors.hpp"
 
 namespace xtopo {
 namespace {
@@ -37,9 +35,7 @@ void LogReader::read_line(const LineSplitter::Line& line) {
   std::optional<LogPrefix> prefix = find_log_prefix(text, 0);
   const std::optional<std::string> version = find_version_banner(text);
   if (version) builder_.add_version(*version);
-  if (!prefix && (text.find(" NCCL CALL ") != std::string_view::npos ||
-                  text.find(" NCCL TRACE ") != std::string_view::npos))
-    return;
+  if (!prefix && (contains(text, " NCCL CALL ") || contains(text, " NCCL TRACE "))) return;
   if (!prefix) prefix = find_fatal_prefix(text);
   if (version || prefix || builder_.add_other_output(without_colours(text))) ++library_lines_;
 
@@ -92,12 +88,6 @@ std::size_t LogReader::process_of(LogPrefix& prefix, bool is_interleaved) {
         builder_.add_process(host, parse_integer<int>(trim(whole.substr(colon), ":")).value_or(0));
   }
   return entry->second;
-}
-
-JobLog read_log(std::string_view text, const std::string& name) {
-  LogReader reader;
-  reader.read(name, [&] { return std::exchange(text, {}); });
-  return std::move(reader).finish(name);
 }
 
 }  // namespace xtopo

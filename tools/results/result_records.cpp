@@ -59,10 +59,8 @@ BenchmarkRun run_of_record(const RecordFields& fields) {
 }
 
 std::vector<std::string> csv_cells(std::string_view line, char separator) {
-  std::vector<std::string> cells;
-  for (const std::string_view cell : split(line, separator))
-    cells.emplace_back(trim(cell, " \t\""));
-  return cells;
+  const auto unquoted = [](std::string_view cell) { return std::string(trim(cell, " \t\"")); };
+  return transformed(split(line, separator), unquoted);
 }
 
 }  // namespace
@@ -93,8 +91,7 @@ void add_result_record(const ResultRecord& record, const std::string& where, Run
 
 bool ResultCsvReader::read_line(std::string_view line, const std::string& file,
                                 std::size_t number) {
-  if (line.find("busbw") != std::string_view::npos ||
-      line.find("busBw") != std::string_view::npos) {
+  if (contains(line, "busbw") || contains(line, "busBw")) {
     for (const char separator : {',', ';', '\t'}) {
       std::vector<std::string> names = csv_cells(lower(line), separator);
       if (std::ranges::count(names, "size") == 0 || std::ranges::count(names, "inplace") == 0)

@@ -16,11 +16,9 @@ constexpr std::size_t kMostCells = 64;
 constexpr std::size_t kLongestTableLine = 4096;
 
 std::vector<std::string> cells_in(std::string_view line) {
-  std::vector<std::string> cells;
-  for (const std::string_view cell : words(line)) {
-    if (cells.size() < kMostCells) cells.emplace_back(cell);
-  }
-  return cells;
+  std::vector<std::string_view> cells = words(line);
+  if (cells.size() > kMostCells) cells.resize(kMostCells);
+  return {cells.begin(), cells.end()};
 }
 
 bool is_name_cell(std::string_view cell) { return cell.front() >= 'a' && cell.front() <= 'z'; }
@@ -123,11 +121,11 @@ bool ResultTableReader::read_header(std::string_view line, const std::string& wh
     run.graph_launches = scan.take_through("graph:") ? scan.number() : 0;
   } else if (scan.take_through("#") && scan.take("Rank ")) {
     read_device(scan.rest());
-  } else if (line.find("in-place") != std::string_view::npos) {
+  } else if (contains(line, "in-place")) {
     finish_row();
-    in_place_only_ = line.find("out-of-place") == std::string_view::npos;
+    in_place_only_ = !contains(line, "out-of-place");
   } else if ((scan.rest().starts_with("size ") || scan.rest().starts_with("bytes ")) &&
-             line.find(" algbw ") != std::string_view::npos) {
+             contains(line, " algbw ")) {
     run_without_rows(where);
     std::vector<std::string> columns = cells_in(scan.rest());
     if (std::ranges::any_of(columns, is_time_column)) columns_ = std::move(columns);

@@ -1,7 +1,11 @@
+#include <archive.h>
+#include <archive_entry.h>
+
 #include "capture/archive.hpp"
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
 #include "base/text.hpp"
 #include "xtopo/error.hpp"
@@ -38,20 +42,16 @@ constexpr auto kSystemPaths = std::to_array<SystemPath>({
     {"/xtopo/graph.xml", 64 * kMebibyte},
 });
 
-bool has_part(std::string_view path, std::string_view part) {
-  return path.find(part) != std::string_view::npos;
-}
-
 const SystemPath* system_path_of(std::string_view path) {
   const auto* const found = std::ranges::find_if(kSystemPaths, [&](const SystemPath& known) {
-    return known.ends_path ? path.ends_with(known.part) : has_part(path, known.part);
+    return known.ends_path ? path.ends_with(known.part) : contains(path, known.part);
   });
   return found == kSystemPaths.end() ? nullptr : found;
 }
 
 /// macOS stores each file's extended attributes as another file.
 bool is_macos_metadata(std::string_view path) {
-  return has_part(path, "/._") || has_part(path, "/__MACOSX");
+  return contains(path, "/._") || contains(path, "/__MACOSX");
 }
 
 /// Makes "/node1/sys" into "/sys", and drops what is outside `root`, which ends with a slash.
@@ -65,6 +65,14 @@ MemorySource below_folder(MemorySource tree, const std::string& root) {
     items.insert(items.end(), std::move(item));
   }
   return MemorySource(std::move(items));
+}
+
+la_ssize_t append_to_string(archive* /*writer*/, void* bytes, const void* block,
+                            std::size_t size) noexcept try {
+  static_cast<std::string*>(bytes)->append(static_cast<const char*>(block), size);
+  return static_cast<la_ssize_t>(size);
+} catch (const std::bad_alloc&) {
+  return -1;
 }
 
 }  // namespace
@@ -115,7 +123,7 @@ void TreeCollector::add_file(ArchiveReader& archive) {
     return;
   }
   // tar pads a sysfs text file with NULs to the 4096 bytes that it claimed to have.
-  if (has_part(entry.path, "/sys/") && !entry.path.ends_with("/config"))
+  if (contains(entry.path, "/sys/") && !entry.path.ends_with("/config"))
     text->erase(text->find_last_not_of('\0') + 1);
   text->shrink_to_fit();
   charge(text->size());
@@ -142,11 +150,38 @@ std::optional<MemorySource> TreeCollector::tree() && {
   return below_folder(std::move(files_), outermost.front());
 }
 
-std::optional<MemorySource> read_archive(std::string_view bytes, const std::string& name) {
-  ArchiveReader archive = ArchiveReader::of_bytes(bytes, name);
-  TreeCollector collector(name);
-  while (archive.next()) collector.take(archive);
-  return std::move(collector).tree();
+std::string write_archive(const MemorySource& tree) {
+  std::string bytes;
+  const std::unique_ptr<archive, decltype(&archive_write_free)> writer(archive_write_new(),
+                                                                       archive_write_free);
+  const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
+                                                                            archive_entry_free);
+  if (!writer || !entry) throw std::bad_alloc();
+  const auto require = [&](la_ssize_t status) {
+    if (status >= 0) return;
+    const char* const cause = archive_error_string(writer.get());
+    throw Error("capture", cause != nullptr ? cause : "the archive cannot be written");
+  };
+
+  require(archive_write_set_format_gnutar(writer.get()));
+  require(archive_write_add_filter_gzip(writer.get()));
+  require(archive_write_set_bytes_in_last_block(writer.get(), 1));
+  require(archive_write_open(writer.get(), &bytes, nullptr, append_to_string, nullptr));
+  for (const auto& [path, item] : tree.items()) {
+    const bool is_file = item.kind == FileEntry::Kind::file;
+    const bool is_link = item.kind == FileEntry::Kind::link;
+    archive_entry_clear(entry.get());
+    archive_entry_set_pathname(entry.get(), path.c_str() + 1);
+    archive_entry_set_mode(entry.get(), is_file   ? AE_IFREG | 0644
+                                        : is_link ? AE_IFLNK | 0777
+                                                  : AE_IFDIR | 0755);
+    archive_entry_set_size(entry.get(), is_file ? std::ssize(item.data) : 0);
+    if (is_link) archive_entry_set_symlink(entry.get(), item.data.c_str());
+    require(archive_write_header(writer.get(), entry.get()));
+    if (is_file) require(archive_write_data(writer.get(), item.data.data(), item.data.size()));
+  }
+  require(archive_write_close(writer.get()));
+  return bytes;
 }
 
 }  // namespace xtopo
