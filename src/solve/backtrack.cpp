@@ -8,8 +8,7 @@ namespace {
 
 class Backtracker {
  public:
-  Backtracker(const Problem& problem, std::span<const Proof> proofs, std::vector<int> quota,
-              std::size_t count)
+  Backtracker(const Problem& problem, std::vector<int> quota, std::size_t count)
       : problem_(problem),
         quota_left_(std::move(quota)),
         count_(count),
@@ -20,11 +19,6 @@ class Backtracker {
     std::partial_sum(first_leaving_.begin(), first_leaving_.end(), first_leaving_.begin());
     for (ArcId arc = problem.arcs.size(); arc-- > 0;)
       leaving_[--first_leaving_[problem.arcs[arc].from]] = arc;
-    // Only a proof with little slack can prune the search. A single-vertex cut rarely does, because
-    // every tour passes through that vertex exactly once.
-    for (const Proof& proof : proofs) {
-      if (proof.vertices.size() != 1 && !has_room(proof, 2 * count)) tight_.push_back(&proof);
-    }
   }
 
   Tours find(std::int64_t steps) && {
@@ -40,13 +34,6 @@ class Backtracker {
   }
 
  private:
-  [[nodiscard]] bool has_room(const Proof& proof, std::size_t tours) const {
-    double total = 0;
-    for (const auto& [resource, price] : proof.prices)
-      total += quota_left_[resource] * static_cast<double>(price);
-    return total * (1 + 1e-9) >= static_cast<double>(tours) * static_cast<double>(proof.cheapest);
-  }
-
   bool take(ArcId arc) {
     const std::span<const ResourceId> used = problem_.uses_of(arc);
     if (quota_left_[used.front()] <= 0) return false;
@@ -57,12 +44,6 @@ class Backtracker {
   }
   void release(ArcId arc) {
     for (const ResourceId resource : problem_.uses_of(arc)) ++quota_left_[resource];
-  }
-
-  bool start_next(std::size_t done) {
-    steps_left_ -= std::ssize(tight_);
-    const auto admits_rest = [&](const Proof* proof) { return has_room(*proof, count_ - done); };
-    return done == count_ || (std::ranges::all_of(tight_, admits_rest) && extend(done, 0, 0, 1));
   }
 
   bool extend(std::size_t tour, std::size_t depth, Vertex at, std::uint32_t visited) {
@@ -81,7 +62,8 @@ class Backtracker {
           (depth == 0 && tour > 0 && id < path_[(tour - 1) * problem_.vertices]) || !take(id))
         continue;
       path[depth] = id;
-      if (closes ? start_next(tour + 1) : extend(tour, depth + 1, arc.to, visited | 1U << arc.to))
+      if (closes ? tour + 1 == count_ || extend(tour + 1, 0, 0, 1)
+                 : extend(tour, depth + 1, arc.to, visited | 1U << arc.to))
         return true;
       release(id);
       // Prune if the later arcs out of vertex 0 have too little quota for the remaining tours.
@@ -110,16 +92,15 @@ class Backtracker {
   std::vector<std::uint32_t> first_leaving_;  ///< By vertex: its first index in `leaving_`.
   std::vector<ArcId> leaving_;
   std::vector<ArcId> path_;  ///< All the tours, concatenated.
-  std::vector<const Proof*> tight_;
   std::uint64_t salt_ = 0;
   std::int64_t steps_left_ = 0;
 };
 
 }  // namespace
 
-Tours tours_by_backtracking(const Problem& problem, std::span<const Proof> proofs,
-                            std::vector<int> quota, std::size_t count, std::int64_t steps) {
-  return Backtracker(problem, proofs, std::move(quota), count).find(steps);
+Tours tours_by_backtracking(const Problem& problem, std::vector<int> quota, std::size_t count,
+                            std::int64_t steps) {
+  return Backtracker(problem, std::move(quota), count).find(steps);
 }
 
 }  // namespace xtopo::solve

@@ -7,13 +7,6 @@
 
 namespace xtopo::solve {
 
-void Problem::add_arc(Arc arc, std::span<const ResourceId> used) {
-  arc.first_use = uses.size();
-  uses.insert(uses.end(), used.begin(), used.end());
-  arc.end_use = uses.size();
-  arcs.push_back(arc);
-}
-
 std::vector<ResourceId> merge_resources(Problem& problem) {
   // A resource's signature is a hash of the arcs that use it.
   std::vector<std::uint64_t> signature(problem.capacities.size());
@@ -95,37 +88,6 @@ double next_target(const Problem& problem, std::size_t count, double target) {
     next = std::max(
         next, capacity * static_cast<double>(count) / (quota_of(capacity, count, target) + 1));
   return std::min(next, target * (1 - kLeastGain));
-}
-
-Problem without_slack(const Problem& problem, std::span<const int> quota, std::size_t count) {
-  // A tour leaves each vertex by one arc, so its uses of a resource are at most the sum, over all
-  // vertices, of the largest number of uses by any arc out of that vertex.
-  const std::size_t resources = problem.capacities.size();
-  std::vector<int> most_from_vertex(problem.vertices * resources);
-  std::vector<int> left(quota.begin(), quota.end());
-  std::vector<int> by_arc(resources);
-  for (ArcId arc = 0; arc < problem.arcs.size(); ++arc) {
-    for (const ResourceId resource : problem.uses_of(arc)) {
-      int& most = most_from_vertex[problem.arcs[arc].from * resources + resource];
-      if (++by_arc[resource] <= most) continue;
-      ++most;
-      left[resource] -= static_cast<int>(count);
-    }
-    for (const ResourceId resource : problem.uses_of(arc)) by_arc[resource] = 0;
-  }
-
-  Problem tight = problem;
-  tight.uses.clear();
-  for (ArcId arc = 0; arc < problem.arcs.size(); ++arc) {
-    const std::span<const ResourceId> used = problem.uses_of(arc);
-    tight.arcs[arc].first_use = tight.uses.size();
-    tight.uses.push_back(used.front());
-    for (const ResourceId resource : used.subspan(1)) {
-      if (left[resource] < 0) tight.uses.push_back(resource);
-    }
-    tight.arcs[arc].end_use = tight.uses.size();
-  }
-  return tight;
 }
 
 bool may_have_tour(const Problem& problem) {

@@ -41,10 +41,8 @@ struct Problem {
   std::size_t groups = 1;  ///< Every arc's group is below this.
   std::vector<Arc> arcs;
   std::vector<double> capacities;  ///< By resource.
+  /// Each arc lists a resource once per use, and has at least one.
   std::vector<ResourceId> uses;
-
-  /// `used` lists a resource once per use by the arc, and must not be empty.
-  void add_arc(Arc arc, std::span<const ResourceId> used);
 
   [[nodiscard]] std::span<const ResourceId> uses_of(ArcId arc) const {
     return {uses.data() + arcs[arc].first_use, uses.data() + arcs[arc].end_use};
@@ -75,10 +73,6 @@ std::vector<int> quotas(const Problem& problem, std::size_t count, double target
 inline constexpr double kLeastGain = 0.005;
 /// The highest target below `target` at which some resource may be used once more.
 double next_target(const Problem& problem, std::size_t count, double target);
-
-/// A copy of the problem that omits the uses of resources whose quotas `count` tours cannot exceed.
-/// Ids do not change, and each arc keeps its first use.
-Problem without_slack(const Problem& problem, std::span<const int> quota, std::size_t count);
 
 /// False if the inner vertices are not connected, or some vertex has no way in or out.
 bool may_have_tour(const Problem& problem);

@@ -16,19 +16,20 @@ namespace {
 // the linear programme's solution, and are for degraded and irregular graphs.
 constexpr Effort kFirstTry{.counts = 1, .turns_per_tour = 3};
 constexpr Effort kLargeFirstTry{.counts = 1, .turns_per_tour = 24};
+/// Two short attempts from the fractional optimum finish most searches, and spare the longer
+/// rounds.
 constexpr Effort kAfterRelaxation{.counts = 2, .turns_per_tour = 2};
 /// The smallest counts that the proofs admit may still be impossible, so this goes through many.
 constexpr Effort kWideTry{.counts = 8, .turns_per_tour = 4};
+/// A large mesh with dead links needs long negotiation for its last one or two tours.
 constexpr Effort kLastTry{.counts = 12, .turns_per_tour = 60};
 // reach() only chooses among equally good solutions, so it gives up sooner.
 constexpr Effort kFirstTryToReach{.counts = 1, .turns_per_tour = 2};
 constexpr Effort kLastTryToReach{.counts = 4, .turns_per_tour = 1};
 constexpr std::size_t kTurnsPerTourBelowGoal = 12;
 constexpr std::size_t kTargetsForEachCount = 3;
-/// Solving the linear programme, and rounding its solution, each get this many rounds' budget.
+/// Solving the linear programme gets this many rounds' budget.
 constexpr std::int64_t kRoundsToRelax = 4;
-constexpr std::size_t kCountsToDive = 3;
-constexpr std::size_t kTurnsBeforeGivingUp = 2;  ///< For each tour.
 /// settle_below_goal() gets this many rounds' budget for all tour counts together.
 constexpr std::int64_t kRoundsToSettle = 3;
 /// A tour count is skipped if it must fall short of the bound by more than this factor.
@@ -42,22 +43,10 @@ constexpr double kPrecision = 1.001;
 constexpr std::size_t kMostVerticesToBacktrack = 9;
 constexpr std::size_t kMostToursToBacktrack = 10;
 constexpr std::size_t kBacktrackSteps = 1000;
-constexpr std::size_t kMostToursToNegotiateFirst = 4;
 
 /// Of bounds that differ only by rounding, the first is kept, since it is the easiest to explain.
 bool is_tighter(const Proof& proof, const Proof& than) {
   return proof.bound < than.bound * (1 - 1e-7);
-}
-
-/// Scales the flows to a total of `count`, and lists each tour once per whole unit of its flow.
-std::vector<const Tour*> rounded_down(const Flows& flows, std::size_t count) {
-  double total = 0;
-  for (const auto& [tour, flow] : flows) total += flow;
-  std::vector<const Tour*> tours;
-  for (const auto& [tour, flow] : flows)
-    tours.insert(tours.end(),
-                 static_cast<std::size_t>(flow / total * static_cast<double>(count) + 1e-4), &tour);
-  return tours;
 }
 
 }  // namespace
@@ -78,8 +67,7 @@ double Solver::maximise() {
   construct();
   if (try_cheaply(is_large() ? kLargeFirstTry : kFirstTry) || !find_first_tour()) return bandwidth_;
   relax();
-  if (!try_whole_flows() && !try_for_goal(kAfterRelaxation) &&
-      !dive_for_goal(kRoundsToRelax * steps_) && !try_for_goal(kWideTry) && !try_for_goal(kLastTry))
+  if (!try_for_goal(kAfterRelaxation) && !try_for_goal(kWideTry) && !try_for_goal(kLastTry))
     settle_below_goal();
   return bandwidth_;
 }
@@ -89,9 +77,10 @@ bool Solver::reach(double target, bool thorough) {
   if (best_proof().bound < target) return false;
   construct();
   if (try_cheaply(kFirstTryToReach)) return true;
+  // These further rounds find rings with better path classes on about one machine in ten.
   if (!thorough || problem_.vertices > kMostVerticesToBacktrack || !find_first_tour()) return false;
   relax();
-  return try_whole_flows() || try_for_goal(kLastTryToReach) || dive_for_goal(steps_);
+  return try_for_goal(kLastTryToReach);
 }
 
 /// Whether every proof allows `count` tours to deliver `target`.
@@ -130,8 +119,11 @@ void Solver::keep_if_better(std::span<const Tour> tours, double bandwidth) {
   bandwidth_ = bandwidth;
 }
 
+/// Tries the tours that need no search. Walecki's tours fill a full mesh of any size, which the
+/// search does slowly or not at all past about 14 vertices.
 void Solver::construct() {
-  // Try vertex order and its reverse. These suit a PCI tree, whose GPUs are numbered depth first.
+  // Vertex order and its reverse suit a PCI tree, whose GPUs are numbered depth first. With a
+  // hundred GPUs, the search can end at half of what these two tours deliver.
   if (is_large()) {
     const Tours both_ways = tours_in_order(problem_);
     for (std::size_t count = 1; count <= both_ways.size(); ++count)
@@ -160,6 +152,8 @@ bool Solver::find_first_tour() {
   return !found.tour.empty();
 }
 
+/// Solves the linear programme. Its prices prove the plans that no cut can, such as an MI250X
+/// node's, and so stop the search early. Its flows give attempt() a good start.
 void Solver::relax() {
   if (is_large()) return;
   budget_ = Budget(kRoundsToRelax * steps_);
@@ -178,8 +172,12 @@ double Solver::attempt(std::size_t count, double target, std::size_t turns) {
   Packing packing(problem_, finder_, quota);
 
   // Start from the fractional optimum, rounded down, or on a large problem from Walecki's tours.
-  for (const Tour* tour : rounded_down(flows_, count)) packing.offer(*tour);
-
+  double total_flow = 0;
+  for (const auto& [tour, flow] : flows_) total_flow += flow;
+  for (const auto& [tour, flow] : flows_) {
+    const auto copies = static_cast<int>(flow / total_flow * static_cast<double>(count) + 1e-4);
+    for (int copy = 0; copy < copies; ++copy) packing.offer(tour);
+  }
   for (std::size_t i = 0; is_large() && i < std::min(count, constructed_.size()); ++i)
     packing.offer(constructed_[i]);
 
@@ -188,7 +186,7 @@ double Solver::attempt(std::size_t count, double target, std::size_t turns) {
     most = std::max(most, bandwidth);
     keep_if_better(tours, bandwidth);
   };
-  // In a large sparse graph a single tour is hard to find, let alone many that fit together.
+  // In a large sparse graph, such as a torus, negotiation rarely finds tours that fit together.
   if (is_large() && constructed_.empty()) {
     const Tours tours = tours_from_covers(problem_, quota, count, budget_);
     if (!tours.empty()) keep(tours, delivered(problem_, tours));
@@ -196,12 +194,7 @@ double Solver::attempt(std::size_t count, double target, std::size_t turns) {
   }
   if (!packing.fill(count)) return most;
   keep(packing.tours(), packing.bandwidth());
-  // Overuse that stays this high suggests that the target is out of reach.
-  const auto is_hopeless = [&](std::size_t turn) {
-    return turn >= kTurnsBeforeGivingUp * count && packing.least_overuse() > count / 2 + 1;
-  };
-  for (std::size_t turn = 0;
-       turn < turns && !packing.fits() && !budget_.spent() && !is_hopeless(turn); ++turn) {
+  for (std::size_t turn = 0; turn < turns && !packing.fits() && !budget_.spent(); ++turn) {
     packing.negotiate();
     if (packing.least_overuse() == packing.overuse()) keep(packing.tours(), packing.bandwidth());
   }
@@ -222,62 +215,22 @@ bool Solver::try_for_goal(Effort effort) {
   return bandwidth_ >= target;
 }
 
-void Solver::backtrack(std::size_t count, double target) {
-  std::vector<int> quota = quotas(problem_, count, target);
-  const auto is_simple = [](const Problem& problem) {
-    return !problem.has_depot && problem.uses.size() <= 2 * problem.arcs.size();
-  };
-  std::optional<Problem> simplified;
-  if (!problem_.has_depot && !is_simple(problem_))
-    simplified = without_slack(problem_, quota, count);
-  const Problem& problem = simplified ? *simplified : problem_;
-  const auto steps = static_cast<std::int64_t>(kBacktrackSteps * count * problem.vertices);
-  const Tours tours = tours_by_backtracking(problem, cuts_, std::move(quota), count,
-                                            is_simple(problem) ? steps : steps / 10);
-  if (!tours.empty()) keep_if_better(tours, delivered(problem_, tours));
-}
-
-/// The first round, which tries only the smallest count that the proofs admit.
+/// The first round, which tries only the smallest count that the proofs admit. Backtracking finds
+/// the exact fits that negotiation misses, such as 7 tours of a mesh of 8 where it would take 14.
 bool Solver::try_cheaply(Effort effort) {
   const double target = goal();
   const auto count =
       std::ranges::find_if(counts_, [&](std::size_t tours) { return admitted(tours, target); });
   if (count == counts_.end() || (bandwidth_ >= target && *count >= tours_.size()))
     return bandwidth_ >= target;
-  const bool is_small = problem_.vertices <= kMostVerticesToBacktrack;
-  if (is_small && *count <= kMostToursToBacktrack) backtrack(*count, target);
-  // On a small problem, the linear programme costs less than negotiating many tours.
-  return is_small && *count > kMostToursToNegotiateFirst ? bandwidth_ >= target
-                                                         : try_for_goal(effort);
-}
-
-/// Tries the smallest count at which rounding the flows down yields at least 7/8 of the tours.
-bool Solver::try_whole_flows() {
-  const double target = goal();
-  budget_ = Budget(steps_);
-  for (const std::size_t count : counts_) {
-    if (flows_.empty() || bandwidth_ >= target) break;
-    if (!admitted(count, target) || 8 * rounded_down(flows_, count).size() < 7 * count) continue;
-    attempt(count, target, kFirstTry.turns_per_tour * count);
-    break;
-  }
-  return bandwidth_ >= target;
-}
-
-bool Solver::dive_for_goal(std::int64_t steps) {
-  const double target = goal();
-  std::size_t left = flows_.empty() ? 0 : kCountsToDive;
-  for (const std::size_t count : counts_) {
-    if (left == 0 || bandwidth_ >= target) break;
-    if (!admitted(count, target)) continue;
-    --left;
-    budget_ = Budget(steps);
-    finder_.restart(count);
-    const Tours tours = round_relaxation(problem_, finder_, budget_, flows_,
-                                         quotas(problem_, count, target), count);
+  if (problem_.vertices <= kMostVerticesToBacktrack && *count <= kMostToursToBacktrack) {
+    const bool is_simple = !problem_.has_depot && problem_.uses.size() <= 2 * problem_.arcs.size();
+    const auto steps = static_cast<std::int64_t>(kBacktrackSteps * *count * problem_.vertices);
+    const Tours tours = tours_by_backtracking(problem_, quotas(problem_, *count, target), *count,
+                                              is_simple ? steps : steps / 10);
     if (!tours.empty()) keep_if_better(tours, delivered(problem_, tours));
   }
-  return bandwidth_ >= target;
+  return try_for_goal(effort);
 }
 
 /// The fallback when the goal is out of reach. For each tour count it tries the highest target that

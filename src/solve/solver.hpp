@@ -62,11 +62,7 @@ class Solver {
   void relax();
   double attempt(std::size_t count, double target, std::size_t turns);
   bool try_for_goal(Effort effort);
-
-  void backtrack(std::size_t count, double target);
   bool try_cheaply(Effort effort);
-  bool try_whole_flows();
-  bool dive_for_goal(std::int64_t steps);
   void settle_below_goal();
 
   const Problem& problem_;

@@ -19,7 +19,10 @@ constexpr std::int64_t kPlenty = 100'000'000;
 
 /// Gives the arc a resource of its own.
 void connect(Problem& problem, Arc arc, double capacity) {
-  problem.add_arc(arc, std::vector<ResourceId>(1, problem.capacities.size()));
+  arc.first_use = problem.uses.size();
+  problem.uses.push_back(problem.capacities.size());
+  arc.end_use = problem.uses.size();
+  problem.arcs.push_back(arc);
   problem.capacities.push_back(capacity);
 }
 
@@ -201,34 +204,13 @@ TEST(Walecki, UsesEachArcOfACompleteGraphOnceOrTwice) {
 
 TEST(Backtracking, FitsSevenToursIntoTheCompleteGraphOfEightButNotThreeIntoThatOfFour) {
   const auto disjoint = [](const Problem& problem) {
-    return tours_by_backtracking(problem, {}, std::vector<int>(problem.capacities.size(), 1),
+    return tours_by_backtracking(problem, std::vector<int>(problem.capacities.size(), 1),
                                  problem.vertices - 1, kPlenty);
   };
   const Problem eight = complete_graph(8);
   EXPECT_EQ(disjoint(eight).size(), 7U);
   EXPECT_EQ(most_uses(eight, disjoint(eight)), 1);
   EXPECT_TRUE(disjoint(complete_graph(4)).empty());
-}
-
-TEST(Slack, AResourceIsLeftOutOnlyIfTheToursCannotExceedItsQuota) {
-  // Each tour uses resource 2 three times: twice on leaving vertex 0, and once on leaving vertex 1.
-  Problem problem;
-  problem.vertices = 2;
-  problem.capacities = {1, 1, 1};
-  problem.add_arc({0, 1}, std::vector<ResourceId>{0, 2, 2});
-  problem.add_arc({1, 0}, std::vector<ResourceId>{1, 2});
-  EXPECT_THAT(without_slack(problem, std::vector{9, 9, 6}, 2).uses, ::testing::ElementsAre(0, 1));
-  EXPECT_EQ(without_slack(problem, std::vector{9, 9, 5}, 2).uses, problem.uses);
-}
-
-TEST(Rounding, FindsWholeToursWithinTheQuotas) {
-  const Problem problem = complete_graph(6);
-  Budget budget(kPlenty);
-  TourFinder finder(problem, budget);
-  const Tours tours = round_relaxation(problem, finder, budget, {},
-                                       std::vector<int>(problem.capacities.size(), 2), 10);
-  EXPECT_EQ(tours.size(), 10U);
-  EXPECT_EQ(most_uses(problem, tours), 2);
 }
 
 }  // namespace
