@@ -5,8 +5,8 @@
 #include <limits>
 #include <map>
 #include <numeric>
-
 #include <utility>
+
 #include "base/scramble.hpp"
 
 namespace xtopo {
@@ -101,25 +101,28 @@ void OrderSearch::lay_out(std::size_t spread) {
 }
 
 /// Many orders form the same groups, so ratings are kept by a hash of the groups.
-double OrderSearch::rating(std::size_t kind, const GpuOrder& order) {
+GroupRater::Ratings OrderSearch::rating(std::size_t kind, const GpuOrder& order) {
   std::uint64_t key = 0;
   for (const GpuParts* parts : distinct_parts_[kind]) {
     key = scramble(key);
     for (const auto& [part, copies] : *parts) key += copies * key_of(part, order);
   }
+  constexpr double kUnrated = std::numeric_limits<double>::infinity();
   const auto [known, is_new] =
-      ratings_[kind].try_emplace(key, std::numeric_limits<double>::infinity());
+      ratings_[kind].try_emplace(key, GroupRater::Ratings{kUnrated, kUnrated});
+  GroupRater::Ratings& least = known->second;
+  // Ratings that differ only by rounding errors must tie.
+  const auto rounded = [](double gb_per_s) { return std::round(gb_per_s * 1e4) / 1e4; };
   for (std::size_t site = 0; is_new && site < sites_.size(); ++site) {
     const auto [slowest, mean] =
         sites_[site]->rater->rate(kinds_[kind].traffic, parts_[kind][site], order);
-    // Ratings that differ only by rounding errors must tie.
-    known->second = std::min(known->second,
-                             std::round((slowest + (counts_mean_ ? mean / 1e3 : 0)) * 1e4) / 1e4);
+    if (std::pair(rounded(slowest), rounded(mean)) < std::pair(least.slowest, least.mean))
+      least = {rounded(slowest), rounded(mean)};
   }
-  return known->second;
+  return least;
 }
 
-bool OrderSearch::offer(const GpuOrder& order, Candidate& best) {
+bool OrderSearch::offer(const GpuOrder& order, Candidate& best, bool by_mean) {
   const auto count_positions = [&](const auto& holds) {
     double count = 0;
     for (std::size_t position = 0; position < order.size(); ++position)
@@ -131,10 +134,15 @@ bool OrderSearch::offer(const GpuOrder& order, Candidate& best) {
              return site->rater->gpus()[order[position]].is_suspect;
            });
   };
+  const std::size_t per_kind = by_mean ? 2 : 1;
+  const std::size_t scores = per_kind * kinds_.size();
   const auto merit = [&](std::size_t level) {
-    if (level < kinds_.size()) return rating(level, order);
-    if (level == kinds_.size()) return -count_positions(uses_suspect);
-    if (level == kinds_.size() + 1) return -static_cast<double>(spread_);
+    if (level < scores) {
+      const auto [slowest, mean] = rating(level / per_kind, order);
+      return level % per_kind == 0 ? slowest : mean;
+    }
+    if (level == scores) return -count_positions(uses_suspect);
+    if (level == scores + 1) return -static_cast<double>(spread_);
     return count_positions(
         [&](std::size_t position) { return std::cmp_equal(order[position], position); });
   };
@@ -143,7 +151,7 @@ bool OrderSearch::offer(const GpuOrder& order, Candidate& best) {
   if (!best.merit.empty() && (level == best.merit.size() || merit(level) < best.merit[level]))
     return false;
   best.arrangement = {order, spread_};
-  for (best.merit.resize(kinds_.size() + 3); level < best.merit.size(); ++level)
+  for (best.merit.resize(scores + 3); level < best.merit.size(); ++level)
     best.merit[level] = merit(level);
   return true;
 }
@@ -176,8 +184,8 @@ void OrderSearch::try_exchanges(Candidate& best) {
   const auto& gpus = rater.gpus();
   GpuOrder order = hips_order(rater).order;
   Candidate climbed;
-  counts_mean_ = true;
-  offer(order, climbed);
+  // The climb goes by the mean too, so that mending one of several slow groups counts as a gain.
+  offer(order, climbed, true);
   const std::size_t most_planned = rater.planned() + kMostGpusPlanned / gpus.size();
   for (bool has_gained = true; has_gained;) {
     has_gained = false;
@@ -187,13 +195,11 @@ void OrderSearch::try_exchanges(Candidate& best) {
             gpus[a].partitions.size() != gpus[b].partitions.size())
           continue;
         std::swap(order[a], order[b]);
-        has_gained = offer(order, climbed) || has_gained;
+        has_gained = offer(order, climbed, true) || has_gained;
         order = climbed.arrangement.order;
       }
     }
   }
-  counts_mean_ = false;
-  lay_out(spread_);
   offer(hips_order(rater).order, best);
   offer(order, best);
 }
@@ -219,7 +225,7 @@ Score OrderSearch::score(const Arrangement& arrangement) {
   lay_out(arrangement.spread);
   Score score;
   for (std::size_t kind = 0; kind < kinds_.size(); ++kind)
-    score.push_back(rating(kind, arrangement.order));
+    score.push_back(rating(kind, arrangement.order).slowest);
   return score;
 }
 

@@ -44,13 +44,16 @@ class OrderSearch {
  private:
   struct Candidate {
     Arrangement arrangement;
-    std::vector<double> merit;  ///< The score, and then the tie-breakers. Higher is better.
+    /// The score, and then the tie-breakers. Higher is better.
+    std::vector<double> merit;
   };
 
   void lay_out(std::size_t spread);
-  double rating(std::size_t kind, const GpuOrder& order);
-  /// Replaces `best` if `order` beats it, and says whether it did.
-  bool offer(const GpuOrder& order, Candidate& best);
+  /// The ratings at the slowest site.
+  GroupRater::Ratings rating(std::size_t kind, const GpuOrder& order);
+  /// Replaces `best` if `order` beats it, and says whether it did. With `by_mean`, a kind's mean
+  /// breaks a tie between its slowest groups.
+  bool offer(const GpuOrder& order, Candidate& best, bool by_mean = false);
   void try_every_order(Candidate& best);
   void try_exchanges(Candidate& best);
 
@@ -61,12 +64,10 @@ class OrderSearch {
 
   // For the present spread.
   std::size_t spread_ = 0;
-  std::vector<std::vector<GpuParts>> parts_;                        ///< By kind, then site.
-  std::vector<std::vector<const GpuParts*>> distinct_parts_;        ///< By kind.
-  std::vector<bool> has_ranks_;                                     ///< By position.
-  std::vector<std::unordered_map<std::uint64_t, double>> ratings_;  ///< By kind.
-  /// Adds a little of the mean to each rating, so that mending one of several slow groups counts.
-  bool counts_mean_ = false;
+  std::vector<std::vector<GpuParts>> parts_;                  ///< By kind, then site.
+  std::vector<std::vector<const GpuParts*>> distinct_parts_;  ///< By kind.
+  std::vector<bool> has_ranks_;                               ///< By position.
+  std::vector<std::unordered_map<std::uint64_t, GroupRater::Ratings>> ratings_;  ///< By kind.
 };
 
 }  // namespace xtopo
