@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "plan/channels.hpp"
 #include "rccl/graph_export.hpp"
 #include "topo/finding_ids.hpp"
 #include "xml/topology_file.hpp"
@@ -34,11 +35,14 @@ Findings dump_topology(const LocalView& local, Rank rank, const Paths& paths) {
                     write_topology(paths.machine()));
 }
 
-Findings dump_graphs(const LocalView& local, Rank rank, const Paths& paths, const Plan& plan) {
+Findings dump_graphs(const LocalView& local, Rank rank, const Paths& paths, const Plan& plan) try {
   const Settings& settings = local.settings;
   if (!settings.graph_dump_file || rank != Rank{settings.graph_dump_file_rank}) return {};
   return write_dump(local, "NCCL_GRAPH_DUMP_FILE", *settings.graph_dump_file,
                     write_graph_file(graph_file_of(paths, plan)));
+} catch (const NoRing& failure) {
+  return {{"dump-failed", Severity::warning, cite(local.settings, "NCCL_GRAPH_DUMP_FILE"),
+           cat("a graph file cannot hold this job's rings: ", failure.what()), "unset it"}};
 }
 
 }  // namespace xtopo

@@ -1,6 +1,7 @@
 #include "exchange/negotiation.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "job/agreement.hpp"
@@ -22,6 +23,7 @@ std::vector<DomainOffer> negotiate(Exchange& exchange, const SharedBytes& shared
                                    PlannedKind& own) {
   std::vector<DomainOffer> received;
   std::optional<Agreement> agreement;
+  Proposal proposal;
   exchange.attempt([&] {
     std::vector<HostOffer> offers;
     for (const Bytes& bytes : shared.bytes) {
@@ -31,9 +33,15 @@ std::vector<DomainOffer> negotiate(Exchange& exchange, const SharedBytes& shared
     agreement.emplace(offers, std::vector{&own}, [&](std::size_t kind) {
       return cat("the host of rank ", shared.senders[kind]);
     });
+    proposal = agreement->propose().front();
   });
-  // Every rank makes the first gather, since that is where it learns of a failure.
-  for (bool is_settled = false; !is_settled; is_settled = agreement.value().is_settled()) {
+  // This gather throws on every rank if the offers have nothing in common.
+  const Rows proposed = exchange.gather_one(proposal);
+  std::set<Proposal> proposals;
+  for (std::size_t rank = 0; rank < proposed.size(); ++rank)
+    proposals.insert(proposed.get<Proposal>(rank, sizeof(RecordHeader)));
+  agreement.value().accept({proposals.begin(), proposals.end()});
+  while (!agreement.value().is_settled()) {
     Agreement::Scores least{};
     exchange.attempt([&] { least = agreement.value().try_round(); });
     const Rows rows = exchange.gather_one(least);

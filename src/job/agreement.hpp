@@ -1,9 +1,10 @@
 // Unlike domains agree on the number of channels, and on the rail of each.
 //
-// Each domain plans for some candidate patterns, and the job takes the pattern whose slowest domain
-// delivers the most. A domain's rings for a pattern do not depend on its neighbours, so neither the
-// order nor the names of hosts can change the rating. The command plans every kind of domain
-// itself. A rank of the library plans only its own, and learns the others' scores from a gather.
+// Each domain proposes a pattern, and then plans for a few candidates. The job takes the pattern
+// whose slowest domain delivers the most. A domain's rings for a pattern do not depend on its
+// neighbours, so neither the order nor the names of hosts can change the rating. The command plans
+// every kind of domain itself. A rank of the library plans only its own, and learns the others'
+// proposals and scores from gathers.
 #pragma once
 
 #include <map>
@@ -15,14 +16,19 @@ namespace xtopo {
 
 class Agreement {
  public:
-  static constexpr std::size_t kMostPatterns = 10;
   /// By pattern, what the slowest domain delivers. Each round fills in some more.
-  using Scores = std::array<Bandwidth, kMostPatterns>;
+  using Scores = std::array<Bandwidth, PatternMaker::kMostPatterns>;
 
   /// `offers` are those of all kinds of domain, and `own` the kinds that this process plans, which
   /// must outlive the agreement. Throws NoRing if the offers have nothing in common.
   Agreement(const std::vector<HostOffer>& offers, std::vector<PlannedKind*> own,
             const std::function<std::string(std::size_t)>& name_of);
+
+  /// A process that plans only some of the kinds must send this to the others, and call accept()
+  /// before the first round.
+  [[nodiscard]] std::vector<Proposal> propose() const;
+  /// `proposals` are those of all processes.
+  void accept(std::vector<Proposal> proposals);
 
   /// It is settled after two rounds at most, on every rank alike.
   [[nodiscard]] bool is_settled() const { return to_try_.empty(); }
@@ -36,12 +42,11 @@ class Agreement {
  private:
   [[nodiscard]] std::optional<std::size_t> best(bool crosses) const;
   [[nodiscard]] Bandwidth best_score(bool crosses) const;
-  [[nodiscard]] bool prefers_crossing(Bandwidth on_rails) const;
 
   std::vector<PlannedKind*> own_;
   bool plans_every_kind_;  ///< No other process can then lower a score.
-  int cross_nic_;
-  Candidates candidates_;
+  std::optional<PatternMaker>
+      maker_;  ///< Empty if all made the same offer, so their plans fit together.
   std::vector<RailPattern> patterns_;
   Scores scores_ = {};
   std::vector<std::size_t> to_try_;

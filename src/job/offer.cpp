@@ -21,15 +21,6 @@ std::string networks_of(const HostOffer& offer) {
   return join({names.begin(), names.end()}, " and ");
 }
 
-std::vector<Endpoint> rails_at(const Paths& paths, const std::vector<Channel>& rings,
-                               std::optional<NicIndex> Channel::* end) {
-  std::vector<Endpoint> rails(rings.size());
-  std::ranges::transform(rings, rails.begin(), [&](const Channel& ring) {
-    return portable(paths.graph().endpoints[(ring.*end).value()]);
-  });
-  return rails;
-}
-
 }  // namespace
 
 Bandwidth HostOffer::capacity_to(const Endpoint& rail, bool whole_network) const {
@@ -45,9 +36,7 @@ HostOffer make_offer(const Paths& paths, const Plan& own, bool follows_graph_fil
                      std::size_t most_channels) {
   HostOffer offer{own.ring_rating.bandwidth, {}, {}};
   if (own.hosts == 1) return offer;
-  offer.own = {rails_at(paths, own.rings, &Channel::entry),
-               rails_at(paths, own.rings, &Channel::exit),
-               rails_at(paths, own.closing_rings[1], &Channel::entry)};
+  offer.own = pattern_of(paths, own);
   for (const NicIndex nic :
        follows_graph_file ? paths.machine().nics.indices().to_vector() : candidate_nics(paths))
     offer.ports.push_back(
@@ -61,14 +50,13 @@ HostOffer make_offer(const Paths& paths, const Plan& own, bool follows_graph_fil
   return offer;
 }
 
-int common_cross_nic(std::span<const HostOffer> offers) {
-  const auto [least, most] = std::ranges::minmax_element(offers, {}, &HostOffer::cross_nic);
-  return least->cross_nic == 0 ? 0 : most->cross_nic;
+bool must_keep_to_rails(std::span<const HostOffer> offers) {
+  return std::ranges::count(offers, 0, &HostOffer::cross_nic) > 0;
 }
 
 void require_common_network(std::span<const HostOffer> offers,
                             const std::function<std::string(std::size_t)>& name_of) {
-  for (const bool on_its_rail : {false, common_cross_nic(offers) == 0}) {
+  for (const bool on_its_rail : {false, must_keep_to_rails(offers)}) {
     std::vector<HostOffer::Port> common = offers.front().ports;
     for (std::size_t other = 1; other < offers.size(); ++other) {
       std::erase_if(common, [&](const HostOffer::Port& port) {

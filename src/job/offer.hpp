@@ -3,27 +3,9 @@
 
 #include <functional>
 
-#include "xtopo/plan.hpp"
+#include "plan/rails.hpp"
 
 namespace xtopo {
-
-/// An endpoint with only what other hosts can compare.
-constexpr Endpoint portable(Endpoint endpoint) {
-  endpoint.host = 0;
-  endpoint.port = {};
-  return endpoint;
-}
-
-/// The rail of each channel between two hosts.
-struct RailPattern {
-  std::vector<Endpoint> first;        ///< Into hosts 0, 2, 4...
-  std::vector<Endpoint> second = {};  ///< Into the others.
-  std::vector<Endpoint> last = {};    ///< Into the last of an odd number. Empty if that is `first`.
-  /// Hops may change rail, so `first` gives only the network of each channel.
-  bool crosses = false;
-
-  bool operator==(const RailPattern&) const = default;
-};
 
 struct HostOffer {
   struct Port {
@@ -50,8 +32,8 @@ struct HostOffer {
 HostOffer make_offer(const Paths& paths, const Plan& own, bool follows_graph_file,
                      std::size_t most_channels);
 
-/// 0 if any domain has NCCL_CROSS_NIC=0, 1 if all have 1, and otherwise 2.
-int common_cross_nic(std::span<const HostOffer> offers);
+/// Whether any domain has NCCL_CROSS_NIC=0, which then holds for the whole job.
+bool must_keep_to_rails(std::span<const HostOffer> offers);
 
 /// Throws NoRing if the domains have no network in common, or must keep to rails and have none in
 /// common. `name_of` gives the name of the domain that made an offer.

@@ -82,8 +82,10 @@ inline void repeat_channels(Plan& plan, std::size_t count) {
   }
 }
 
-/// make_plan() over these NICs, and within these limits.
-Plan plan_over(const Paths& paths, std::vector<NicIndex> nics, const ChannelLimits& limits);
+/// make_plan() over these NICs, and within these limits. With `one_rail`, no ring changes rail even
+/// inside a host.
+Plan plan_over(const Paths& paths, const std::vector<NicIndex>& nics, const ChannelLimits& limits,
+               bool one_rail = false);
 
 /// Recomputes the plan's ratings and bounds after its channels have changed.
 void rate_again(const Paths& paths, Plan& plan);

@@ -33,13 +33,12 @@ Bound bound_for(const Paths& paths, const Plan& plan, const std::vector<Channel>
   const auto is_usable = [&](std::optional<NicIndex> nic) {
     return !nic || std::ranges::count(nics, *nic) > 0;
   };
-  const bool was_searched = (paths.settings().cross_nic != 0 || !any_changes_rail(paths, rings)) &&
-                            std::ranges::all_of(rings, [&](const Channel& ring) {
-                              return is_usable(ring.entry) && is_usable(ring.exit) &&
-                                     keeps_partitions_in_order(paths.machine(), ring) &&
-                                     (!ring.entry || can_talk(paths.graph().endpoints[*ring.entry],
-                                                              paths.graph().endpoints[*ring.exit]));
-                            });
+  const bool was_searched = std::ranges::all_of(rings, [&](const Channel& ring) {
+    return is_usable(ring.entry) && is_usable(ring.exit) &&
+           keeps_partitions_in_order(paths.machine(), ring) &&
+           (!ring.entry ||
+            can_talk(paths.graph().endpoints[*ring.entry], paths.graph().endpoints[*ring.exit]));
+  });
   Bound bound = was_searched ? plan.bound : bound_by_wiring(paths);
   bound.bandwidth = bound_after_rounding(bound.bandwidth, rating.bandwidth);
   return bound;

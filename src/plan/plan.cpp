@@ -11,6 +11,7 @@
 #include "plan/ring_problem.hpp"
 #include "plan/trees.hpp"
 #include "plan/usable_nics.hpp"
+#include "topo/finding_ids.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
@@ -42,7 +43,8 @@ Plan make_plan(const Paths& paths) {
                    limits_for(paths));
 }
 
-Plan plan_over(const Paths& paths, std::vector<NicIndex> nics, const ChannelLimits& limits) {
+Plan plan_over(const Paths& paths, const std::vector<NicIndex>& nics, const ChannelLimits& limits,
+               bool one_rail) {
   Plan plan;
   plan.hosts = paths.job().hosts;
   if (paths.machine().gpus.empty()) throw NoRing("plan", "there is no ring: no GPU is visible");
@@ -52,13 +54,29 @@ Plan plan_over(const Paths& paths, std::vector<NicIndex> nics, const ChannelLimi
   }
 
   HopRouter router(paths);
-  RingChoice choice = choose_rings(router, std::move(nics), limits.allowed_counts());
+  const std::vector<std::size_t> counts = limits.allowed_counts();
+  RingChoice choice = choose_rings(router, nics, counts, one_rail);
   plan.rings = std::move(choice.rings);
-  plan.bound = std::move(choice.bound);
   plan.findings = std::move(choice.findings);
   plan.ring_rating = rate_rings(router, plan.rings);
+  const Bandwidth crossing = plan.ring_rating.bandwidth;
+  arrange_for_odd_hosts(paths, plan, counts.back());
+  if (!is_near(plan.ring_rating.bandwidth, crossing)) {
+    // The rings lose bandwidth on some host, so rings that never change rail may do better.
+    try {
+      Plan kept = plan_over(paths, nics, limits, true);
+      if (kept.ring_rating.bandwidth >= plan.ring_rating.bandwidth) plan = std::move(kept);
+    } catch (const NoRing&) {
+      if (plan.rings.empty()) throw;
+    }
+    plan.findings = {{"search-budget", Severity::note, "plan",
+                      cat("the search found no better rings whose hops between hosts all keep to "
+                          "their rails; rings that change rail deliver ",
+                          crossing),
+                      "if the network joins its rails, unset NCCL_CROSS_NIC"}};
+  }
+  plan.bound = std::move(choice.bound);
   plan.bound.bandwidth = bound_after_rounding(plan.bound.bandwidth, plan.ring_rating.bandwidth);
-  arrange_for_odd_hosts(paths, plan);
   plan.optimal = is_near(plan.ring_rating.bandwidth, plan.bound.bandwidth);
   plan.trees = make_trees(paths, plan.rings);
   rate_trees(router, plan);

@@ -1,77 +1,40 @@
 #include "plan/rails.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "base/text.hpp"
 #include "plan/channels.hpp"
 #include "plan/given_ends.hpp"
 #include "plan/hop_table.hpp"
+#include "plan/usable_nics.hpp"
 #include "topo/finding_ids.hpp"
-#include "topo/loss.hpp"
 
 namespace xtopo {
 namespace {
 
-using NicByChannel = std::vector<NicIndex>;
-
-NicByChannel nics_at(const std::vector<Channel>& rings, std::optional<NicIndex> Channel::* end) {
-  NicByChannel nics(rings.size());
-  std::ranges::transform(rings, nics.begin(),
-                         [&](const Channel& ring) { return (ring.*end).value(); });
-  return nics;
+/// The first rings to try on odd hosts, which enter by the NICs that even hosts leave by.
+std::vector<Channel> way_back(const Paths& paths, const Plan& plan) {
+  if (plan.crossing == Crossing::mirrored) return with_pairs_swapped(plan.rings);
+  std::vector<Channel> rings = plan.rings;
+  for (Channel& ring : rings) ring = changes_rail(paths, ring) ? reversed(paths, ring) : ring;
+  return rings;
 }
 
-std::vector<Channel> rings_between(const Paths& paths, const NicByChannel& entries,
-                                   const NicByChannel& exits, const Plan& plan,
-                                   std::span<const Channel> existing = {}) {
-  std::vector<RingEnds> ends(entries.size());
-  for (std::size_t channel = 0; channel < ends.size(); ++channel)
-    ends[channel] = {{entries[channel]}, {exits[channel]}};
-  return rings_with_ends(paths, ends, plan.ring_rating.bandwidth, existing);
+/// For a job whose hops may change rail. Like neighbours still keep to their rails if that is free.
+std::vector<Channel> odd_rings_at_no_cost(const Paths& paths, const Plan& plan) {
+  const std::vector<Channel> back = way_back(paths, plan);
+  const bool costs = rate_rings(paths, back).bandwidth < rate_rings(paths, plan.rings).bandwidth;
+  return costs ? plan.rings : back;
 }
 
-/// Permutes the exit NICs so that, where possible, each crossing ring gets a third NIC, neither its
-/// entry nor its exit.
-NicByChannel third_nics(const Paths& paths, const NicByChannel& entries,
-                        const NicByChannel& exits) {
-  NicByChannel third = exits;
-  const auto suits = [&](std::size_t channel, NicIndex nic) {
-    const ByNic<Endpoint>& endpoints = paths.graph().endpoints;
-    return nic != entries[channel] && nic != exits[channel] &&
-           can_talk(endpoints[nic], endpoints[entries[channel]]);
-  };
-  const auto is_settled = [&](std::size_t channel) {
-    return entries[channel] == exits[channel] || suits(channel, third[channel]);
-  };
-  for (std::size_t channel = 0; channel < third.size(); ++channel) {
-    // Starting the scan two channels ahead keeps mirrored pairs mirrored.
-    for (std::size_t step = 2; step <= third.size() && !is_settled(channel); ++step) {
-      const std::size_t other = (channel + step) % third.size();
-      if (entries[other] != exits[other] && suits(channel, third[other]) &&
-          suits(other, third[channel]))
-        std::swap(third[channel], third[other]);
-    }
-  }
-  return third;
-}
-
-/// Hosts alternate between rails a->b and b->a. With an odd host count, the last two hosts must
-/// together go from b to a: through a third rail, or with one host staying on its entry rail.
-void close_odd_ring(const Paths& paths, Plan& plan) {
-  const NicByChannel entries = nics_at(plan.rings, &Channel::entry);
-  const NicByChannel exits = nics_at(plan.rings, &Channel::exit);
-  Bandwidth most;
-  for (const NicByChannel& between : {third_nics(paths, entries, exits), entries}) {
-    if (is_near(most, plan.ring_rating.bandwidth)) break;
-    std::array closing = {rings_between(paths, exits, between, plan, plan.odd_rings),
-                          rings_between(paths, between, entries, plan, plan.odd_rings)};
-    if (closing[0].empty() || closing[1].empty()) continue;
-    const Bandwidth delivered =
-        std::min(rate_rings(paths, closing[0]).bandwidth, rate_rings(paths, closing[1]).bandwidth);
-    if (delivered > most)
-      std::tie(plan.closing_rings, most) = std::pair(std::move(closing), delivered);
-  }
+/// For an odd number of hosts with no third rail that suits. One host must then leave by the rail
+/// that it entered on, which is slower, so each of the last two does that for half of the channels.
+Plan closed_in_halves(const Paths& paths, Plan plan, std::size_t most_rings) {
+  if (2 * plan.rings.size() <= most_rings) repeat_channels(plan, 2 * plan.rings.size());
+  RailPattern pattern = pattern_of(paths, plan);
+  pattern.last = pattern.second;
+  std::copy_n(pattern.first.begin(), pattern.first.size() / 2, pattern.last.begin());
+  return with_pattern(paths, plan, pattern, plan.ring_rating.bandwidth).value_or(Plan{});
 }
 
 }  // namespace
@@ -119,9 +82,80 @@ std::vector<Channel> with_pairs_swapped(std::vector<Channel> rings) {
   return rings;
 }
 
-bool is_worth_crossing(int cross_nic, Bandwidth on_rails, Bandwidth crossing) {
-  return cross_nic == 1 ? !is_near(on_rails, crossing)
-                        : cross_nic != 0 && is_significant_gain(crossing, on_rails);
+RailPattern pattern_of(const Paths& paths, const Plan& plan) {
+  const ByNic<Endpoint>& endpoints = paths.graph().endpoints;
+  RailPattern pattern;
+  for (const Channel& ring : plan.rings) {
+    pattern.first.push_back(portable(endpoints[ring.entry.value()]));
+    pattern.second.push_back(portable(endpoints[ring.exit.value()]));
+  }
+  for (const Channel& ring : plan.closing_rings[1])
+    pattern.last.push_back(portable(endpoints[ring.entry.value()]));
+  return pattern;
+}
+
+void close_odd_ring(RailPattern& pattern) {
+  if (pattern.first == pattern.second) return;
+  // Channels only trade rails, so every rail keeps its load.
+  std::vector<Endpoint>& third = pattern.last = pattern.second;
+  const auto keeps_rail = [&](std::size_t channel) {
+    return pattern.first[channel] == pattern.second[channel];
+  };
+  const auto suits = [&](std::size_t channel, const Endpoint& rail) {
+    return rail != pattern.first[channel] && rail != pattern.second[channel] &&
+           can_talk(rail, pattern.first[channel]);
+  };
+  for (std::size_t channel = 0; channel < third.size(); ++channel) {
+    if (keeps_rail(channel)) continue;
+    // Starting the scan two channels ahead keeps mirrored pairs mirrored.
+    for (std::size_t step = 2; step <= third.size() && !suits(channel, third[channel]); ++step) {
+      const std::size_t other = (channel + step) % third.size();
+      if (!keeps_rail(other) && suits(channel, third[other]) && suits(other, third[channel]))
+        std::swap(third[channel], third[other]);
+    }
+  }
+}
+
+std::optional<Plan> with_pattern(const Paths& paths, Plan plan, const RailPattern& pattern,
+                                 Bandwidth target) {
+  const std::vector<NicIndex> nics = candidate_nics(paths);
+  const auto ports_for = [&](const Endpoint& rail) {
+    std::vector<NicIndex> ports = nics;
+    std::erase_if(ports, [&](NicIndex nic) {
+      return !(pattern.crosses ? can_talk : on_one_rail)(paths.graph().endpoints[nic], rail);
+    });
+    return ports;
+  };
+  // Replaces `rings` unless they already fit, and says whether every channel has a ring.
+  const auto fit = [&](std::vector<Channel>& rings, const std::vector<Endpoint>& from,
+                       const std::vector<Endpoint>& to) {
+    std::vector<RingEnds> ends;
+    for (std::size_t channel = 0; channel < from.size(); ++channel) {
+      ends.push_back({ports_for(from[channel]), ports_for(to[channel])});
+      if (ends.back().entries.empty() || ends.back().exits.empty()) return false;
+    }
+    rings = rings_with_ends(paths, ends, target, rings);
+    if (rings.empty()) return false;
+    // The slowest host sets the rating, so the others need not search for more.
+    target = std::min(target, rate_rings(paths, rings).bandwidth);
+    return true;
+  };
+
+  if (!fit(plan.rings, pattern.first, pattern.second)) return {};
+  plan.odd_rings = pattern.crosses ? odd_rings_at_no_cost(paths, plan) : way_back(paths, plan);
+  // A one-way link can make the reversed rings slower, so odd hosts may need rings of their own.
+  if (pattern.first != pattern.second && !fit(plan.odd_rings, pattern.second, pattern.first))
+    return {};
+  if (pattern.last.empty()) {
+    plan.closing_rings = {};
+  } else {
+    if (plan.closing_rings[0].empty()) plan.closing_rings.fill(plan.odd_rings);
+    if (!fit(plan.closing_rings[0], pattern.second, pattern.last) ||
+        !fit(plan.closing_rings[1], pattern.last, pattern.first))
+      return {};
+  }
+  plan.ring_rating = rate_rings(paths, slowest_rings(paths, plan));
+  return plan;
 }
 
 Finding crossing_note(Bandwidth on_rails, Bandwidth crossing) {
@@ -131,37 +165,29 @@ Finding crossing_note(Bandwidth on_rails, Bandwidth crossing) {
           "if rails are not connected to each other, set NCCL_CROSS_NIC=0"};
 }
 
-void arrange_for_odd_hosts(const Paths& paths, Plan& plan) {
+void arrange_for_odd_hosts(const Paths& paths, Plan& plan, std::size_t most_rings) {
   plan.crossing = !any_changes_rail(paths, plan.rings) ? Crossing::none
                   : pair_up(paths, plan.rings)         ? Crossing::mirrored
                                                        : Crossing::unpaired;
   plan.odd_rings = plan.rings;
-
   if (plan.crossing == Crossing::none) return;
-  if (plan.crossing == Crossing::mirrored) {
-    plan.odd_rings = with_pairs_swapped(std::move(plan.odd_rings));
-  } else {
-    // A one-way link can make the reversed rings slower; rings_between() then searches for others.
-    for (Channel& ring : plan.odd_rings) ring = reversed(paths, ring);
-    std::vector<Channel> back =
-        rings_between(paths, nics_at(plan.rings, &Channel::exit),
-                      nics_at(plan.rings, &Channel::entry), plan, plan.odd_rings);
-    plan.odd_rings = back.empty() ? plan.rings : std::move(back);
-  }
-  if (plan.hosts % 2 == 1) close_odd_ring(paths, plan);
 
-  const std::vector<Channel>& slowest = slowest_rings(paths, plan);
-  if (&slowest == &plan.rings) return;
-  const Rating on_rails = rate_rings(paths, slowest);
-  if (!is_worth_crossing(paths.settings().cross_nic, on_rails.bandwidth,
-                         plan.ring_rating.bandwidth)) {
-    plan.ring_rating = on_rails;
-    return;
+  const Bandwidth crossing = plan.ring_rating.bandwidth;
+  const bool must_keep_rails = paths.settings().cross_nic == 0;
+  const bool is_odd = plan.hosts % 2 == 1;
+  RailPattern pattern = pattern_of(paths, plan);
+  if (is_odd) close_odd_ring(pattern);
+  Plan on_rails = with_pattern(paths, plan, pattern, crossing).value_or(Plan{});
+  if (must_keep_rails && is_odd && !is_near(on_rails.ring_rating.bandwidth, crossing)) {
+    Plan halves = closed_in_halves(paths, plan, most_rings);
+    if (halves.ring_rating.bandwidth > on_rails.ring_rating.bandwidth) on_rails = std::move(halves);
   }
-  plan.findings.push_back(crossing_note(on_rails.bandwidth, plan.ring_rating.bandwidth));
-  plan.closing_rings = {};
-  if (rate_rings(paths, plan.odd_rings).bandwidth < plan.ring_rating.bandwidth)
-    plan.odd_rings = plan.rings;
+  if (must_keep_rails || is_near(on_rails.ring_rating.bandwidth, crossing)) {
+    plan = std::move(on_rails);
+  } else {
+    plan.findings.push_back(crossing_note(on_rails.ring_rating.bandwidth, crossing));
+    plan.odd_rings = odd_rings_at_no_cost(paths, plan);
+  }
 }
 
 }  // namespace xtopo

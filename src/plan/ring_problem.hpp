@@ -54,8 +54,8 @@ struct RingChoice {
 
 /// Chooses the rings with the most bandwidth. Within 1% of that, it prefers better path classes,
 /// then rings that leave by their entry NIC, then fewer rings. `counts` lists the allowed numbers
-/// of rings, ascending from 1.
+/// of rings, ascending from 1. With `one_rail`, every ring leaves on the rail that it entered by.
 RingChoice choose_rings(HopRouter& router, std::vector<NicIndex> nics,
-                        const std::vector<std::size_t>& counts);
+                        const std::vector<std::size_t>& counts, bool one_rail);
 
 }  // namespace xtopo

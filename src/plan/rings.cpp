@@ -50,11 +50,12 @@ struct Attempt {
 
 class RingChooser {
  public:
-  RingChooser(HopRouter& router, std::vector<NicIndex> nics, const std::vector<std::size_t>& counts)
+  RingChooser(HopRouter& router, std::vector<NicIndex> nics, const std::vector<std::size_t>& counts,
+              bool one_rail)
       : paths_(router.paths()),
         hops_(router, std::move(nics)),
         counts_(counts),
-        must_keep_rail_(paths_.settings().cross_nic == 0) {}
+        must_keep_rail_(one_rail) {}
 
   RingChoice choose() && {
     if (paths_.job().hosts == 1 && hops_.gpus().size() == 1)
@@ -89,10 +90,8 @@ class RingChooser {
     solve::Solver solver(problem, cuts, counts_, kSearchBudget);
     if (nic_bound_) solver.aim_no_higher_than(nic_bound_->bandwidth.gb_per_s);
 
-    const bool is_done =
-        delivered_ >= solver.bound() * solve::kCloseEnough ||
-        (between_gpus == PathClass::xgmi && nic_bound_ && try_nearest_nics(solver.bound()));
-    if (!is_done && solver.maximise() > delivered_) adopt(problem, solver, limits);
+    if (delivered_ < solver.bound() * solve::kCloseEnough && solver.maximise() > delivered_)
+      adopt(problem, solver, limits);
 
     Bound bound = hops_.lists_every_hop(between_gpus)
                       ? explain(paths_, hops_, problem, solver.best_proof())
@@ -254,8 +253,8 @@ class RingChooser {
 }  // namespace
 
 RingChoice choose_rings(HopRouter& router, std::vector<NicIndex> nics,
-                        const std::vector<std::size_t>& counts) {
-  return RingChooser(router, std::move(nics), counts).choose();
+                        const std::vector<std::size_t>& counts, bool one_rail) {
+  return RingChooser(router, std::move(nics), counts, one_rail).choose();
 }
 
 }  // namespace xtopo

@@ -94,8 +94,13 @@ void pair_for_rccl(const Paths& paths, Plan& plan, std::size_t most) {
 }
 
 /// Adapts the plan to what a graph file can express. Use only the result's rings and trees.
-Plan listed_for_rccl(const Paths& paths, Plan plan) {
+Plan listed_for_rccl(const Paths& paths, Plan plan, bool one_rail = false) {
   const RcclChannels channels(paths);
+  const auto plan_again = [&](std::size_t most) {
+    return plan_over(paths, plan.hosts > 1 ? usable_nics(paths) : std::vector<NicIndex>{},
+                     ChannelLimits(paths.settings()).at_most(most), one_rail);
+  };
+  if (one_rail) plan = plan_again(channels.most_listed());
   // A file lists only the rings of even hosts.
   plan.ring_rating = rate_rings(paths, plan.rings);
   // RCCL truncates the list at its channel limit, so fewer rings that divide the limit may do
@@ -109,13 +114,16 @@ Plan listed_for_rccl(const Paths& paths, Plan plan) {
   };
   for (std::size_t most = std::min(plan.rings.size() - 1, channels.most_listed());
        most > 0 && !is_near(delivered(plan), plan.ring_rating.bandwidth); --most) {
-    Plan fewer = plan_over(paths, plan.hosts > 1 ? usable_nics(paths) : std::vector<NicIndex>{},
-                           ChannelLimits(paths.settings()).at_most(most));
+    Plan fewer = plan_again(most);
     fewer.ring_rating = rate_rings(paths, fewer.rings);
     if (fewer.ring_rating.bandwidth <= delivered(plan)) break;
     if (delivered(fewer) > delivered(plan)) plan = std::move(fewer);
   }
   pair_for_rccl(paths, plan, channels.most_listed());
+  // Swapping pairs keeps the hops between hosts on their rails only for an even number of hosts.
+  if (paths.settings().cross_nic == 0 && plan.crossing != Crossing::none &&
+      (plan.crossing != Crossing::mirrored || plan.hosts % 2 == 1))
+    return listed_for_rccl(paths, std::move(plan), true);
   plan.odd_rings.clear();
   plan.closing_rings = {};
   plan.trees = make_trees(paths, plan.rings);
@@ -169,6 +177,8 @@ GraphFile graph_file_of(const Paths& paths, const Plan& planned) {
   file.comment.push_back(
       cat("It applies to every communicator of a process, so each must have these ",
           machine.gpus.size(), " GPUs on each host"));
+  if (paths.settings().cross_nic == 0 && plan.crossing != Crossing::none)
+    file.comment.emplace_back("Its hops keep to their rails only on an even number of hosts");
   for (const Gpu& gpu : machine.gpus)
     file.comment.push_back(cat("gpu ", hex(number(gpu.dev)), " is ", name_of(machine, gpu)));
   for (const Nic& nic : machine.nics) {
@@ -183,8 +193,8 @@ GraphFile graph_file_of(const Paths& paths, const Plan& planned) {
   file.graphs = {graph_of(machine, plan.rings, plan.ring_rating, total),
                  graph_of(machine, plan.trees, plan.tree_rating, total)};
   file.graphs[0].pattern = kRingPattern;
-  file.graphs[0].cross_nic =
-      plan.crossing == Crossing::mirrored ? 2 : 0;  // RCCL swaps pairs for 1 too.
+  // RCCL swaps pairs for 2, and ignores rings marked 1 under NCCL_CROSS_NIC=0.
+  file.graphs[0].cross_nic = plan.crossing == Crossing::mirrored ? 2 : 0;
   file.graphs[1].id = GraphFile::Graph::kTrees;
   file.graphs[1].pattern = tree_pattern(plan);
   return file;

@@ -8,6 +8,8 @@
 namespace xtopo {
 
 /// For NCCL_GRAPH_FILE. Its rings are repeated until RCCL runs its usual number of channels.
+/// Under NCCL_CROSS_NIC=0 they change rail inside a host only if RCCL can then keep every hop
+/// between hosts on its rail. Otherwise the rings are planned again, which may throw NoRing.
 GraphFile graph_file_of(const Paths& paths, const Plan& plan);
 
 /// The rings or the trees of the host at `position` in the job.

@@ -1,10 +1,11 @@
 #include "rccl/stock_rccl.hpp"
 
 #include <algorithm>
-
 #include <numeric>
+
 #include "base/text.hpp"
 #include "plan/channels.hpp"
+#include "plan/rails.hpp"
 #include "rccl/rccl_channels.hpp"
 #include "topo/architecture.hpp"
 #include "topo/finding_ids.hpp"
@@ -83,6 +84,13 @@ RcclRun as_rccl_runs(const Paths& paths, const GraphFile& file, const GivenChann
     even.push_back(given.rings[channel % listed]);
     odd.push_back(swaps ? on_odd_host(even.back(), given.rings[channel % listed ^ 1])
                         : even.back());
+    // An even host sends to an odd one and back. The last of an odd number sends to an even host.
+    const auto crosses = [&](const Channel& from, const Channel& to) {
+      return changes_rail(paths, {{}, to.entry, from.exit});
+    };
+    run.crosses_rails = run.crosses_rails || crosses(even.back(), odd.back()) ||
+                        crosses(odd.back(), even.back()) ||
+                        (paths.job().hosts % 2 == 1 && crosses(even.back(), even.back()));
   }
   run.bandwidth = std::min(rate_rings(paths, even).bandwidth, rate_rings(paths, odd).bandwidth);
   return run;
@@ -95,6 +103,11 @@ Findings graph_file_costs(const Paths& paths, const Plan& plan, const GraphFile&
     return {{"graph-invalid", Severity::error, file.file,
              "it has fewer trees than rings, which stops RCCL on one host", fix}};
   const RcclRun run = as_rccl_runs(paths, file, given);
+  if (run.crosses_rails && paths.settings().cross_nic == 0)
+    return {{"graph-invalid", Severity::error, file.file,
+             cat("on ", paths.job().hosts,
+                 " hosts its rings change rail between hosts, which NCCL_CROSS_NIC=0 forbids"),
+             fix}};
   Findings findings = shortfall_of(file.file, run.bandwidth, plan.ring_rating.bandwidth);
   if (const Bandwidth listed = rate_rings(paths, given.rings).bandwidth;
       !findings.empty() && !is_near(run.bandwidth, listed))

@@ -8,7 +8,8 @@ namespace xtopo {
 
 struct RcclRun {
   std::size_t channels = 0;
-  Bandwidth bandwidth;  ///< The lower of what even and odd hosts deliver.
+  Bandwidth bandwidth;         ///< The lower of what even and odd hosts deliver.
+  bool crosses_rails = false;  ///< Some hop between hosts changes rail.
 };
 
 /// `given` holds the file's channels, and must include rings.

@@ -60,6 +60,51 @@ TEST(JobRails, AreKeptByRandomlyDegradedHostsWhoseNicsAreUp) {
   }
 }
 
+/// Sets up the job under NCCL_CROSS_NIC=0, and checks that every hop between hosts keeps its rail.
+Communicator on_rails(const Processes& processes) {
+  Communicator job = agreed(launch(with(processes, "NCCL_CROSS_NIC", "0")));
+  EXPECT_EQ(rail_changes(job), 0);
+  return job;
+}
+
+TEST(JobRails, AreKeptWithGpuDirectAtEveryRingEnd) {
+  // This host's offer differs from the others', though its rings are as fast.
+  sim::Host unlike = sim::mesh_node();
+  for (sim::Nic& nic : unlike.nics) nic.gigabits = 800;
+  unlike.links[{0, 1}] = 2;
+  for (const sim::Host& last : {sim::mesh_node(), unlike}) {
+    for (const int hosts : {2, 3, 4, 5}) {
+      Processes processes;
+      for (int host = 1; host <= hosts; ++host)
+        add_host(processes, host == hosts ? last : sim::mesh_node());
+      const Communicator job = on_rails(processes);
+      EXPECT_EQ(job.summary().rings, Bandwidth{384}) << hosts;
+      for (int channel = 0; channel < job.summary().channels; ++channel) {
+        for (const Rank rank : job.ring(channel)) {
+          const Seat seat = job.seat(rank, channel);
+          const Dev own_nic{number(rank) % 8};
+          EXPECT_EQ(seat.send_nic.value_or(own_nic), own_nic);
+          EXPECT_EQ(seat.receive_nic.value_or(own_nic), own_nic);
+        }
+      }
+    }
+  }
+}
+
+TEST(JobRails, AreKeptBetweenPods) {
+  for (const auto& [pods, gb_per_s] :
+       {std::pair(std::vector{1, 1, 2, 2}, 768.0), std::pair(std::vector{1, 1, 2, 2, 3, 3}, 768.0),
+        std::pair(std::vector{1, 1, 2, 3}, 384.0)}) {
+    Processes processes;
+    for (const int pod : pods) {
+      sim::Host tray = sim::mi455x_tray();
+      tray.vpod_id = pod;
+      add_host(processes, tray);
+    }
+    EXPECT_NEAR(on_rails(processes).summary().rings.gb_per_s, gb_per_s, 1e-6);
+  }
+}
+
 TEST(JobRails, SurviveADeadLinkWhoseHostAndFindingsEveryRankLearns) {
   sim::Host degraded = sim::mesh_node();
   degraded.links.erase({2, 5});
@@ -82,9 +127,7 @@ TEST(JobRails, AreAllUsedIfHostsHaveLostDifferentLinks) {
     host.links.erase({0, peer});
     add_host(processes, host);
   }
-  const Communicator job = agreed(launch(processes));
-  EXPECT_EQ(rail_changes(job), 0);
-  EXPECT_GE(job.summary().rings, Bandwidth{307});  // The first pattern gives 224.
+  EXPECT_GE(on_rails(processes).summary().rings, Bandwidth{307});  // The first pattern gives 224.
 }
 
 TEST(JobRails, NeverJoinPlanes) {

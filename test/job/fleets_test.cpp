@@ -76,6 +76,57 @@ TEST_P(FaultyFleet, LosesNothingToBetterHardware) {
 
 INSTANTIATE_TEST_SUITE_P(Seeds, FaultyFleet, ::testing::Range(0U, 12U));
 
+/// Takes away one NIC, or cuts its speed to a half or a quarter.
+void harm_a_nic(sim::Host& host, std::mt19937& random) {
+  const auto nic = host.nics.begin() + static_cast<std::ptrdiff_t>(random() % host.nics.size());
+  if (random() % 3 == 0 && host.nics.size() > 1) {
+    host.nics.erase(nic);
+  } else {
+    nic->gigabits /= random() % 2 == 0 ? 2 : 4;
+  }
+}
+
+class SmallFleet : public ::testing::TestWithParam<unsigned> {};
+
+TEST_P(SmallFleet, GainsNothingFromASlowerOrMissingNic) {
+  std::mt19937 random(GetParam());
+  SimHosts hosts(2 + GetParam() % 3, sim::mesh_node(3 + static_cast<int>(random() % 2)));
+  for (sim::Host& host : hosts) {
+    if (random() % 2 == 0) add_random_fault(host, random);
+    host.peer_memory = random() % 4 != 0;
+  }
+  SimHosts worse = hosts;
+  harm_a_nic(worse[random() % worse.size()], random);
+  for (const int cross_nic : {0, 1, 2}) {
+    // A plan counts as the best possible within 1%, so two equally good plans can differ by that.
+    EXPECT_PRED2(is_near, Bandwidth{rating_of(hosts, cross_nic)},
+                 Bandwidth{rating_of(worse, cross_nic)})
+        << "NCCL_CROSS_NIC=" << cross_nic;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, SmallFleet, ::testing::Range(0U, 24U));
+
+TEST(Fleets, ChangeRailForAGainOfLessThanATenth) {
+  // On their rails these deliver 307 GB/s. With a NIC missing as well, they must cross, at 336.
+  SimHosts hosts(8, sim::mesh_node());
+  for (std::size_t peer = 1; peer < 8; ++peer) hosts[peer].links.erase({0, peer});
+  const double rating = rating_of(hosts);
+  hosts[0].nics.pop_back();
+  EXPECT_GE(rating, rating_of(hosts) - 1e-6);
+}
+
+TEST(Fleets, PlanForTheRailsThatAllHostsHave) {
+  // The second host's own rings use rail 2, which the first host lacks.
+  SimHosts hosts(2, sim::mesh_node(5));
+  hosts[0].nics.erase(hosts[0].nics.begin() + 2);
+  hosts[1].links.erase({0, 1});
+  hosts[1].links.erase({0, 3});
+  const double rating = rating_of(hosts, 0);
+  hosts[1].nics.erase(hosts[1].nics.begin() + 2);
+  EXPECT_GE(rating, rating_of(hosts, 0) - 1e-6);
+}
+
 TEST(Fleets, ASlowNicIsNoWorseThanNone) {
   SimHosts slow(8, sim::mesh_node());
   SimHosts without = slow;

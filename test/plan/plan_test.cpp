@@ -1,5 +1,7 @@
 #include "xtopo/plan.hpp"
 
+#include <algorithm>
+
 #include "support/testing.hpp"
 
 namespace xtopo {
@@ -84,11 +86,42 @@ TEST(Rings, EnterAndLeaveByTheirGpusOwnNics) {
   }
 }
 
-TEST(Rings, LeaveByTheNicTheyEnteredIfThatCostsNothingOrIsRequired) {
+TEST(Rings, LeaveByTheNicTheyEnteredIfThatCostsNothing) {
   EXPECT_EQ(plan_for(sim::mi250x_node(), 2).crossing, Crossing::none);
-  const Plan plan = plan_for(sim::mesh_node(), 2, {"NCCL_CROSS_NIC=0"});
-  EXPECT_EQ(plan.crossing, Crossing::none);
-  EXPECT_EQ(plan.ring_rating.to_nics, PathClass::phb);
+}
+
+/// Whether each host's rings leave by the NICs that the next host's rings enter by.
+bool keeps_to_rails(const Plan& plan) {
+  for (int host = 0; host < plan.hosts; ++host) {
+    if (!std::ranges::equal(plan.rings_on(host), plan.rings_on((host + 1) % plan.hosts), {},
+                            &Channel::exit, &Channel::entry))
+      return false;
+  }
+  return true;
+}
+
+TEST(Rings, ChangeRailOnlyInsideAHostUnderCrossNic0) {
+  for (const int hosts : {2, 3, 4, 5, 9}) {
+    const Plan plan = plan_for(sim::mesh_node(), hosts, {"NCCL_CROSS_NIC=0"});
+    EXPECT_EQ(brief(plan), "384 of 384 on 8") << hosts;
+    EXPECT_TRUE(keeps_to_rails(plan)) << hosts;
+    for (int host = 0; host < hosts; ++host) {
+      for (const Channel& ring : plan.rings_on(host)) {
+        EXPECT_EQ(ring.entry, static_cast<NicIndex>(ring.gpus.front()));
+        EXPECT_EQ(ring.exit, static_cast<NicIndex>(ring.gpus.back()));
+      }
+    }
+  }
+}
+
+TEST(Rings, OnTwoRailsAnOddNumberOfHostsMustCrossOrLoseBandwidth) {
+  const Plan crossing = plan_for(sim::mesh_node(2), 3);
+  EXPECT_EQ(brief(crossing), "96 of 96 on 2");
+  EXPECT_THAT(ids(crossing.findings), ElementsAre("rails-cross"));
+  const Plan kept = plan_for(sim::mesh_node(2), 3, {"NCCL_CROSS_NIC=0"});
+  EXPECT_TRUE(keeps_to_rails(kept));
+  EXPECT_EQ(brief(kept), "TODO");
+  EXPECT_THAT(said(kept.findings, "search-budget"), HasSubstr("change rail deliver 96 GB/s"));
 }
 
 TEST(Rings, ObeyTheChannelLimits) {

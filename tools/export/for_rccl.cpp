@@ -97,7 +97,14 @@ Findings export_advice(const Paths& paths, const Plan& plan, std::string_view se
            count_of(machine.gpus.size(), "GPU"),
            plan.hosts == 1 ? " on one host" : " on each of several hosts", " will fail or be slow"),
        "try `xtopo export env` first, and set this only for a job with no other communicators"});
-  if (plan.hosts % 2 == 1 && plan.crossing != Crossing::none)
+  if (paths.settings().cross_nic == 0 && plan.crossing != Crossing::none)
+    advice.push_back({"applies-to-all", Severity::note, setting,
+                      "RCCL keeps a file's rings on their rails between an odd number of hosts "
+                      "only if they also "
+                      "keep to one rail inside each host, which can cost bandwidth and GPUDirect",
+                      "use this only for an even number of hosts if it was planned for one, or "
+                      "link xtopo into RCCL"});
+  else if (plan.hosts % 2 == 1 && plan.crossing != Crossing::none)
     advice.push_back(
         {"rails-cross", Severity::note, setting,
          "with an odd number of hosts, RCCL changes rail from the last host to the first",
