@@ -8,10 +8,8 @@
 #include <random>
 
 #include "base/text.hpp"
-#include "cluster/cluster_report.hpp"
-#include "cluster/load_fleet.hpp"
 #include "discover/discover.hpp"
-#include "network/network_file.hpp"
+#include "report/cluster_report.hpp"
 #include "support/sim_host.hpp"
 #include "support/sim_network.hpp"
 #include "xml/topology_file.hpp"
@@ -59,13 +57,14 @@ void rate_dumps(benchmark::State& state, const std::string& network_text, bool r
   const std::filesystem::path folder =
       std::filesystem::temp_directory_path() / cat("xtopo-bench-", getpid());
   write_dumps(folder, static_cast<int>(state.range(0)), renumbered);
-  FleetOptions options{{}, {folder}};
-
+  const std::string network = folder.string() + ".txt";
+  std::ofstream(network) << network_text;
   for ([[maybe_unused]] auto pass : state) {
-    InputFiles files_read;
-    const Network network = read_network(network_text, "");
-    const Fleet fleet = load_fleet(options, network, files_read);
-    const ClusterReport report{fleet, network, rate_cluster(fleet, network)};
+    LoadOptions options;
+    options.paths = {folder};
+    options.network_file = network;
+    const Input input = load(options);
+    const ClusterReport report = report_cluster(input, input.job.size());
     benchmark::DoNotOptimize(to_json(report));
     benchmark::DoNotOptimize(host_file(report));
     state.counters["hosts"] = static_cast<double>(report.rating.order.size());
@@ -75,6 +74,7 @@ void rate_dumps(benchmark::State& state, const std::string& network_text, bool r
   getrusage(RUSAGE_SELF, &usage);
   state.counters["peak_MB"] = static_cast<double>(usage.ru_maxrss) / 1024;
   std::filesystem::remove_all(folder);
+  std::filesystem::remove(network);
 }
 
 void cluster_with_slurm(benchmark::State& state) {

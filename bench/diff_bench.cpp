@@ -1,7 +1,7 @@
 #include <benchmark/benchmark.h>
 
-#include "diff/diff.hpp"
 #include "discover/discover.hpp"
+#include "report/diff_report.hpp"
 #include "support/sim_host.hpp"
 #include "xml/topology_file.hpp"
 
@@ -21,10 +21,7 @@ void group_dumps(benchmark::State& state) {
   for ([[maybe_unused]] auto pass : state) {
     Grouping grouping;
     for (const std::string& dump : dumps) grouping.add("", read_topology(dump, ""));
-    const std::vector<Grouping::LikeMachines> groups = grouping.groups();
-    for (const Grouping::LikeMachines& group : groups)
-      benchmark::DoNotOptimize(differences(groups.front().structure, group.structure));
-    state.counters["groups"] = static_cast<double>(groups.size());
+    state.counters["groups"] = static_cast<double>(std::move(grouping).report().groups.size());
   }
 }
 BENCHMARK(group_dumps)->Arg(1000)->Iterations(3)->Unit(benchmark::kMillisecond);

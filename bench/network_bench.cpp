@@ -4,8 +4,8 @@
 #include <random>
 
 #include "job/host_order.hpp"
+#include "netfile/network_file.hpp"
 #include "network/cabling.hpp"
-#include "network/network_file.hpp"
 #include "network/placement.hpp"
 #include "network/uplinks.hpp"
 #include "support/sim_network.hpp"

@@ -53,8 +53,9 @@ bool add_stages() {
       add("plan/" + suffix, [paths = Paths(machine, {}, {hosts})] { return make_plan(paths); });
       benchmark::RegisterBenchmark(("file_to_plan/" + suffix).c_str(), file_to_plan, file, hosts)
           ->Unit(benchmark::kMicrosecond);
-      add("place/" + suffix,
-          [machine, hosts] { return place(machine, {}, {.tensor = 2, .hosts = hosts}); });
+      add("place/" + suffix, [job = make_job(Survey{.machine = machine}, hosts)] {
+        return place(job, {.tensor = 2});
+      });
     }
   }
   return true;

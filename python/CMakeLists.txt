@@ -11,11 +11,11 @@ set(XTOPO_PYTHON_LIBRARY xtopo_objects CACHE STRING
 get_directory_property(warnings COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
-nanobind_add_module(xtopo_python STABLE_ABI NB_SUPPRESS_WARNINGS src/module.cpp)
-set_target_properties(xtopo_python PROPERTIES OUTPUT_NAME _core EXPORT_COMPILE_COMMANDS ON)
+nanobind_add_module(xtopo_python STABLE_ABI NB_SUPPRESS_WARNINGS
+                    src/communicator.cpp src/host.cpp src/job.cpp src/module.cpp)
+set_target_properties(xtopo_python PROPERTIES OUTPUT_NAME _core EXPORT_COMPILE_COMMANDS ON UNITY_BUILD ON)
 target_compile_options(xtopo_python PRIVATE ${warnings})
-target_include_directories(xtopo_python PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(xtopo_python PRIVATE XTOPO_VERSION="${PROJECT_VERSION}")
+target_include_directories(xtopo_python PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(xtopo_python PRIVATE ${XTOPO_PYTHON_LIBRARY} ${CMAKE_DL_LIBS})
 
 # The wheel holds its own copy of each dependency. It exports none of their symbols, nor xtopo's, so

@@ -14,7 +14,7 @@ set(dependencies pugixml::pugixml PkgConfig::XTOPO_HWLOC ZLIB::ZLIB ${CMAKE_DL_L
 
 # Compiled once, for both libraries. Only what a public header declares is visible.
 add_library(xtopo_objects OBJECT)
-xtopo_add_folders(xtopo_objects *.cpp base topo xml discover graph solve plan rccl predict job exchange judge place api)
+xtopo_add_folders(xtopo_objects *.cpp base topo xml discover graph solve plan rccl predict job network exchange judge place api)
 xtopo_precompile(xtopo_objects)
 set_target_properties(xtopo_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

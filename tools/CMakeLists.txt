@@ -11,7 +11,7 @@ pkg_check_modules(XTOPO_YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 # The command's features, as a library so that the tests and benchmarks can call them.
 add_library(xtopo_features STATIC)
 xtopo_add_folders(xtopo_features *.cpp
-                  io render capture logs results input override diff network cluster check report draw export launch)
+                  io render capture logs results input override netfile check report draw export launch)
 xtopo_precompile(xtopo_features <fmt/format.h> <nlohmann/json.hpp>)
 target_include_directories(xtopo_features PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(xtopo_features PUBLIC XTOPO_VERSION="${PROJECT_VERSION}")

@@ -31,6 +31,9 @@ struct Finding {
   std::string message;
   std::string fix;
   std::optional<Bandwidth> lost;
+  /// The names of the hosts that it is about. Empty if it is about the whole job, or the hosts have
+  /// no names.
+  std::vector<std::string> hosts;
   std::vector<PciLocation> devices;  ///< The devices at fault, each listed once.
   /// The links at fault, by their two ends. Each end is in `devices` too.
   std::vector<std::array<PciLocation, 2>> links;
@@ -40,6 +43,8 @@ struct Finding {
   void add_link(PciLocation one, PciLocation other);
   /// Appends a sentence to the message.
   void add_detail(std::string_view sentence);
+  /// Starts the message with the first few of `hosts`, as in "on gpu1, gpu2: ".
+  void name_hosts_in_message();
   /// The message without the sentences that add_detail() appended.
   [[nodiscard]] std::string_view summary() const {
     return std::string_view(message).substr(0, summary_size);

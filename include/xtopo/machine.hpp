@@ -245,6 +245,9 @@ std::optional<PciAddress> address_of(const Machine& machine, const Nic& nic);
 PciAddress alias_of(const Machine& machine, const Gpu& gpu);
 const Cpu& cpu_of(const Machine& machine, const Gpu& gpu);
 const Cpu& cpu_of(const Machine& machine, const Nic& nic);
+/// What the command calls a device: "gpu3" or "nic0", and in a pod "host1:gpu3".
+std::string short_name(const Machine& machine, GpuIndex gpu);
+std::string short_name(const Machine& machine, NicIndex nic);
 /// Empty if the affinity is unknown.
 CpuSet cpus_of(const Cpu& cpu);
 /// Empty if the speed is unknown.

@@ -53,7 +53,7 @@ enum class Direction { send, receive };
 
 /// Some of RCCL's defaults depend on the size of the job.
 struct JobSize {
-  int hosts = 1;
+  int hosts = 1;  ///< Those that NICs join. In the paths of a job, a pod counts as one.
   std::optional<int> ranks = {};  ///< By default, every GPU of every host.
 };
 
@@ -81,6 +81,8 @@ class Paths {
   [[nodiscard]] PxnDecision pxn(GpuIndex gpu, NicIndex nic) const;
   [[nodiscard]] NicChoice local_nics(GpuIndex gpu) const;
   [[nodiscard]] Flush flush(GpuIndex gpu, NicIndex nic) const;
+  /// Whether there are GPUs, and each reaches every other by P2P over direct XGMI.
+  [[nodiscard]] bool fully_linked(std::span<const GpuIndex> gpus) const;
   /// Every port is in one. Throws Error if NCCL_NET_FORCE_MERGE names a port that there is not.
   [[nodiscard]] std::vector<NetDevice> net_devices() const;
 

@@ -4,9 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "xtopo/machine.hpp"
-#include "xtopo/settings.hpp"
+#include "xtopo/job.hpp"
 
 #pragma GCC visibility push(default)
 namespace xtopo {
@@ -19,7 +17,6 @@ struct PlaceOptions {
   int expert = 1;
   int pipeline = 1;
   bool replicas = false;  ///< There is no data-parallel traffic, as between inference replicas.
-  int hosts = 1;
   std::optional<int> ranks_per_host = {};  ///< By default, one for each GPU or partition.
   CpuSet allowed_cpus = {};                ///< If empty, all are allowed.
   /// The CPUs of each core. If empty, they are inferred from how each NUMA node's CPUs are
@@ -57,8 +54,9 @@ struct Placement {
   Findings findings;
 };
 
-/// For `options.hosts` hosts like this one. Throws Error if the sizes do not divide the ranks.
-Placement place(const Machine& machine, const Settings& settings, const PlaceOptions& options);
+/// Hosts take ranks in the job's order, except that each pod's hosts are brought together. A rank's
+/// `host` counts through the job's hosts. Throws Error if the sizes do not divide the ranks.
+Placement place(const Job& job, const PlaceOptions& options);
 
 }  // namespace xtopo
 #pragma GCC visibility pop

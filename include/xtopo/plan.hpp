@@ -79,8 +79,15 @@ struct Plan {
   }
 };
 
+/// Thrown when a job has no ring, which is a fact about its hosts and not a fault in the input.
+class NoRing : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Plans for `paths.job().hosts` hosts like this one. The result depends on the wiring and the
-/// settings alone: not on time, nor on how devices are numbered. Throws Error if there is no ring.
+/// settings alone: not on time, nor on how devices are numbered. Throws NoRing if there is no ring.
+/// Throws Error if such hosts would form a pod: plan_job() plans those.
 Plan make_plan(const Paths& paths);
 
 /// Throws Error if there is no ring, or one does not visit every GPU once.

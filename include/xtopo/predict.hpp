@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "xtopo/collective.hpp"
-#include "xtopo/plan.hpp"
+#include "xtopo/job.hpp"
 
 namespace xtopo {
 class TimeModel;  // Declared outside the visibility pragma, so that it is not exported.
@@ -40,6 +40,8 @@ class Predictor {
  public:
   /// For a job of `plan.hosts` hosts like this one.
   Predictor(const Paths& paths, const Plan& plan);
+  /// Throws NoRing if the job would not start.
+  explicit Predictor(const PlannedJob& job);
   explicit Predictor(std::shared_ptr<const TimeModel> model) : model_(std::move(model)) {}
 
   /// `bytes` is the whole buffer of one rank. With no algorithm, it takes the fastest. Empty if the

@@ -1,4 +1,4 @@
-// The machine as one process sees it: settings, discovery and the override, in one call.
+// One machine with its settings: discovery, the override and the graph file, in one call.
 #pragma once
 
 #include <memory>
@@ -9,23 +9,46 @@
 #include "xtopo/machine.hpp"
 #include "xtopo/settings.hpp"
 
+namespace xtopo {
+struct GraphFile;  // Declared outside the visibility pragma, so that it is not exported.
+}  // namespace xtopo
+
 #pragma GCC visibility push(default)
 namespace xtopo {
 
 /// With nothing set, this machine. A stand-in for it reads no rccl.conf, and loads HIP only if
 /// XTOPO_HIP_LIBRARY is set.
 struct SurveyOptions {
-  std::optional<std::string> input =
-      {};  ///< A stand-in: a topology file, or a directory laid out like `/`.
+  /// A stand-in: a topology file, or a directory laid out like `/`.
+  std::optional<std::string> input = {};
   std::shared_ptr<const FileSource> files = {};  ///< Another kind of stand-in.
   bool no_hip = false;
   std::optional<PluginNics> nics = {};  ///< In place of those that xtopo finds.
   Assignments settings = {};            ///< These win over the environment.
 };
 
+/// A topology file, such as NCCL_TOPO_FILE, that has been laid over a machine.
+struct Override {
+  std::string text;
+  Machine file;     ///< What the text describes.
+  Machine beneath;  ///< The machine before the override.
+};
+
+/// Everything that decides a host's plan and its verdict.
 struct Survey {
-  Settings settings;
-  Machine machine;  ///< With NCCL_TOPO_FILE laid over it.
+  Settings settings = {};
+  Machine machine = {};                  ///< After any override.
+  std::string name = {};                 ///< What the machine was read from.
+  std::optional<std::string> text = {};  ///< If the machine was read from a topology file.
+  std::optional<Override> override_file = {};
+  std::shared_ptr<const GraphFile> graph_file = {};  ///< If set, a job runs this file's rings.
+  /// If the machine was discovered, the files that show its health.
+  std::shared_ptr<const FileSource> files = {};
+  bool from_log = false;  ///< Much of the machine is then inferred.
+
+  [[nodiscard]] const Machine& before_override() const {
+    return override_file ? override_file->beneath : machine;
+  }
 };
 
 Survey survey(const SurveyOptions& options = {});

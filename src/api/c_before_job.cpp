@@ -1,4 +1,5 @@
 #include "api/c_boundary.hpp"
+#include "api/load.hpp"
 #include "xtopo/pick.hpp"
 #include "xtopo/place.hpp"
 
@@ -17,7 +18,7 @@ void copy_list(std::span<char> into, const std::string& list) {
 Survey survey_without_hip(const xtopo_options* options) {
   SurveyOptions wanted = options_from(options);
   wanted.no_hip = true;
-  return survey(wanted);
+  return load_local_host(wanted, Detail::full);
 }
 
 int device_number(const Machine& machine, Dev gpu) {
@@ -53,12 +54,12 @@ xtopo_result xtopo_place(const xtopo_options* options, const xtopo_parallelism* 
   return guarded([&] {
     const xtopo_parallelism given = take(job, "the job");
     const auto or_one = [](int size) { return size == 0 ? 1 : size; };
-    PlaceOptions wanted{or_one(given.tensor),   or_one(given.context), or_one(given.expert),
-                        or_one(given.pipeline), given.replicas != 0,   or_one(given.hosts)};
+    PlaceOptions wanted{or_one(given.tensor), or_one(given.context), or_one(given.expert),
+                        or_one(given.pipeline), given.replicas != 0};
     wanted.other_hosts_unknown = true;
     if (given.ranks_per_host != 0) wanted.ranks_per_host = given.ranks_per_host;
     const Survey host = survey_without_hip(options);
-    const Placement all = xtopo::place(host.machine, host.settings, wanted);
+    const Placement all = xtopo::place(make_job(host, or_one(given.hosts)), wanted);
     if (static_cast<std::size_t>(rank) >= all.ranks.size())
       throw std::out_of_range(cat("a job of ", all.ranks.size(), " ranks has no rank ", rank));
     const PlacedRank& own = all.ranks[rank];

@@ -12,7 +12,10 @@ namespace {
 
 Findings write_dump(const LocalView& local, std::string_view setting, const std::string& path,
                     std::string_view text) {
-  if (const std::optional<FileKind> input = local.host->files_read->replaced_by(path)) {
+  InputFiles inputs;
+  if (local.input) inputs.add(*local.input, file_kind_of(local.host->before_override()));
+  add_setting_files(*local.host, inputs);
+  if (const std::optional<FileKind> input = inputs.replaced_by(path)) {
     return {{"dump-skipped", Severity::note, cite(local.settings, setting),
              cat("the job read this as ", *input, ", so no dump is written over it"),
              "to get a dump, name another file"}};

@@ -10,6 +10,7 @@
 #include "topo/overlay.hpp"
 #include "topo/settings_sources.hpp"
 #include "topo/tree.hpp"
+#include "xml/graph_file.hpp"
 #include "xml/topology_file.hpp"
 
 namespace xtopo {
@@ -46,7 +47,7 @@ void adapt_to_this_job(Machine& machine, const Settings& settings) {
               "`xtopo dump -i` makes of it");
 }
 
-void load_system(LoadedHost& host, const SurveyOptions& options, Detail detail) {
+void load_system(Survey& host, const SurveyOptions& options, Detail detail) {
   const bool is_this_machine = !options.input && !options.files;
   const std::string path = options.input.value_or("");
   host.name = options.files ? "the given files" : options.input ? input_name(path) : "this machine";
@@ -54,30 +55,25 @@ void load_system(LoadedHost& host, const SurveyOptions& options, Detail detail) 
   if (!options.files && options.input && !std::filesystem::is_directory(path, error)) {
     std::string bytes = read_file(input_path(path));
     if (bytes.starts_with("\x1f\x8b")) refuse_archive(host.name);
-    read_system(host, options, path, {host.name, std::move(bytes)});
+    read_system(host, options, {host.name, std::move(bytes)});
     return;
   }
   const std::shared_ptr<const FileSource> files =
-      options.files ? options.files : std::make_shared<DirectorySource>(path, *host.files_read);
-  if (options.input && files->entry("/xtopo").kind == FileEntry::Kind::directory &&
-      files->entry("/xtopo/capture.json").kind == FileEntry::Kind::file)
-    refuse_archive(host.name);
+      options.files ? options.files : std::make_shared<DirectorySource>(path);
+  if (options.input && is_unpacked_capture(*files)) refuse_archive(host.name);
   host.settings =
-      settings_from(options, is_this_machine ? local_assignments(*host.files_read)
-                                             : environment_assignments(*host.files_read));
+      settings_from(options, is_this_machine ? local_assignments() : environment_assignments());
   const bool asks_hip = !options.no_hip && (is_this_machine || host.settings.hip_library);
   discover_system(host, options, files, asks_hip ? query_programs_hip(host.settings) : std::nullopt,
                   detail);
-  // Any thread may later ask for the host's health.
-  if (!options.files) host.files = std::make_shared<DirectorySource>(path);
 }
 
 }  // namespace
 
 bool is_device_list(const Assignment& given) { return given.name.ends_with("_VISIBLE_DEVICES"); }
 
-Assignments assignments_for_file(InputFiles& files_read) {
-  Assignments assignments = environment_assignments(files_read);
+Assignments assignments_for_file() {
+  Assignments assignments = environment_assignments();
   std::erase_if(assignments, is_device_list);
   return assignments;
 }
@@ -88,40 +84,35 @@ Settings settings_from(const SurveyOptions& options, const Assignments& found) {
   return make_settings(all);
 }
 
-void read_system(LoadedHost& host, const SurveyOptions& options, const std::string& path,
-                 NamedText file) {
-  host.settings = settings_from(options, assignments_for_file(*host.files_read));
-  host.system = read_topology(file.text, file.name);
+void read_system(Survey& host, const SurveyOptions& options, NamedText file) {
+  host.settings = settings_from(options, assignments_for_file());
+  host.machine = read_topology(file.text, file.name);
   if (options.nics) {
-    host.system = with_nics(std::move(host.system), *options.nics);
+    host.machine = with_nics(std::move(host.machine), *options.nics);
   } else {
     note_unused_filters(host.settings);
   }
-  host.files_read->add(path, file_kind_of(host.system));
   host.text = std::move(file.text);
 }
 
-void discover_system(LoadedHost& host, const SurveyOptions& options,
+void discover_system(Survey& host, const SurveyOptions& options,
                      std::shared_ptr<const FileSource> files, const std::optional<HipReport>& hip,
                      Detail detail) {
   if (options.input && files->entry("/sys").kind == FileEntry::Kind::missing)
     throw Error(host.name, "there is no sys/ in it, so it is not laid out like /");
   host.files = std::move(files);
-  host.system = discover(*host.files, host.settings, hip, options.nics, detail);
+  host.machine = discover(*host.files, host.settings, hip, options.nics, detail);
 }
 
-void apply_override(LoadedHost& host, const SurveyOptions& options, std::optional<NamedText> file) {
-  if (file) {
-    Machine machine = read_topology(file->text, file->name);
-    host.machine = overlay(host.system, machine);
-    host.override_file = {std::move(file->text), std::move(machine)};
-  } else {
-    host.machine = host.system;
-  }
-  // An override may say where a port is, but cannot give it GPUDirect if its plugin has none.
-  for (Nic& nic : host.machine.nics) {
-    if (options.nics && options.nics->at(number(nic.dev.value())).nic.gdr != true) nic.gdr = false;
-  }
+void apply_override(Survey& host, std::optional<NamedText> file) {
+  if (!file) return;
+  Machine described = read_topology(file->text, file->name);
+  Machine beneath = std::exchange(host.machine, overlay(host.machine, described));
+  host.override_file = {std::move(file->text), std::move(described), std::move(beneath)};
+}
+
+void apply_graph_file(Survey& host, const std::optional<NamedText>& file) {
+  if (file) host.graph_file = std::make_shared<GraphFile>(read_graph_file(file->text, file->name));
 }
 
 std::optional<NamedText> read_setting_file(const Settings& settings, std::string_view name) {
@@ -138,19 +129,30 @@ FileKind file_kind_of(const Machine& machine) {
   return machine.gpus.empty() && !machine.discovered ? FileKind::skeleton : FileKind::topology;
 }
 
-LoadedHost load_local_host(const SurveyOptions& options, Detail detail) {
-  LoadedHost host;
+void add_setting_files(const Survey& host, InputFiles& files) {
+  const Settings& settings = host.settings;
+  for (const std::string& file : configuration_files()) files.add(file, FileKind::settings);
+  if (host.override_file && settings.topo_file)
+    files.add(*settings.topo_file, file_kind_of(host.override_file->file));
+  if (host.graph_file && settings.graph_file) files.add(*settings.graph_file, FileKind::graph);
+}
+
+Survey load_local_host(const SurveyOptions& options, Detail detail) {
+  Survey host;
   load_system(host, options, detail);
-  apply_override(host, options, read_setting_file(host.settings, "NCCL_TOPO_FILE"));
-  if (const std::optional<TopologyFile>& file = host.override_file)
-    host.files_read->add(host.settings.topo_file.value(), file_kind_of(file->machine));
+  apply_override(host, read_setting_file(host.settings, "NCCL_TOPO_FILE"));
+  // An override may say where a port is, but cannot give it GPUDirect if its plugin has none.
+  for (Nic& nic : host.machine.nics) {
+    if (options.nics && options.nics->at(number(nic.dev.value())).nic.gdr != true) nic.gdr = false;
+  }
   if (host.text) adapt_to_this_job(host.machine, host.settings);
   return host;
 }
 
 Survey survey(const SurveyOptions& options) {
-  LoadedHost host = load_local_host(options, Detail::full);
-  return {std::move(host.settings), std::move(host.machine)};
+  Survey host = load_local_host(options, Detail::full);
+  apply_graph_file(host, read_setting_file(host.settings, "NCCL_GRAPH_FILE"));
+  return host;
 }
 
 }  // namespace xtopo

@@ -4,14 +4,14 @@
 
 #include "base/text.hpp"
 #include "exchange/fusion.hpp"
-#include "judge/judge.hpp"
 #include "topo/settings_sources.hpp"
 #include "topo/tree.hpp"
+#include "xtopo/judge.hpp"
 
 namespace xtopo {
 
 LocalView discover_local(const Group& group, int device, const SurveyOptions& options) {
-  const auto host = std::make_shared<LoadedHost>(load_local_host(options, Detail::for_planning));
+  const auto host = std::make_shared<Survey>(load_local_host(options, Detail::for_planning));
   if (group.report) {
     std::ranges::for_each(host->settings.findings, group.report);
     std::ranges::for_each(host->machine.findings, group.report);
@@ -21,12 +21,8 @@ LocalView discover_local(const Group& group, int device, const SurveyOptions& op
   if (!gpu)
     throw Error(cat("device ", device),
                 cat("no such GPU: this process sees ", visible(host->machine).gpus.size()));
-  LocalView local{host->settings, describe(host->machine, *gpu), {}, host};
-  if (const std::optional<NamedText> file = read_setting_file(host->settings, "NCCL_GRAPH_FILE")) {
-    host->files_read->add(file->name, FileKind::graph);
-    local.graph_file = read_graph_file(file->text, file->name);
-  }
-  return local;
+  apply_graph_file(*host, read_setting_file(host->settings, "NCCL_GRAPH_FILE"));
+  return {host->settings, describe(host->machine, *gpu), host->graph_file, host, options.input};
 }
 
 RankDescription description_of(const LocalView& local, Rank rank) {
@@ -40,14 +36,15 @@ RankDescription description_of(const LocalView& local, Rank rank) {
 }
 
 Findings judge_local_host(const LocalView& local, const Paths& domain, const JobSummary& job) {
-  Host host = static_cast<const Host&>(*local.host);
+  Survey host = *local.host;
   host.graph_file = local.graph_file;
   const Machine& fused = domain.machine();
   const auto is_on_this_host = [&](const Gpu& gpu) {
     return host_of(fused, gpu) == host_of(local.machine, local.machine.gpus.front());
   };
   int seen = 0;
-  for (Machine* machine : {&host.system, &host.machine}) {
+  for (Machine* machine :
+       {host.override_file ? &host.override_file->beneath : &host.machine, &host.machine}) {
     seen = 0;
     for (Gpu& gpu : machine->gpus) {
       const bool in_job = std::ranges::any_of(fused.gpus, [&](const Gpu& other) {
@@ -57,8 +54,12 @@ Findings judge_local_host(const LocalView& local, const Paths& domain, const Job
       gpu.rank = in_job ? std::optional(Rank{seen++}) : std::nullopt;
     }
   }
+  const auto findings_in_job = [](Survey survey, int hosts) {
+    return judge(make_job(std::move(survey), hosts), {.hosts = hosts, .always_rate = false})
+        .findings;
+  };
   if (seen == std::ranges::count_if(fused.gpus, is_on_this_host))
-    return judge(host, job.hosts).findings;
+    return findings_in_job(std::move(host), job.hosts);
 
   // A device cgroup hides the other ranks' GPUs from this one, so the domain stands in for the
   // host.
@@ -67,16 +68,11 @@ Findings judge_local_host(const LocalView& local, const Paths& domain, const Job
   whole.hidden_gpus = host.machine.hidden_gpus;
   whole.discovered = host.machine.discovered;
   const bool is_pod = pod_host(fused, {}).has_value();
-  return judge({host.name,
-                host.settings,
-                whole,
-                whole,
-                {},
-                {},
-                host.graph_file,
-                is_pod ? nullptr : host.files},
-               job.domains)
-      .findings;
+  return findings_in_job({.settings = host.settings,
+                          .machine = std::move(whole),
+                          .graph_file = host.graph_file,
+                          .files = is_pod ? nullptr : host.files},
+                         job.domains);
 }
 
 }  // namespace xtopo

@@ -4,6 +4,7 @@
 #include "api/load.hpp"
 #include "base/limits.hpp"
 #include "exchange/wire_format.hpp"
+#include "xml/graph_file.hpp"
 #include "xtopo/group.hpp"
 #include "xtopo/plan.hpp"
 
@@ -12,9 +13,10 @@ namespace xtopo {
 struct LocalView {
   Settings settings;
   Machine machine;  ///< With only this rank's GPU.
-  std::optional<GraphFile> graph_file = {};
+  std::shared_ptr<const GraphFile> graph_file = {};
   /// All that this rank sees, which only the judge needs.
-  std::shared_ptr<const LoadedHost> host = {};
+  std::shared_ptr<const Survey> host = {};
+  std::optional<std::string> input = {};  ///< The stand-in that the host was read from.
 
   // From a parent job.
   std::size_t most_channels = kMaxChannels;

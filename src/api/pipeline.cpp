@@ -30,10 +30,9 @@ class SetUp {
     RankTable ranks(infos);
     exchange_.attempt([&] {
       const std::span<const Rank> members = ranks.members(ranks.domain_of(group_.rank));
-      const Host domain{.settings = local_.settings,
-                        .machine = gather_domain(exchange_, members, infos, std::move(description)),
-                        .graph_file = local_.graph_file};
-      own_ = plan_kind({{{{&domain}}}, {ranks.domains(), group_.ranks}, local_.most_channels});
+      Paths domain(gather_domain(exchange_, members, infos, std::move(description)),
+                   local_.settings, {ranks.domains(), group_.ranks});
+      own_ = plan_kind(std::move(domain), local_.graph_file.get(), local_.most_channels);
       exchange_.report(paths().graph().findings);
       exchange_.report(dump_topology(local_, group_.rank, paths()));
       static_cast<void>(own_.value().required_plan());  // It throws if there is no ring.

@@ -37,10 +37,6 @@ void InputFiles::add(const std::string& path, FileKind kind) {
   entries_.push_back({input_path(path), kind});
 }
 
-void InputFiles::add_all(const InputFiles& others) {
-  entries_.insert(entries_.end(), others.entries_.begin(), others.entries_.end());
-}
-
 std::string InputFiles::read(const std::string& path, FileKind kind) {
   add(path, kind);
   return read_file(input_path(path));

@@ -35,8 +35,6 @@ class InputFiles {
   /// Reads a file as read_file() does, and adds it.
   std::string read(const std::string& path, FileKind kind);
 
-  void add_all(const InputFiles& others);
-
   /// The kind of input that writing to `path` would replace, under whatever name it was read. An
   /// input of the kind `replaceable` does not count.
   [[nodiscard]] std::optional<FileKind> replaced_by(const std::string& path,

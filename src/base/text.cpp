@@ -73,11 +73,12 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return out;
 }
 
-std::string join_some(std::vector<std::string> parts, std::size_t most) {
-  if (parts.size() <= most) return join(parts);
+std::string join_some(std::vector<std::string> parts, std::size_t most,
+                      std::string_view separator) {
+  if (parts.size() <= most) return join(parts, separator);
   const std::size_t rest = parts.size() - most;
   parts.resize(most);
-  return cat(join(parts), " and ", rest, " more");
+  return cat(join(parts, separator), " and ", rest, " more");
 }
 
 std::string bare_hex(std::uint64_t value, int digits) {

@@ -33,7 +33,8 @@ std::vector<std::string_view> words(std::string_view text);
 std::string lower(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 /// Joins the first `most` parts and counts the rest.
-std::string join_some(std::vector<std::string> parts, std::size_t most);
+std::string join_some(std::vector<std::string> parts, std::size_t most,
+                      std::string_view separator = ", ");
 
 /// At least `digits` digits, with no prefix.
 std::string bare_hex(std::uint64_t value, int digits = 1);

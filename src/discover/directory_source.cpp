@@ -68,4 +68,9 @@ std::vector<std::string> DirectorySource::list(const std::string& path) const {
   return names;
 }
 
+bool is_unpacked_capture(const FileSource& files) {
+  return files.entry("/xtopo").kind == FileEntry::Kind::directory &&
+         files.entry("/xtopo/capture.json").kind == FileEntry::Kind::file;
+}
+
 }  // namespace xtopo

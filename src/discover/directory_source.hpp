@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include "base/input_files.hpp"
 #include "xtopo/file_source.hpp"
 
@@ -8,11 +9,9 @@ namespace xtopo {
 /// A directory on disk. The root of this machine is "".
 class DirectorySource final : public FileSource {
  public:
-  /// Each file that is read is added to `inputs`, which must outlive this object.
-  DirectorySource(std::string root, InputFiles& inputs)
-      : root_(std::move(root)), inputs_(&inputs) {}
-  /// It keeps no record, so any number of threads may share it.
-  explicit DirectorySource(std::string root) : root_(std::move(root)) {}
+  /// Each file that is read is added to `inputs`. With none, any number of threads may share it.
+  explicit DirectorySource(std::string root, std::shared_ptr<InputFiles> inputs = {})
+      : root_(std::move(root)), inputs_(std::move(inputs)) {}
 
   [[nodiscard]] FileEntry entry(const std::string& path) const override;
   [[nodiscard]] FileContents read(const std::string& path, std::size_t limit) const override;
@@ -23,7 +22,10 @@ class DirectorySource final : public FileSource {
 
  private:
   std::string root_;
-  InputFiles* inputs_ = nullptr;
+  std::shared_ptr<InputFiles> inputs_;
 };
+
+/// Whether the files are those of a capture that has been unpacked.
+bool is_unpacked_capture(const FileSource& files);
 
 }  // namespace xtopo

@@ -80,4 +80,13 @@ Paths Paths::limited_to(const ByLink<Bandwidth>& capacities) const {
   return limited;
 }
 
+bool Paths::fully_linked(std::span<const GpuIndex> gpus) const {
+  return !gpus.empty() && std::ranges::all_of(gpus, [&](GpuIndex from) {
+    return std::ranges::all_of(gpus, [&](GpuIndex to) {
+      const Path path = gpu_to_gpu(from, to);
+      return path.path_class <= PathClass::xgmi && !path.staged;
+    });
+  });
+}
+
 }  // namespace xtopo

@@ -1,13 +1,8 @@
 // Hosts whose GPUs share a UALoE fabric are one domain, and need no NIC to reach each other.
 #pragma once
-
-#include "xtopo/machine.hpp"
-#include "xtopo/settings.hpp"
+#include "xtopo/job.hpp"
 
 namespace xtopo {
-
-/// Identifies a pod. 0 stands for none.
-using PodKey = std::uint64_t;
 
 /// 0 if the GPU has no ready fabric, or the settings keep hosts apart.
 PodKey pod_of(const std::optional<Fabric>& fabric, const Settings& settings);

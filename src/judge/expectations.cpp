@@ -1,15 +1,15 @@
 // Checks the expectations of a scheduler or a CI job: --expect-gpus, --expect-nics, --hosts, --min.
 #include "base/text.hpp"
+#include "judge/judge_host.hpp"
 #include "judge/rules.hpp"
 #include "plan/usable_nics.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
 
-void unmet_expectations(const CheckInput& input, Diagnosis& diagnosis) {
+void unexpected_counts(const CheckInput& input, Findings& findings) {
   const JudgeOptions& options = input.options;
   const Machine& machine = input.paths.machine();
-  Findings& findings = diagnosis.findings;
   if (options.gpus) {
     const std::size_t whole = physical_gpus(machine).size();
     const std::size_t parts = machine.gpus.size();
@@ -28,11 +28,15 @@ void unmet_expectations(const CheckInput& input, Diagnosis& diagnosis) {
                           cat("rings could use ", count_of(nics, "NIC"), ", not ", *options.nics),
                           "compare `xtopo show` with `ibstat`; front-end NICs do not count"});
   }
+}
+
+void check_deliveries(const Survey& reference, const JudgeOptions& options, Diagnosis& diagnosis) {
+  Findings& findings = diagnosis.findings;
   if (diagnosis.deliveries.empty()) return;
 
   const Delivery& own = diagnosis.deliveries.front();
   // An invalid graph file also leaves the job without a ring, but graph-invalid reports that.
-  if (own.hosts > 1 && own.now == Bandwidth{} && !input.host.graph_file) {
+  if (own.hosts > 1 && own.now == Bandwidth{} && !reference.graph_file) {
     findings.push_back(
         {"no-ring", Severity::warning, "--hosts",
          cat("there is no ring over ", count_of(own.hosts, "host"), " like this one"),
@@ -40,17 +44,18 @@ void unmet_expectations(const CheckInput& input, Diagnosis& diagnosis) {
     return;
   }
   for (const Delivery& delivery : diagnosis.deliveries) {
-    const bool applies = &delivery == &own
-                             ? delivery.hosts > 1 || machine.gpus.size() != 1
-                             : delivery.hosts == 2 && std::ranges::any_of(machine.nics, is_rdma);
+    const auto has_rdma = [](const Nic& nic) { return usable(nic) && is_rdma(nic); };
+    const bool applies =
+        &delivery == &own
+            ? delivery.hosts > 1 || ranks_on(reference) != 1
+            : &delivery == &own + 1 && std::ranges::any_of(reference.machine.nics, has_rdma);
     if (!applies || !options.minimum || delivery.now >= *options.minimum) continue;
     findings.push_back(
         {"below-minimum", Severity::warning, "--min",
          cat("rings on ", count_of(delivery.hosts, "host"), " deliver ", delivery.now,
              ", which is below ", *options.minimum),
          cat("fix the other findings; if there are none, `xtopo plan` says what limits the rings",
-             options.also_on_two_hosts ? ". If the minimum is for one size of job, give --hosts"
-                                       : "")});
+             options.hosts ? "" : ". If the minimum is for one size of job, give --hosts")});
   }
 }
 

@@ -45,8 +45,9 @@ void unstarted_gpus(const CheckInput& input, Suspects& suspects) {
   const auto addresses =
       transformed(gpus, [&](PciIndex pci) { return cat(spare.pci[pci].address); });
   // A job on some of the GPUs would not have had these.
-  const bool has_all = input.host.system.hidden_gpus == 0 &&
-                       input.paths.machine().gpus.size() == input.host.system.gpus.size();
+  const bool has_all =
+      input.host.before_override().hidden_gpus == 0 &&
+      input.paths.machine().gpus.size() == input.host.before_override().gpus.size();
   suspects.push_back(
       {{"gpu-not-started",
         Severity::warning,
@@ -66,7 +67,7 @@ void unstarted_gpus(const CheckInput& input, Suspects& suspects) {
 /// its job saw, so a short GPU is a fault only if the job had the whole board.
 void missing_partitions(const CheckInput& input, Findings& findings) {
   constexpr std::size_t kSmallestBoard = 4;
-  const Machine& machine = input.host.system;
+  const Machine& machine = input.host.before_override();
   if (machine.discovered || input.host.from_log) return;
   using Model = std::tuple<HostId, std::optional<std::uint32_t>, std::optional<int>>;
   std::map<Model, std::vector<Partitions>> models;

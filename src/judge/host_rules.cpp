@@ -38,7 +38,6 @@ std::vector<std::string> devices_without_gpudirect(const Machine& machine) {
 }  // namespace
 
 void costly_settings(const CheckInput& input, Suspects& suspects) {
-  if (input.host.from_log) return;  // The log rules report a log's settings.
   const Settings& settings = input.paths.settings();
   for (const Assignment& given : settings.in_effect) {
     if (given.name == kRcclVersionSetting ||
@@ -91,8 +90,8 @@ void no_gpudirect(const CheckInput& input, Suspects& suspects) {
                       ", so network traffic is staged through the CPU"),
                   "load the peer memory module, or use a kernel built for DMA-BUF; in a "
                   "container, mount /boot"};
-  const bool kernel_lacks_it =
-      input.host.system.discovered && input.host.system.gpus.front().gdr == false;
+  const bool kernel_lacks_it = input.host.before_override().discovered &&
+                               input.host.before_override().gpus.front().gdr == false;
   if (kernel_lacks_it) {
     finding.where = "/sys/kernel/mm/memory_peers";
     finding.message =
@@ -100,7 +99,7 @@ void no_gpudirect(const CheckInput& input, Suspects& suspects) {
         "through the CPU";
   }
   if (const Settings& settings = input.paths.settings();
-      input.host.system.needs_dmabuf && !settings.dmabuf_enable) {
+      input.host.before_override().needs_dmabuf && !settings.dmabuf_enable) {
     const bool is_turned_off = is_set(settings, "NCCL_DMABUF_ENABLE");
     if (!is_turned_off) finding.id = "dmabuf-off";
     finding.where = cite(settings, is_turned_off ? "NCCL_DMABUF_ENABLE" : kRcclVersionSetting);
@@ -127,9 +126,9 @@ void cpu_masks(const CheckInput& input, Findings& findings) {
     }
     const std::string where = locate(machine, cpu.markup, cat("NUMA node ", cpu.numa));
     // If sysfs shows one NUMA node, this may be a guest whose override rightly corrects sysfs.
-    const auto real = std::ranges::find(input.host.system.cpus, cpu.numa, &Cpu::numa);
-    const bool comparable = machine.discovered && input.host.system.cpus.size() > 1 &&
-                            real != input.host.system.cpus.end() && real->affinity;
+    const auto real = std::ranges::find(input.host.before_override().cpus, cpu.numa, &Cpu::numa);
+    const bool comparable = machine.discovered && input.host.before_override().cpus.size() > 1 &&
+                            real != input.host.before_override().cpus.end() && real->affinity;
     const char* const fix = "copy each mask from /sys/devices/system/node/nodeN/cpumap";
 
     if (comparable && cpus != cpus_of(*real)) {

@@ -1,161 +1,148 @@
-#include "judge/judge.hpp"
+// Judges each kind of host by itself, compares the hosts if there are several, and merges what was
+// found into one Diagnosis.
+#include "xtopo/judge.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "base/text.hpp"
-#include "discover/discover.hpp"
-#include "judge/rules.hpp"
+#include "job/job.hpp"
+#include "judge/compare_hosts.hpp"
+#include "judge/judge_host.hpp"
 #include "judge/wording.hpp"
-#include "rccl/file_rules.hpp"
-#include "rccl/graph_review.hpp"
-#include "rccl/stock_rccl.hpp"
-#include "xml/topology_file.hpp"
+#include "topo/finding_ids.hpp"
 
 namespace xtopo {
 namespace {
 
-/// RCCL takes no more, and planning a thousand would take seconds.
-constexpr std::size_t kMostGpusRatedUnasked = 144;
-
-constexpr auto kSuspectRules = std::to_array(
-    {idle_ports, missing_nics, missing_links, unstarted_gpus, narrow_links, unlike_links, slow_nics,
-     acs_redirects, no_gpudirect, costly_settings, fabric_faults});
-constexpr auto kFindingRules = std::to_array(
-    {missing_partitions, unlinked_partitions, assumed_values, idle_links, acs_unchecked, flat_tree,
-     mixed_link_layers, cpu_masks, unusable_gpus, missing_atomics, kernel_settings, roce_addresses,
-     slow_xgmi, unheeded_settings, stock_rccl_limits});
-
-void add_all(Findings& findings, const Findings& more) {
-  findings.insert(findings.end(), more.begin(), more.end());
+/// The sizes of job for which a host is judged.
+std::vector<int> sizes_for(const Survey& host, const JudgeOptions& options, int size) {
+  if (options.hosts) return {size};
+  // The hosts of one pod use no NIC, so a fault of a NIC shows only in a job that leaves the pod.
+  const int with_network = hosts_needing_network(host);
+  return with_network > size ? std::vector{1, size, with_network} : std::vector{1, size};
 }
 
-void fold_repeats(Findings& findings) {
-  for (const FindingKind& kind : kFindingKinds) {
-    if ((kind.traits & kRepeatsInFile) == 0) continue;
-    const auto has_id = [&](const Finding& finding) { return finding.id == kind.id; };
-    Findings alike;
-    std::ranges::copy_if(findings, std::back_inserter(alike), has_id);
-    if (alike.size() < 2) continue;
-    std::erase_if(findings, has_id);
-    findings.push_back(as_one(alike));
-  }
+/// The model and the number of a host's GPUs.
+auto gpu_model_of(const Machine& machine) {
+  return std::pair(machine.gpus.empty() ? std::nullopt : machine.gpus.front().arch,
+                   machine.gpus.size());
 }
 
-/// What loading the host has found, less the notes that a finding in `weighed` replaces.
-Findings findings_from_loading(const CheckInput& input, const Findings& weighed) {
-  const Paths& paths = input.paths;
-  Findings findings;
-  for (const Findings* found : {&paths.settings().findings, &paths.machine().findings,
-                                &paths.graph().findings, &input.health.findings})
-    add_all(findings, *found);
-  std::erase_if(findings, [&](const Finding& finding) {
-    return finding.severity == Severity::note &&
-           std::ranges::count(weighed, finding.id, &Finding::id) > 0;
+bool has_gpu_links(const Machine& machine) {
+  return std::ranges::any_of(machine.gpus, [&](const Gpu& gpu) {
+    return std::ranges::any_of(gpu.links, [&](const PeerLink& link) {
+      return !link.target || link.target->with_function(0) != address_of(machine, gpu);
+    });
   });
-  fold_repeats(findings);
-  return findings;
 }
 
-/// What stock RCCL would make of the host's topology files, or of its dump.
-void judge_files(const Host& host, const Paths& paths, Findings& findings) {
-  const bool for_amd =
-      std::ranges::any_of(host.system.gpus, [](const Gpu& gpu) { return gpu.arch.has_value(); });
-  if (paths.machine().discovered)
-    add_all(findings, rccl_parser_faults(write_topology(paths.machine()), "this machine's dump"));
-  if (host.text) add_all(findings, check_file(host.system, *host.text, for_amd));
-  if (const std::optional<TopologyFile>& file = host.override_file)
-    add_all(findings, check_file(file->machine, file->text, for_amd));
+/// Hosts of one kind may still differ in the state of their devices, which only a system shows.
+using HostDiagnoses = std::map<std::pair<const Survey*, const Health*>, Diagnosis>;
+
+HostDiagnoses judge_each_host(JudgedHosts& judged) {
+  std::set<decltype(gpu_model_of({}))> linked;
+  std::set<const Survey*> unrated;
+  for (const Host& host : judged.job.hosts) {
+    const Machine& machine = host.survey->machine;
+    if (unrated.insert(host.survey.get()).second && has_gpu_links(machine))
+      linked.insert(gpu_model_of(machine));
+  }
+  HostDiagnoses diagnoses;
+  for (const Host& host : judged.job.hosts) {
+    const Survey& survey = *host.survey;
+    const auto [entry, is_new] = diagnoses.try_emplace({&survey, host.health.get()});
+    judged.own.push_back(&entry->second);
+    if (!is_new) continue;
+    JudgeOptions options = judged.options;
+    options.always_rate = unrated.erase(&survey) > 0 && options.always_rate;
+    entry->second = judge_host(host, sizes_for(survey, options, judged.size), options,
+                               linked.contains(gpu_model_of(survey.machine)));
+  }
+  return diagnoses;
 }
 
-/// `explained` is the largest loss that a warning already puts down to a line of the override.
-void judge_override(const Host& host, std::span<const int> host_counts, Bandwidth explained,
-                    Diagnosis& diagnosis) {
-  const OverrideReport& report = diagnosis.override_report.emplace(
-      check_override(host.system, host.override_file.value().machine, host.settings, host_counts));
-  for (const OverrideReport::Rings& rings : report.rings) {
-    const auto delivery = std::ranges::find(diagnosis.deliveries, rings.hosts, &Delivery::hosts);
-    if (delivery == diagnosis.deliveries.end()) continue;
-    delivery->now = std::min(delivery->now, rings.after.bandwidth);
-    delivery->should = std::max(delivery->should, rings.possible);
+/// A job runs at the speed of its slowest host. With every fault fixed, each host would be as fast
+/// as the reference.
+void keep_slowest(Delivery& delivery, const Delivery& other) {
+  if (other.hosts == delivery.hosts) delivery.now = std::min(delivery.now, other.now);
+}
+
+/// Replaces the reference's figures by those of the job's hosts together.
+void rate_together(const JudgedHosts& judged, Diagnosis& diagnosis) {
+  const RatedKind& reference = judged.kinds.front();
+  for (Delivery& delivery : diagnosis.deliveries) {
+    for (const Diagnosis* own : judged.own) {
+      for (const Delivery& other : own->deliveries) keep_slowest(delivery, other);
+    }
+    const std::optional<Bandwidth> together = diagnosis.job.value().delivered;
+    if (delivery.hosts != judged.size || !together || !reference.failure.empty()) continue;
+    // The judge of one host also knows what rings planned under an override really deliver.
+    delivery.now = reference.survey().override_file && reference.first->pod == 0
+                       ? std::min(delivery.now, *together)
+                       : *together;
+    // The job's pods may be smaller than those that like hosts fill.
+    if (reference.first->pod != 0) {
+      const Bandwidth usual = plan_with_hosts_like(judged, reference).rating.bandwidth;
+      if (!is_near(usual, reference.alone) || !is_near(reference.alone, usual))
+        delivery.should = usual;
+    }
+    delivery.should = std::max(delivery.should, delivery.now);
   }
-  for (const Finding& finding : report.findings) {
-    if (finding.id != "override-costly" || explained == Bandwidth{} || finding.lost > explained)
-      diagnosis.findings.push_back(finding);
+  for (const Diagnosis* own : judged.own) {
+    if (diagnosis.all_to_all && own->all_to_all)
+      keep_slowest(*diagnosis.all_to_all, *own->all_to_all);
   }
 }
 
-/// Validates the host's graph file for a job of `hosts`, which then delivers what the file's
-/// rings do.
-void judge_graph_file(const Host& host, const Job& job, int hosts, Diagnosis& diagnosis) {
-  const GraphFile& file = host.graph_file.value();
-  const Paths paths = paths_of_domain(job);
-  GraphReview result = review(paths, file);
-  for (Finding& finding : result.findings) {
-    if (host.settings.graph_file == file.file)
-      finding.message += cat("; the file comes from ", cite(host.settings, "NCCL_GRAPH_FILE"));
+/// A message names its hosts, unless it is a note about every host.
+Findings findings_of_groups(const Job& job, const std::vector<HostGroup>& groups) {
+  Findings all;
+  for (const HostGroup& group : groups) add_all(all, group.findings);
+  const auto shown = std::ranges::count(job.hosts, false, &Host::is_assumed);
+  all = merged_across_hosts(std::move(all));
+  for (Finding& finding : all) {
+    if (!finding.hosts.empty() && job.hosts.size() > 1 &&
+        (std::ssize(finding.hosts) < shown || finding.severity != Severity::note))
+      finding.name_hosts_in_message();
   }
-  add_all(diagnosis.findings, result.findings);
-
-  const std::optional<Plan> own = result.findings.empty() ? plan_if_possible(paths) : std::nullopt;
-  if (own && !result.channels.rings.empty())
-    add_all(diagnosis.findings, graph_file_costs(paths, *own, file, result.channels));
-  const auto delivery = std::ranges::find(diagnosis.deliveries, hosts, &Delivery::hosts);
-  if (delivery == diagnosis.deliveries.end()) return;
-  delivery->now = own ? follow(paths, result.channels, *own).ring_rating.bandwidth : Bandwidth{};
-  delivery->should = std::max(delivery->should, delivery->now);
+  return all;
 }
 
 }  // namespace
 
-Diagnosis judge(const Host& host, int hosts, const JudgeOptions& options) {
-  // The rules look at one host, which needs its NICs only if the job has several domains.
-  const Paths paths(host.machine, host.settings, job_of_like_hosts(host, hosts).size);
-  const Health health = options.health == nullptr && host.files
-                            ? read_health(*host.files, host.system, host.settings)
-                            : Health{};
-  const CheckInput input{host, paths, options.health != nullptr ? *options.health : health,
-                         options};
-  std::vector host_counts{hosts};
-  if (options.also_on_two_hosts) {
-    host_counts.push_back(2);
-    // Two hosts of a pod use no NIC, so a fault of a NIC shows only in a job that leaves the pod.
-    if (const int more = hosts_needing_network(host); more > 2) host_counts.push_back(more);
-  }
+Diagnosis judge(const Job& job, const JudgeOptions& options) {
+  require_job_size(job.size());
+  JudgedHosts judged{job, options, options.hosts.value_or(std::max(job.size(), 2))};
+  if (options.chooses_best && (judged.size < 1 || judged.size > job.size()))
+    throw std::invalid_argument(cat("choose from 1 to ", job.size(), " hosts"));
+  require_job_size(judged.size);
+  const HostDiagnoses diagnoses = judge_each_host(judged);
+  const auto own_of = [&](const Host* host) { return judged.own[host - job.hosts.data()]; };
 
-  Suspects suspects;
-  for (const auto rule : kSuspectRules) rule(input, suspects);
-  const bool is_quick = physical_gpus(paths.machine()).size() <= kMostGpusRatedUnasked;
-  const bool lacks_network = paths.job().hosts > 1 && paths.machine().nics.empty();
-  Weighing weighing;
-  if (!suspects.empty() || options.minimum || lacks_network ||
-      (options.always_rate && (is_quick || !options.also_on_two_hosts)))
-    weighing = weigh(host, paths, std::move(suspects), host_counts);
-
-  Diagnosis diagnosis{findings_from_loading(input, weighing.findings),
-                      weighing.deliveries,
-                      {},
-                      weighing.all_to_all};
-  add_all(diagnosis.findings, weighing.findings);
-  for (const auto rule : kFindingRules) rule(input, diagnosis.findings);
-  judge_files(host, paths, diagnosis.findings);
-  if (host.override_file) judge_override(host, host_counts, weighing.lost_to_file, diagnosis);
-  if (host.graph_file && options.also_on_two_hosts) {
-    const Job job = job_of_graph_file(host, *host.graph_file);
-    judge_graph_file(
-        host, job, job.size.hosts > 1 ? hosts_needing_network(host) : hosts_in(job.domains.front()),
-        diagnosis);
-  } else if (host.graph_file) {
-    judge_graph_file(host, job_of_like_hosts(host, hosts), hosts, diagnosis);
+  const Host* reference = &job.hosts.front();
+  Diagnosis diagnosis;
+  if (job.hosts.size() == 1 && !job.network && !options.chooses_best) {
+    diagnosis = *own_of(reference);
+    for (Finding& finding : diagnosis.findings) {
+      if (!reference->name.empty() && !reference->is_assumed)
+        finding.hosts = {printable(reference->name)};
+    }
+  } else {
+    judged.kinds = rank_kinds(
+        job, judged.size, [&](const Host& host) { return !has_warning(own_of(&host)->findings); });
+    reference = judged.kinds.front().first;
+    diagnosis = *own_of(reference);
+    JobRating& rating = diagnosis.job.emplace(rate_job(judged));
+    diagnosis.findings = findings_of_groups(job, rating.groups);
+    add_all(diagnosis.findings, rating.findings);
+    rate_together(judged, diagnosis);
   }
-  unmet_expectations(input, diagnosis);
+  check_deliveries(*reference->survey, options, diagnosis);
+  drop_superseded(diagnosis.findings);
   sort_by_severity(diagnosis.findings);
   return diagnosis;
-}
-
-void sort_by_severity(Findings& findings) {
-  std::ranges::stable_sort(findings, std::greater{}, [](const Finding& finding) {
-    return std::pair(finding.severity, finding.lost);
-  });
 }
 
 }  // namespace xtopo

@@ -101,13 +101,16 @@ class BoardLinks {
   Gaps gaps_;
 };
 
-Board board_of(const Paths& paths, const std::vector<GpuIndex>& gpus) {
+Board board_of(const CheckInput& input, const std::vector<GpuIndex>& gpus) {
+  const Paths& paths = input.paths;
   const Gpu& first = paths.machine().gpus[gpus.front()];
   if (const Product* const product = product_of(paths.machine(), first)) return product->board;
   const bool has_xgmi = std::ranges::any_of(gpus, [&](GpuIndex gpu) {
     return !paths.graph().nodes[paths.graph().gpu_nodes[gpu]].across.empty();
   });
-  return has_xgmi && architecture_of(first).full_mesh ? Board{8, 7} : Board{};
+  // GPUs with no link at all could be PCIe cards, unless other hosts show what they should have.
+  return (has_xgmi || input.expects_xgmi) && architecture_of(first).full_mesh ? Board{8, 7}
+                                                                              : Board{};
 }
 
 /// Cards with an optional bridge are on one board only if some link joins them.
@@ -128,7 +131,8 @@ std::vector<std::vector<GpuIndex>> bridged_sets(const Graph& graph,
   return sets;
 }
 
-Gaps find_gaps(const Paths& paths) {
+Gaps find_gaps(const CheckInput& input) {
+  const Paths& paths = input.paths;
   const Machine& machine = paths.machine();
   using Model = std::tuple<HostId, std::optional<std::string>, std::optional<std::uint32_t>>;
   std::map<Model, std::vector<GpuIndex>> models;
@@ -139,7 +143,7 @@ Gaps find_gaps(const Paths& paths) {
   }
   Gaps gaps;
   for (const auto& [model, gpus] : models) {
-    const Board board = board_of(paths, gpus);
+    const Board board = board_of(input, gpus);
     // In a full mesh every pair is linked. Otherwise only a whole board shows what is missing.
     const bool is_mesh = board.peers + 1 == board.gpus && !board.optional;
     using Sets = std::vector<std::vector<GpuIndex>>;
@@ -188,7 +192,7 @@ void missing_links(const CheckInput& input, Suspects& suspects) {
   Gaps others;
   std::map<GpuIndex, PciIndex> isolated;
   std::vector<std::string> pairs;
-  for (const Gap& gap : find_gaps(input.paths)) {
+  for (const Gap& gap : find_gaps(input)) {
     for (const GpuIndex end : {gap.a, gap.b}) {
       if (is_isolated(end)) isolated[end] = machine.gpus[end].pci;
     }

@@ -180,9 +180,7 @@ void missing_nics(const CheckInput& input, Suspects& suspects) {
   const bool is_one = gpus.size() == 1;
   suspects.push_back(
       {{"missing-nic",
-        has_none && (input.paths.job().hosts > 1 || input.options.also_on_two_hosts)
-            ? Severity::warning
-            : Severity::note,
+        has_none && input.may_span() ? Severity::warning : Severity::note,
         locate(seen, seen.pci[gpus.front()].markup, describe_device(seen, gpus.front())),
         cat(describe_devices(seen, gpus), is_one ? " lacks " : " lack ",
             missing_ports.size() == 1 ? "a NIC" : count_of(missing_ports.size(), "NIC"), " that ",

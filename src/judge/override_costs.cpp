@@ -86,23 +86,20 @@ std::optional<Finding> leaves_nics_outside(const Paths& after, Bandwidth now) {
   at_any_distance.net_gdr_level = PathClass::sys;
   const Paths repaired(machine, at_any_distance, after.job());
   if (!any_gpudirect(repaired)) return {};
-  return Finding{
-      "override-costly",
-      Severity::warning,
-      machine.file,
-      "the override puts no NIC under a GPU's switch, so GPUDirect stays off",
-      "move each NIC's <pci> under the switch that it shares with a GPU on the host",
-      Bandwidth{std::max(
-          0.0, rate_trial({machine, repaired.settings()}, after.job().hosts).rings.gb_per_s -
-                   now.gb_per_s)}};
+  const PlannedJob possible = plan_like_hosts(machine, at_any_distance, after.job().hosts);
+  return Finding{"override-costly",
+                 Severity::warning,
+                 machine.file,
+                 "the override puts no NIC under a GPU's switch, so GPUDirect stays off",
+                 "move each NIC's <pci> under the switch that it shares with a GPU on the host",
+                 Bandwidth{std::max(0.0, possible.rating.bandwidth.gb_per_s - now.gb_per_s)}};
 }
 
 /// What the rings that a job plans under the override deliver on the machine's own wiring. Empty if
 /// the two do not have the same GPUs and ports.
 std::optional<Rating> rate_on_true_wiring(const Machine& system, const Machine& overlaid,
                                           Settings settings, int hosts) {
-  const Host believed{.settings = settings, .machine = overlaid};
-  const PlannedKind planned = plan_kind(job_of_like_hosts(believed, hosts));
+  const PlannedKind planned = plan_kind(paths_of(make_job({settings, overlaid}, hosts)), nullptr);
   if (!planned.plan) return {};
   const Machine& from = planned.paths.machine();
   // RCCL decides on GPUDirect by the distances in the override, whatever the true ones are.
@@ -110,8 +107,7 @@ std::optional<Rating> rate_on_true_wiring(const Machine& system, const Machine& 
         return has_gpudirect(planned.paths, gpu, Direction::receive);
       }))
     settings.net_gdr_level = PathClass::sys;
-  const Host real{.settings = std::move(settings), .machine = system};
-  const Paths paths = paths_of_domain(job_of_like_hosts(real, hosts));
+  const Paths paths = paths_of(make_job({std::move(settings), system}, hosts));
   const Machine& to = paths.machine();
 
   std::vector<Channel> rings = planned.plan->rings;
@@ -166,23 +162,25 @@ void weigh_override(const Machine& system, const Machine& overlaid, const Settin
   for (const int hosts : host_counts) {
     const Paths before(system, settings, {hosts});
     const Paths after(overlaid, settings, {hosts});
-    const std::optional<Rating> rated_before = rate_like_hosts(system, settings, hosts);
-    if (!rated_before) continue;
-    Rating now = rate_like_hosts(overlaid, settings, hosts).value_or(Rating{});
+    const PlannedJob planned = plan_like_hosts(system, settings, hosts);
+    if (planned.failure) continue;
+    const Rating& rated_before = planned.rating;
+    Rating now = plan_like_hosts(overlaid, settings, hosts).rating;
     const std::optional<Rating> truly = has_switch_above_a_gpu(system)
                                             ? rate_on_true_wiring(system, overlaid, settings, hosts)
                                             : std::nullopt;
     const bool misleads =
         truly &&
-        is_significant_gain(std::min(now.bandwidth, rated_before->bandwidth), truly->bandwidth);
+        is_significant_gain(std::min(now.bandwidth, rated_before.bandwidth), truly->bandwidth);
     if (misleads) now = *truly;
     // A flat tree hides the switches and sockets that GPUs share, so it flatters rings over PCIe.
-    const bool is_flattered = is_flat && rated_before->between_gpus >= PathClass::pix;
+    const bool is_flattered = is_flat && rated_before.between_gpus >= PathClass::pix;
     Bandwidth possible =
-        is_flattered ? now.bandwidth : std::max(now.bandwidth, rated_before->bandwidth);
+        is_flattered ? now.bandwidth : std::max(now.bandwidth, rated_before.bandwidth);
     if (!restored.devices.empty() && !misleads)
-      possible = std::max(possible, rate_trial({restored.machine, settings}, hosts).rings);
-    report.rings.push_back({hosts, *rated_before, now, possible});
+      possible =
+          std::max(possible, plan_like_hosts(restored.machine, settings, hosts).rating.bandwidth);
+    report.rings.push_back({hosts, rated_before, now, possible});
 
     if (!cost && is_significant_gain(possible, now.bandwidth))
       cost = slows_rings(overlaid, restored, report.rings.back(), misleads);

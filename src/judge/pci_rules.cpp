@@ -33,7 +33,7 @@ std::vector<PciIndex> below_p2p_switches(const Machine& machine) {
 }  // namespace
 
 void narrow_links(const CheckInput& input, Suspects& suspects) {
-  const Machine& system = input.host.system;
+  const Machine& system = input.host.before_override();
   for (const PciDevice& pci : system.pci) {
     const int width = working_width(pci);
     if (width >= pci.width.value_or(0)) continue;
@@ -59,7 +59,7 @@ void narrow_links(const CheckInput& input, Suspects& suspects) {
 
 void idle_links(const CheckInput& input, Findings& findings) {
   std::vector<std::string> slow;
-  for (const PciDevice& pci : input.host.system.pci) {
+  for (const PciDevice& pci : input.host.before_override().pci) {
     const PciHealth* const now = health_of(input, pci.address);
     if (now != nullptr && now->gt_per_s && now->gt_per_s < pci.gt_per_s)
       slow.push_back(cat(pci.address, " (", *now->gt_per_s, " of ", *pci.gt_per_s, " GT/s)"));
@@ -71,7 +71,7 @@ void idle_links(const CheckInput& input, Findings& findings) {
 }
 
 void acs_redirects(const CheckInput& input, Suspects& suspects) {
-  const Machine& system = input.host.system;
+  const Machine& system = input.host.before_override();
   std::vector<PciIndex> devices = below_p2p_switches(system);
   std::erase_if(devices, [&](PciIndex pci) { return system.pci[pci].acs_redirect != true; });
   if (devices.empty()) return;
@@ -100,8 +100,8 @@ void acs_redirects(const CheckInput& input, Suspects& suspects) {
 
 void acs_unchecked(const CheckInput& input, Findings& findings) {
   std::set<PciAddress> ports;
-  for (const PciIndex pci : below_p2p_switches(input.host.system)) {
-    const PciHealth* const state = health_of(input, input.host.system.pci[pci].address);
+  for (const PciIndex pci : below_p2p_switches(input.host.before_override())) {
+    const PciHealth* const state = health_of(input, input.host.before_override().pci[pci].address);
     if (state != nullptr && !state->acs_is_known) ports.insert(state->port);
   }
   if (ports.empty()) return;

@@ -87,7 +87,7 @@ void unlike_links(const CheckInput& input, Suspects& suspects) {
     const PciDevice& good = machine.pci[*reference];
     for (const PciIndex i : peers) {
       const PciDevice& pci = machine.pci[i];
-      if (rate(i) >= rate(*reference) || is_overridden(pci, input.host.system)) continue;
+      if (rate(i) >= rate(*reference) || is_overridden(pci, input.host.before_override())) continue;
       const std::string name = describe_device(machine, i);
       suspects.push_back(
           {{"pcie-unlike",

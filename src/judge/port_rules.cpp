@@ -60,7 +60,7 @@ class DownPorts {
   [[nodiscard]] bool is_down(NicIndex port) const { return !input_.health.ports[port].is_active; }
 
   [[nodiscard]] bool is_beside_gpu(PciIndex adapter) const {
-    const Machine& system = input_.host.system;
+    const Machine& system = input_.host.before_override();
     const PciAddress top = spare_.pci[top_of(spare_, adapter)].address;
     return std::ranges::any_of(system.gpus, [&](const Gpu& gpu) {
       return system.pci[top_of(system, gpu.pci)].address == top;

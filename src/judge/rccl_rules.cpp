@@ -12,24 +12,26 @@ namespace xtopo {
 namespace {
 
 /// If the release is known to leave DMA-BUF off, no_gpudirect() reports that as a fault.
-void dmabuf_may_be_off(const Host& host, int hosts, Findings& findings) {
-  if (!host.system.needs_dmabuf || host.settings.rccl.version != 0 ||
+void dmabuf_may_be_off(const Survey& host, int hosts, Findings& findings) {
+  if (!host.before_override().needs_dmabuf || host.settings.rccl.version != 0 ||
       is_set(host.settings, "NCCL_DMABUF_ENABLE"))
     return;
-  TrialHost without{host.machine, host.settings};
-  set_gpudirect(without.machine, false);
+  Machine without = host.machine;
+  set_gpudirect(without, false);
+  const auto rate = [&](const Machine& machine) {
+    return plan_like_hosts(machine, host.settings, hosts).rating.bandwidth;
+  };
   findings.push_back({"dmabuf-off", Severity::note, "stock RCCL",
                       cat("the kernel's only route to GPUDirect is DMA-BUF, which RCCL leaves off "
                           "up to ROCm 7.11. "
                           "Rings between hosts then deliver ",
-                          rate_trial(std::move(without), hosts).rings, " in place of ",
-                          rate_trial({host.machine, host.settings}, hosts).rings),
+                          rate(without), " in place of ", rate(host.machine)),
                       "set NCCL_DMABUF_ENABLE=1, which suits every release"});
 }
 
-void partitions_in_override(const Host& host, Findings& findings) {
+void partitions_in_override(const Survey& host, Findings& findings) {
   if (!host.override_file || host.settings.rccl.nests_partitions) return;
-  const Machine& file = host.override_file->machine;
+  const Machine& file = host.override_file->file;
   if (physical_gpus(file).size() == file.gpus.size()) return;
   findings.push_back({"rccl-misreads", Severity::warning, file.file,
                       cat("RCCL ", host.settings.rccl, " reads only one <gpu> in each <pci>"),
@@ -57,15 +59,13 @@ void unheeded_settings(const CheckInput& input, Findings& findings) {
 }
 
 void stock_rccl_limits(const CheckInput& input, Findings& findings) {
-  const Host& host = input.host;
-  const auto add = [&](Findings more) { std::ranges::move(more, std::back_inserter(findings)); };
-  const bool may_span = input.paths.job().hosts > 1 || input.options.also_on_two_hosts;
+  const Survey& host = input.host;
   partitions_in_override(host, findings);
-  if (may_span) dmabuf_may_be_off(host, hosts_needing_network(host), findings);
+  if (input.may_span()) dmabuf_may_be_off(host, hosts_needing_network(host), findings);
   if (input.paths.machine().gpus.size() > kMostGpusHeldToTwoRings) return;
   // Any job may make a communicator within one host, so this advice does not depend on its size.
-  add(two_ring_cap(Paths(host.machine, host.settings)));
-  if (may_span) add(stalled_search(Paths(host.machine, host.settings, {2})));
+  add_all(findings, two_ring_cap(Paths(host.machine, host.settings)));
+  if (input.may_span()) add_all(findings, stalled_search(Paths(host.machine, host.settings, {2})));
 }
 
 }  // namespace xtopo

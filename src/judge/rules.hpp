@@ -1,5 +1,5 @@
 // A rule is a function that looks at one thing. It adds findings, or suspects for weigh() to judge.
-// To add one, declare it here, list it in judge.cpp, and give it a row in docs/checks.md.
+// To add one, declare it here, list it in judge_host.cpp, and give it a row in docs/checks.md.
 #pragma once
 
 #include "judge/suspect.hpp"
@@ -9,10 +9,14 @@
 namespace xtopo {
 
 struct CheckInput {
-  const Host& host;
+  const Survey& host;
   const Paths& paths;  ///< Of the host as the job sees it.
   const Health& health;
   const JudgeOptions& options;
+  bool expects_xgmi = false;  ///< The same GPUs are linked on the job's other hosts.
+
+  /// Whether any of the jobs that are judged needs the network.
+  [[nodiscard]] bool may_span() const { return paths.job().hosts > 1 || !options.hosts; }
 };
 
 // missing_links.cpp
@@ -63,8 +67,8 @@ void kernel_settings(const CheckInput& input, Findings& findings);
 void roce_addresses(const CheckInput& input, Findings& findings);
 void slow_xgmi(const CheckInput& input, Findings& findings);
 
-/// What the user asked for and does not get.
-void unmet_expectations(const CheckInput& input, Diagnosis& diagnosis);
+// expectations.cpp
+void unexpected_counts(const CheckInput& input, Findings& findings);
 
 /// Null if sysfs does not have the device.
 const PciHealth* health_of(const CheckInput& input, PciAddress address);

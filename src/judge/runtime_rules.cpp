@@ -43,7 +43,7 @@ std::optional<NicIndex> spare_port(const CheckInput& input, const Nic& nic) {
 }  // namespace
 
 void unusable_gpus(const CheckInput& input, Findings& findings) {
-  const Machine& system = input.host.system;
+  const Machine& system = input.host.before_override();
   if (!system.discovered) return;
   const auto& closed = input.health.closed_nodes;
   // The runtime skips a render node that is absent or forbidden by a cgroup. Any other failure, or
@@ -145,7 +145,7 @@ void roce_addresses(const CheckInput& input, Findings& findings) {
     if (std::ranges::count(adapters[used], *nic.parent.pci) == 0)
       adapters[used].push_back(*nic.parent.pci);
   }
-  const bool spans_hosts = input.paths.job().hosts > 1 || input.options.also_on_two_hosts;
+  const bool spans_hosts = input.may_span();
   for (const auto& [used, devices] : adapters) {
     findings.push_back(
         {"roce-gid",

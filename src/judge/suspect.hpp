@@ -5,8 +5,10 @@
 #include <functional>
 #include <span>
 
-#include "judge/judge.hpp"
+#include "job/job.hpp"
+#include "topo/health.hpp"
 #include "topo/loss.hpp"
+#include "xtopo/judge.hpp"
 
 namespace xtopo {
 
@@ -28,13 +30,6 @@ struct Suspect {
 };
 using Suspects = std::vector<Suspect>;
 
-/// The ring bandwidth and the GPUDirect coverage that a TrialHost gives a job.
-struct TrialRating {
-  Bandwidth rings;    ///< 0 if there is no ring.
-  int gpudirect = 0;  ///< GPUs with GPUDirect, counted once per direction. 0 on one host.
-};
-TrialRating rate_trial(TrialHost host, int hosts);
-
 struct Weighing {
   Findings findings;                 ///< One for each suspect, with its loss.
   std::vector<Delivery> deliveries;  ///< One for each number of hosts.
@@ -42,7 +37,7 @@ struct Weighing {
   Bandwidth lost_to_file;  ///< The largest loss among `is_in_file` warnings.
 };
 
-Weighing weigh(const Host& host, const Paths& paths, Suspects suspects,
+Weighing weigh(const Survey& host, const Paths& paths, Suspects suspects,
                std::span<const int> host_counts);
 
 /// Copies a PCI device of `from` to `machine`, with those of its ancestors that are not there yet.

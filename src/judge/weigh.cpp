@@ -20,6 +20,25 @@ constexpr std::size_t kMostWeighed = 16;
 /// For each suspect, whether it is repaired.
 using Repaired = std::vector<bool>;
 
+/// The ring bandwidth and the GPUDirect coverage that a TrialHost gives a job.
+struct TrialRating {
+  Bandwidth rings;    ///< 0 if there is no ring.
+  int gpudirect = 0;  ///< GPUs with GPUDirect, counted once per direction. 0 on one host.
+};
+
+TrialRating rate_trial(TrialHost host, int hosts) {
+  const PlannedJob planned =
+      plan_like_hosts(std::move(host.machine), std::move(host.settings), hosts);
+  const Paths& paths = planned.domains.front().paths;
+  TrialRating rating{planned.rating.bandwidth};
+  if (paths.job().hosts == 1) return rating;
+  for (const GpuIndex gpu : paths.machine().gpus.indices()) {
+    for (const Direction direction : {Direction::send, Direction::receive})
+      rating.gpudirect += has_gpudirect(paths, gpu, direction) ? 1 : 0;
+  }
+  return rating;
+}
+
 /// The ratings before and after a repair.
 struct Gain {
   TrialRating before;
@@ -45,7 +64,7 @@ void add_invisible_gpus(const Machine& whole, Machine& seen) {
 /// Rates the machine for one job size, and caches the rating of each set of repairs.
 class Trials {
  public:
-  Trials(const Host& host, const Paths& paths, const Suspects& suspects, int hosts)
+  Trials(const Survey& host, const Paths& paths, const Suspects& suspects, int hosts)
       : host_(host), paths_(paths), suspects_(suspects), hosts_(hosts) {}
 
   const TrialRating& with(const Repaired& repaired) {
@@ -71,7 +90,7 @@ class Trials {
   }
 
  private:
-  const Host& host_;
+  const Survey& host_;
   const Paths& paths_;
   const Suspects& suspects_;
   int hosts_;
@@ -115,10 +134,10 @@ void describe_effect(const Effect& effect, Finding& finding) {
   const bool is_hidden = effect.first.amount() == Bandwidth{};
   const Gain& gain = is_hidden ? effect.last : effect.first;
   if (effect.costs()) {
-    finding.add_detail(
-        cat(is_hidden ? "Another fault hides this one. With only this one left" : "As it is",
-            ", rings on ", count_of(effect.hosts, "host"), " deliver ", gain.before.rings,
-            " in place of ", gain.after.rings));
+    finding.add_detail(cat(
+        is_hidden ? "Another fault hides this one. By itself, this one reduces" : "This reduces",
+        " ring bandwidth on ", count_of(effect.hosts, "host"), " from ", gain.after.rings, " to ",
+        gain.before.rings));
   } else if (effect.is_serious) {
     finding.add_detail("That turns GPUDirect off");
   }
@@ -147,20 +166,7 @@ Suspects merge_by_id(Suspects suspects) {
 
 }  // namespace
 
-TrialRating rate_trial(TrialHost host, int hosts) {
-  const Host trial{.settings = std::move(host.settings), .machine = std::move(host.machine)};
-  const PlannedJob planned = plan_job(job_of_like_hosts(trial, hosts));
-  const Paths& paths = planned.domains.front().paths;
-  TrialRating rating{planned.rating.bandwidth};
-  if (paths.job().hosts == 1) return rating;
-  for (const GpuIndex gpu : paths.machine().gpus.indices()) {
-    for (const Direction direction : {Direction::send, Direction::receive})
-      rating.gpudirect += has_gpudirect(paths, gpu, direction) ? 1 : 0;
-  }
-  return rating;
-}
-
-Weighing weigh(const Host& host, const Paths& paths, Suspects suspects,
+Weighing weigh(const Survey& host, const Paths& paths, Suspects suspects,
                std::span<const int> host_counts) {
   if (suspects.size() > kMostWeighed) suspects = merge_by_id(std::move(suspects));
   Weighing weighing;

@@ -1,5 +1,7 @@
 #include "judge/wording.hpp"
 
+#include <algorithm>
+#include <map>
 #include "base/text.hpp"
 #include "topo/device_name.hpp"
 #include "topo/tree.hpp"
@@ -64,6 +66,24 @@ Finding as_one(const Findings& findings) {
   }
   if (!others.empty()) one.add_detail("Likewise " + join_some(std::move(others), 7));
   return one;
+}
+
+Findings merged_across_hosts(Findings findings) {
+  Findings merged;
+  std::map<std::pair<std::string, std::string>, std::size_t> positions;
+  for (Finding& finding : findings) {
+    const auto [position, is_new] =
+        positions.try_emplace({finding.id, finding.message}, merged.size());
+    // One host may have the same fault in several places.
+    if (is_new || merged[position->second].hosts == finding.hosts) {
+      position->second = merged.size();
+      merged.push_back(std::move(finding));
+    } else {
+      std::ranges::move(finding.hosts, std::back_inserter(merged[position->second].hosts));
+    }
+  }
+  for (Finding& finding : merged) std::ranges::sort(finding.hosts);
+  return merged;
 }
 
 }  // namespace xtopo

@@ -23,5 +23,7 @@ std::string unset_unless_workaround(std::string_view settings);
 
 /// Merges findings that have one cause: the first is kept, and lists where the others are.
 Finding as_one(const Findings& findings);
+/// Merges the findings that say the same of different hosts. The first is kept, with all the hosts.
+Findings merged_across_hosts(Findings findings);
 
 }  // namespace xtopo

@@ -253,11 +253,10 @@ bool is_direct(const Rating& rating) { return rating.between_gpus <= PathClass::
 }  // namespace
 
 Pick pick(const Machine& machine, const Settings& settings, int count, int hosts, PickGoal goal) {
-  const Host host{.settings = settings,
-                  .system = machine,
-                  .machine = without_needless_integrated_gpus(machine, count)};
-  const int domains = hosts > 1 ? job_of_like_hosts(host, hosts).size.hosts : hosts;
-  const Paths all(host.machine, settings, {domains});
+  const auto host =
+      std::make_shared<Survey>(Survey{settings, without_needless_integrated_gpus(machine, count)});
+  const int domains = size_of(job_of_like_hosts(host, hosts)).hosts;
+  const Paths all(host->machine, settings, {domains});
   require_one_host(all.machine());
   const std::size_t allowed = all.machine().gpus.size();
   if (count < 1 || std::cmp_greater(count, allowed))
@@ -294,17 +293,17 @@ Pick pick(const Machine& machine, const Settings& settings, int count, int hosts
     }
     budget -= static_cast<std::int64_t>(subset.physical * subset.physical);
     Trial trial{subset_paths.of(subset.gpus, all.job()), {}};
-    trial.plan = make_plan(trial.paths);
+    trial.plan = plan_domain(trial.paths);
     best.offer(subset, trial);
     if (is_direct(trial.plan.ring_rating)) direct.offer(subset, trial);
   }
   if (domains < hosts) {
     // The GPUs were chosen on one host of a pod, and the pod is what delivers.
-    Machine chosen = host.machine;
+    Machine chosen = host->machine;
     for (Gpu& gpu : chosen.gpus) {
       if (std::ranges::count(best.choice.value().gpus, gpu.dev) == 0) gpu.rank.reset();
     }
-    best.choice->rating = rate_like_hosts(std::move(chosen), settings, hosts).value_or(Rating{});
+    best.choice->rating = plan_like_hosts(std::move(chosen), settings, hosts).rating;
     exhaustive = exhaustive && domains == 1;
   }
   return {best.choice.value(), exhaustive,

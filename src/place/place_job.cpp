@@ -1,16 +1,16 @@
-#include "place/place_job.hpp"
-
 #include <algorithm>
 #include <deque>
 #include <map>
 
 #include "base/text.hpp"
+#include "job/kinds.hpp"
 #include "place/cores.hpp"
 #include "place/order_search.hpp"
 #include "plan/usable_nics.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/loss.hpp"
 #include "topo/tree.hpp"
+#include "xtopo/place.hpp"
 
 namespace xtopo {
 namespace {
@@ -29,11 +29,15 @@ class Placer {
  public:
   explicit Placer(const PlaceOptions& options) : options_(options) {}
 
-  Placement place(std::span<const HostCount> hosts) && {
-    form_domains(hosts);
+  Placement place(const Job& given) && {
+    const Job job = edited(given, [&](Survey& host) {
+      host.machine = without_needless_integrated_gpus(std::move(host.machine),
+                                                      options_.ranks_per_host.value_or(1));
+    });
+    form_domains(job);
     group_kinds_ = group_kinds(options_, ranks_);
     std::map<std::vector<std::pair<int, std::size_t>>, std::vector<DomainKind*>> by_shape;
-    for (int first = 0; Domain& domain : domains_) {
+    for (int first = 0; PlacedDomain& domain : domains_) {
       domain.kind = &kind_of(domain);
       add_site(*domain.kind, layout_of(group_kinds_, first, domain.ranks));
       first += domain.ranks;
@@ -59,65 +63,58 @@ class Placer {
   }
 
  private:
-  struct Domain {
-    std::vector<HostCount> hosts;  ///< Each is one host.
-    std::vector<int> numbers;      ///< Their places among the hosts as given.
+  struct PlacedDomain {
+    std::vector<const Host*> hosts;
+    std::vector<int> numbers = {};  ///< Their positions among the job's hosts.
     int ranks = 0;
     DomainKind* kind = nullptr;
   };
 
-  [[nodiscard]] int ranks_on(const HostCount& host) const {
-    require_one_host(host.host->machine);
-    const auto gpus = static_cast<int>(std::ranges::count_if(
-        host.host->machine.gpus, [](const Gpu& gpu) { return gpu.rank.has_value(); }));
+  [[nodiscard]] int ranks_placed_on(const Host& host) const {
+    require_one_host(host.survey->machine);
+    const int gpus = ranks_on(*host.survey);
     const int ranks = options_.ranks_per_host.value_or(gpus);
     if (ranks < 1 || ranks > gpus)
-      throw Error(host.name.empty() ? "place" : host.name,
+      throw Error(host.name.empty() ? "place" : printable(host.name),
                   gpus == 0 ? "no GPU is visible"
                             : cat(ranks, " ranks cannot each have a GPU, since ",
                                   count_of(gpus, "GPU"), " can be seen"));
     return ranks;
   }
 
-  void form_domains(std::span<const HostCount> hosts) {
-    std::map<PodKey, std::size_t> unfilled;
-    for (HostCount some : hosts) {
-      if (std::ranges::count(some.host->machine.gpus, true, &Gpu::integrated) > 0) {
-        const auto [copy, is_new] = without_integrated_.try_emplace(some.host, *some.host);
-        if (is_new)
-          copy->second.machine = without_needless_integrated_gpus(
-              some.host->machine, options_.ranks_per_host.value_or(1));
-        some.host = &copy->second;
-      }
-      const int ranks = ranks_on(some);
-      if (some.count < 1 || ranks_ + std::int64_t{ranks} * some.count > kMostRanksPlaced)
-        throw Error("place", cat("a job must have from 1 to ", kMostRanksPlaced, " ranks"));
-      const std::size_t full = some.pod == 0 ? 1 : hosts_in_full_pod(some.host->machine);
-      for (int copy = 0; copy < some.count; ++copy) {
-        const auto [at, is_new] = unfilled.try_emplace(some.pod, domains_.size());
-        Domain& domain = is_new ? domains_.emplace_back() : domains_[at->second];
-        domain.hosts.push_back({some.host, 1, some.pod, some.name});
-        domain.numbers.push_back(hosts_++);
-        domain.ranks += ranks;
-        ranks_ += ranks;
-        if (domain.hosts.size() >= full) unfilled.erase(at);
+  void form_domains(const Job& job) {
+    std::int64_t ranks = 0;
+    for (const Host& host : job.hosts) ranks += std::int64_t{ranks_placed_on(host)} * host.count;
+    if (ranks < 1 || ranks > kMostRanksPlaced)
+      throw Error("place", cat("a job must have from 1 to ", kMostRanksPlaced, " ranks"));
+    ranks_ = static_cast<int>(ranks);
+    result_.hip_visible_devices.resize(job.size());
+
+    for (const Domain& domain : domains_of(job)) {
+      for (int copy = 0; copy < domain.copies; ++copy) {
+        PlacedDomain& placed = domains_.emplace_back(PlacedDomain{domain.hosts()});
+        for (const auto& [host, count, first] : domain.members) {
+          for (int i = 0; i < count; ++i) placed.numbers.push_back(first + copy * count + i);
+          placed.ranks += count * options_.ranks_per_host.value_or(ranks_on(*host->survey));
+        }
       }
     }
   }
 
-  DomainKind& kind_of(const Domain& domain) {
-    std::vector<const Host*> members(domain.hosts.size());
-    std::ranges::transform(domain.hosts, members.begin(), &HostCount::host);
+  DomainKind& kind_of(const PlacedDomain& domain) {
+    std::vector<std::shared_ptr<const Survey>> members(domain.hosts.size());
+    std::ranges::transform(domain.hosts, members.begin(), &Host::survey);
     DomainKind*& known = kind_with_hosts_[members];
     if (known != nullptr) return *known;
+
     std::vector<std::set<PciAddress>> suspects(members.size());
     // If every GPU gets a rank, none can be avoided.
     if (options_.ranks_per_host)
-      std::ranges::transform(members, suspects.begin(),
-                             [](const Host* host) { return devices_with_findings(*host); });
-    const Job job{{domain.hosts}, {static_cast<int>(domains_.size()), ranks_}};
+      std::ranges::transform(members, suspects.begin(), devices_with_findings);
+    Paths paths(machine_of(domain.hosts), members.front()->settings,
+                {static_cast<int>(domains_.size()), ranks_});
     known = &kinds_.emplace_back(
-        DomainKind{domain.hosts.front().name, GroupRater(paths_of_domain(job), suspects)});
+        DomainKind{printable(domain.hosts.front()->name), GroupRater(std::move(paths), suspects)});
     return *known;
   }
 
@@ -226,8 +223,7 @@ class Placer {
       for (const std::vector<GpuIndex>& gpus : gpus_by_host(kind.rater, kind.arrangement))
         seated[&kind].push_back(seat_host(paths, gpus));
     }
-    result_.hip_visible_devices.resize(hosts_);
-    for (const Domain& domain : domains_) {
+    for (const PlacedDomain& domain : domains_) {
       for (std::size_t i = 0; i < domain.numbers.size(); ++i) {
         const SeatedHost& host = seated[domain.kind][i];
         result_.hip_visible_devices[domain.numbers[i]] = host.devices;
@@ -238,28 +234,18 @@ class Placer {
   }
 
   const PlaceOptions& options_;
-  int hosts_ = 0;
   int ranks_ = 0;
   bool uses_network_ = false;
-  std::map<const Host*, Host> without_integrated_;
-  std::vector<Domain> domains_;
+  std::vector<PlacedDomain> domains_;
   std::vector<GroupKind> group_kinds_;
   std::deque<DomainKind> kinds_;  ///< In deques, since they are pointed at.
   std::deque<Site> sites_;
-  std::map<std::vector<const Host*>, DomainKind*> kind_with_hosts_;
+  std::map<std::vector<std::shared_ptr<const Survey>>, DomainKind*> kind_with_hosts_;
   Placement result_;
 };
 
 }  // namespace
 
-Placement place_job(std::span<const HostCount> hosts, const PlaceOptions& options) {
-  return Placer(options).place(hosts);
-}
-
-Placement place(const Machine& machine, const Settings& settings, const PlaceOptions& options) {
-  const Host host{.settings = settings, .system = machine, .machine = machine};
-  const HostCount all{&host, options.hosts, pod_of(machine, settings)};
-  return place_job({&all, 1}, options);
-}
+Placement place(const Job& job, const PlaceOptions& options) { return Placer(options).place(job); }
 
 }  // namespace xtopo

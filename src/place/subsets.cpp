@@ -3,8 +3,8 @@
 #include <utility>
 
 #include <algorithm>
-#include "judge/judge.hpp"
 #include "topo/wiring.hpp"
+#include "xtopo/judge.hpp"
 
 namespace xtopo {
 
@@ -38,9 +38,10 @@ Machine without_needless_integrated_gpus(Machine machine, int count) {
   return machine;
 }
 
-std::set<PciAddress> devices_with_findings(const Host& host) {
+std::set<PciAddress> devices_with_findings(const std::shared_ptr<const Survey>& host) {
   std::set<PciAddress> devices;
-  for (const Finding& finding : judge(host, 1).findings) {
+  const Job job = job_of_like_hosts(host, 1);
+  for (const Finding& finding : judge(job, {.hosts = 1, .always_rate = false}).findings) {
     for (const PciLocation& device : finding.devices) devices.insert(device.address);
   }
   return devices;

@@ -27,6 +27,6 @@ Machine without_needless_integrated_gpus(Machine machine, int count);
 
 /// The addresses of the devices that the judge names in a finding, even one that costs rings
 /// nothing.
-std::set<PciAddress> devices_with_findings(const Host& host);
+std::set<PciAddress> devices_with_findings(const std::shared_ptr<const Survey>& host);
 
 }  // namespace xtopo

@@ -59,13 +59,9 @@ class ChannelLimits {
 /// The limits for one domain. A pod may have more rings than a host, since each takes one NIC.
 ChannelLimits limits_for(const Paths& paths);
 
-/// Thrown when a job has no ring, which is a fact about its hosts and not a fault in the input.
-class NoRing : public Error {
- public:
-  using Error::Error;
-};
-
-/// make_plan(), but empty if there is no ring.
+/// make_plan() for paths whose job counts a pod as one host.
+Plan plan_domain(const Paths& paths);
+/// The same, but empty if there is no ring.
 std::optional<Plan> plan_if_possible(const Paths& paths);
 
 /// The rings of the host whose rings deliver the least.
@@ -82,8 +78,8 @@ inline void repeat_channels(Plan& plan, std::size_t count) {
   }
 }
 
-/// make_plan() over these NICs, and within these limits. With `one_rail`, no ring changes rail even
-/// inside a host.
+/// plan_domain() over these NICs, and within these limits. With `one_rail`, no ring changes rail
+/// even inside a host.
 Plan plan_over(const Paths& paths, const std::vector<NicIndex>& nics, const ChannelLimits& limits,
                bool one_rail = false);
 

@@ -38,7 +38,7 @@ ChannelLimits limits_for(const Paths& paths) {
                        is_pod && paths.job().hosts > 1 ? kMostRingsBetweenHosts : kDefaultRings);
 }
 
-Plan make_plan(const Paths& paths) {
+Plan plan_domain(const Paths& paths) {
   return plan_over(paths, paths.job().hosts > 1 ? usable_nics(paths) : std::vector<NicIndex>{},
                    limits_for(paths));
 }
@@ -87,7 +87,7 @@ Plan plan_over(const Paths& paths, const std::vector<NicIndex>& nics, const Chan
 }
 
 std::optional<Plan> plan_if_possible(const Paths& paths) try {
-  return make_plan(paths);
+  return plan_domain(paths);
 } catch (const NoRing&) {
   return {};
 }

@@ -128,6 +128,9 @@ int TimeModel::channels_for(Algorithm algorithm, double bytes) const {
 Predictor::Predictor(const Paths& paths, const Plan& plan)
     : model_(std::make_shared<TimeModel>(rate_traffic(paths, plan))) {}
 
+Predictor::Predictor(const PlannedJob& job)
+    : model_(std::make_shared<TimeModel>(rate_traffic(job))) {}
+
 std::optional<Prediction> Predictor::predict(Collective collective, std::uint64_t bytes,
                                              std::optional<Algorithm> algorithm,
                                              Launch launch) const {

@@ -67,6 +67,14 @@ DeviceName device_name(const Machine& machine, CpuIndex cpu) {
   return {DeviceName::Kind::cpu, machine.cpus[cpu].numa, pod_host(machine, {cpu})};
 }
 
+std::string short_name(const Machine& machine, GpuIndex gpu) {
+  return to_string(device_name(machine, gpu));
+}
+
+std::string short_name(const Machine& machine, NicIndex nic) {
+  return to_string(device_name(machine, nic));
+}
+
 std::vector<GpuIndex> parse_gpu_list(const Machine& machine, std::string_view list,
                                      std::string_view origin) {
   std::vector<GpuIndex> gpus;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/text.hpp"
 #include "topo/finding_ids.hpp"
@@ -32,6 +33,30 @@ void Finding::add_link(PciLocation one, PciLocation other) {
 void Finding::add_detail(std::string_view sentence) {
   summary_size = std::min(summary_size, message.size());
   message += ". " + printable(sentence);
+}
+
+void Finding::name_hosts_in_message() {
+  constexpr std::size_t kMostHostsNamed = 4;
+  const std::string lead = cat("on ", join_some(hosts, kMostHostsNamed), ": ");
+  message.insert(0, lead);
+  if (summary_size != std::string::npos) summary_size += lead.size();
+}
+
+void sort_by_severity(Findings& findings) {
+  std::ranges::stable_sort(findings, std::greater{}, [](const Finding& finding) {
+    return std::pair(finding.severity, finding.lost);
+  });
+}
+
+void drop_superseded(Findings& findings) {
+  std::set<std::string> warnings;
+  for (const Finding& finding : findings) {
+    if (finding.severity != Severity::note) warnings.insert(finding.id);
+  }
+  std::erase_if(findings, [&](const Finding& finding) {
+    return std::ranges::any_of(words(finding_kind(finding.id)->superseded_by),
+                               [&](std::string_view id) { return warnings.contains(cat(id)); });
+  });
 }
 
 bool has_warning(const Findings& findings) {

@@ -20,15 +20,21 @@ inline constexpr unsigned kOfNetwork = 1U << 0;
 inline constexpr unsigned kOfRun = 1U << 1;
 /// The fault slows small messages as well as large ones.
 inline constexpr unsigned kAddsLatency = 1U << 2;
-/// The fault is a cause of `rings-slow`, which is then not reported too.
-inline constexpr unsigned kExplainsSlowRings = 1U << 3;
+/// The note is about the input, so commands other than `check` print it too.
+inline constexpr unsigned kOfInput = 1U << 3;
 /// A file repeats the mistake in many entries, which are reported as one finding.
 inline constexpr unsigned kRepeatsInFile = 1U << 4;
+/// The note is about a plan, and is reported with the rating of a job of many hosts.
+inline constexpr unsigned kOfWholeJob = 1U << 5;
+/// The note is advice for a job within one host or pod, so `plan` prints it for such a job.
+inline constexpr unsigned kOfOneDomain = 1U << 6;
 
 struct FindingKind {
   std::string_view id;
   unsigned severities;  ///< Those that a finding with this id may have.
   unsigned traits = 0;
+  /// The ids of the warnings that explain this finding, which is then not reported beside them.
+  std::string_view superseded_by = {};
 };
 
 inline constexpr auto kFindingKinds = std::to_array<FindingKind>({
@@ -54,7 +60,7 @@ inline constexpr auto kFindingKinds = std::to_array<FindingKind>({
     {"fabric-not-ready", kNote | kWarning},
     {"fabric-slow", kNote | kWarning},
     {"fabrics-unconnected", kWarning},
-    {"few-channels", kNote | kWarning, kOfRun | kExplainsSlowRings},
+    {"few-channels", kNote | kWarning, kOfRun},
     {"file-not-needed", kNote},
     {"filter-matches-nothing", kWarning},
     {"flat-tree", kWarning},
@@ -72,9 +78,9 @@ inline constexpr auto kFindingKinds = std::to_array<FindingKind>({
     {"host-differs", kNote | kWarning},
     {"host-left-out", kNote},
     {"host-slow", kWarning},
-    {"host-unplaced", kNote},
+    {"host-unplaced", kNote, kOfInput},
     {"host-unusable", kError},
-    {"idle-nics", kNote | kWarning, kOfNetwork | kOfRun | kExplainsSlowRings},
+    {"idle-nics", kNote | kWarning, kOfNetwork | kOfRun},
     {"iommu-translates", kNote | kWarning},
     {"job-failed", kError},
     {"job-warning", kNote},
@@ -85,17 +91,17 @@ inline constexpr auto kFindingKinds = std::to_array<FindingKind>({
     {"missing-nic", kNote | kWarning, kOfNetwork},
     {"missing-partition", kWarning},
     {"mixed-link-layers", kWarning},
-    {"mixed-nics", kWarning, kOfNetwork | kOfRun | kExplainsSlowRings},
+    {"mixed-nics", kWarning, kOfNetwork | kOfRun},
     {"nic-numbers", kWarning},
-    {"nic-slow", kNote | kWarning, kOfNetwork},
+    {"nic-slow", kNote | kWarning, kOfNetwork, "mixed-nics"},
     {"nic-unplaced", kWarning},
-    {"nic-unused", kNote},
+    {"nic-unused", kNote, kOfWholeJob},
     {"no-device-node", kNote | kWarning, kOfNetwork},
     {"no-gpu", kNote | kWarning},
     {"no-gpudirect", kNote | kWarning, kOfNetwork},
     {"no-pci-data", kNote},
     {"no-pcie-atomics", kWarning},
-    {"no-ring", kWarning},
+    {"no-ring", kWarning, 0, "host-unusable"},
     {"numa-balancing", kNote},
     {"numa-unknown", kNote | kWarning},
     {"odd-cpu-mask", kNote},
@@ -112,32 +118,32 @@ inline constexpr auto kFindingKinds = std::to_array<FindingKind>({
     {"pcie-slow", kNote},
     {"pcie-unlike", kNote | kWarning},
     {"port-down", kNote | kWarning, kOfNetwork},
-    {"rails-cross", kNote},
+    {"rails-cross", kNote, kOfWholeJob},
     {"ranks-bound", kNote},
     {"ranks-differ", kWarning, kOfRun},
     {"rccl-misreads", kWarning},
     {"rccl-overflow", kWarning},
     {"rccl-rejects", kWarning},
     {"rccl-search-stalls", kNote},
-    {"rccl-two-rings", kNote, kOfRun},
+    {"rccl-two-rings", kNote, kOfRun | kOfOneDomain},
     {"rccl-version", kNote | kWarning},
     {"repeated-id", kWarning, kRepeatsInFile},
     {"results-fast", kNote},
     {"results-slow", kNote | kWarning},
     {"results-unrated", kNote | kWarning},
     {"results-wrong", kError},
-    {"rings-slow", kNote | kWarning, kOfRun},
+    {"rings-slow", kNote | kWarning, kOfRun, "few-channels idle-nics mixed-nics sockets-in-use"},
     {"roce-gid", kNote | kWarning, kOfNetwork},
     {"search-budget", kNote},
     {"self-link", kWarning, kRepeatsInFile},
-    {"setting-costly", kNote | kWarning},
+    {"setting-costly", kNote | kWarning, 0, "few-channels gpudirect-unused shared-memory-in-use"},
     {"setting-ignored", kWarning},
     {"setting-misread", kWarning},
     {"setting-unmodelled", kNote},
     {"setting-unused", kNote},
     {"setup-unfinished", kNote | kWarning},
     {"shared-memory-in-use", kWarning, kOfRun | kAddsLatency},
-    {"sockets-in-use", kWarning, kOfNetwork | kOfRun | kAddsLatency | kExplainsSlowRings},
+    {"sockets-in-use", kWarning, kOfNetwork | kOfRun | kAddsLatency},
     {"topology-changed", kNote},
     {"unexpected-count", kWarning},
     {"unknown-attribute", kWarning},
@@ -160,6 +166,12 @@ const FindingKind* finding_kind(std::string_view id);
 bool has_trait(const Finding& finding, unsigned trait);
 /// Whether the table allows the finding's severity.
 bool fits_its_kind(const Finding& finding);
+/// The most severe first, and then the most costly.
+void sort_by_severity(Findings& findings);
+void drop_superseded(Findings& findings);
+inline void add_all(Findings& findings, const Findings& more) {
+  findings.insert(findings.end(), more.begin(), more.end());
+}
 
 /// An id from the table. Any other text is a compile error.
 class FindingId {

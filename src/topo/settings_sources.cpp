@@ -30,8 +30,7 @@ std::optional<std::string> home_directory() {
   return found != nullptr ? std::optional<std::string>(found->pw_dir) : std::nullopt;
 }
 
-void add_configuration(const std::string& file, InputFiles& inputs, Assignments& found) {
-  inputs.add(file, FileKind::settings);
+void add_configuration(const std::string& file, Assignments& found) {
   // Like RCCL, pass over a file that cannot be read.
   const Assignments lines = parse_configuration(read_prefix(file, kMaxFileBytes).text, file);
   found.insert(found.end(), lines.begin(), lines.end());
@@ -39,14 +38,13 @@ void add_configuration(const std::string& file, InputFiles& inputs, Assignments&
 
 }  // namespace
 
-Assignments environment_assignments(InputFiles& inputs) {
+Assignments environment_assignments() {
   Assignments found;
   for (const std::string_view name : setting_names()) {
     if (const char* const value = environment(name))
       found.push_back({std::string(name), value, "environment"});
   }
-  if (const std::string file = named_configuration(); !file.empty())
-    add_configuration(file, inputs, found);
+  if (const std::string file = named_configuration(); !file.empty()) add_configuration(file, found);
   return found;
 }
 
@@ -71,11 +69,18 @@ Assignments parse_configuration(std::string_view text, std::string_view file) {
   return found;
 }
 
-Assignments local_assignments(InputFiles& inputs) {
-  Assignments found = environment_assignments(inputs);
-  if (const auto home = named_configuration().empty() ? home_directory() : std::nullopt)
-    add_configuration(*home + "/.rccl.conf", inputs, found);
-  add_configuration("/etc/rccl.conf", inputs, found);
+std::vector<std::string> configuration_files() {
+  std::vector<std::string> files = {named_configuration(), "/etc/rccl.conf"};
+  if (const auto home = files.front().empty() ? home_directory() : std::nullopt)
+    files.front() = *home + "/.rccl.conf";
+  return files;
+}
+
+Assignments local_assignments() {
+  Assignments found = environment_assignments();
+  for (const std::string& file : configuration_files()) {
+    if (file != named_configuration()) add_configuration(file, found);
+  }
   const std::string hypervisors = "/var/run/nvidia-topologyd/virtualTopology.xml";
   if (read_prefix(hypervisors, 1).error == std::errc{})
     found.push_back({"NCCL_TOPO_FILE", hypervisors, "RCCL's default"});

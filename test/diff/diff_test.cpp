@@ -1,5 +1,6 @@
-#include "diff/diff.hpp"
+#include "topo/structure.hpp"
 
+#include "report/diff_report.hpp"
 #include "support/testing.hpp"
 
 namespace xtopo {
@@ -46,9 +47,10 @@ TEST(Diff, GroupsHostsAndPutsTheOddOneLast) {
   grouping.add("a", machine_of(odd));
   grouping.add("b", machine_of(sim::mesh_node(4)));
   grouping.add("c", machine_of(sim::mesh_node(4)));
-  ASSERT_EQ(grouping.groups().size(), 2U);
-  EXPECT_THAT(grouping.groups()[0].members, ElementsAre("b", "c"));
-  EXPECT_THAT(grouping.groups()[1].members, ElementsAre("a"));
+  const DiffReport report = std::move(grouping).report();
+  ASSERT_EQ(report.groups.size(), 2U);
+  EXPECT_THAT(report.groups[0].members, ElementsAre("b", "c"));
+  EXPECT_THAT(report.groups[1].members, ElementsAre("a"));
 }
 
 }  // namespace

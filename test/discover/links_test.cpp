@@ -1,8 +1,8 @@
 // Links as they trained, and GPUs that are not whole cards.
-#include "diff/diff.hpp"
 #include "export/labels.hpp"
 #include "support/testing.hpp"
 #include "topo/overlay.hpp"
+#include "topo/structure.hpp"
 #include "xtopo/pick.hpp"
 
 namespace xtopo {

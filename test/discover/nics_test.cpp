@@ -1,7 +1,7 @@
 // Which ports a job can use, and how they are numbered.
-#include "diff/diff.hpp"
 #include "support/testing.hpp"
 #include "topo/overlay.hpp"
+#include "topo/structure.hpp"
 #include "xtopo/plan.hpp"
 
 namespace xtopo {

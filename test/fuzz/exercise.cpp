@@ -4,18 +4,18 @@
 #include <stdexcept>
 
 #include "base/text.hpp"
-#include "diff/diff.hpp"
 #include "draw/dot.hpp"
 #include "exchange/fusion.hpp"
 #include "exchange/wire_format.hpp"
 #include "export/labels.hpp"
 #include "export/slurm.hpp"
 #include "job/join.hpp"
-#include "judge/judge.hpp"
 #include "override/skeleton.hpp"
 #include "rccl/graph_export.hpp"
 #include "topo/overlay.hpp"
+#include "topo/structure.hpp"
 #include "xml/topology_file.hpp"
+#include "xtopo/judge.hpp"
 #include "xtopo/pick.hpp"
 
 namespace xtopo {
@@ -80,8 +80,8 @@ void tolerate(const std::function<void()>& step) {
 void exercise(const Machine& machine, const Settings& settings) {
   rewrite(machine);
   const Paths paths(machine, settings);
-  const Host host{.settings = settings, .system = machine, .machine = machine};
-  for (const Finding& finding : judge(host, 1, {.also_on_two_hosts = true}).findings) {
+  const Job job = make_job(Survey{settings, machine});
+  for (const Finding& finding : judge(job, {.always_rate = false}).findings) {
     const std::string line = finding.where + finding.message + finding.fix;
     require(printable(line) == line, "a finding is not printable");
   }

@@ -4,9 +4,9 @@
 
 #include "fuzz/exercise.hpp"
 #include "job/host_order.hpp"
+#include "netfile/network_file.hpp"
 #include "network/cabling.hpp"
 #include "network/hostlist.hpp"
-#include "network/network_file.hpp"
 #include "network/placement.hpp"
 #include "network/uplinks.hpp"
 

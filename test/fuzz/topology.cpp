@@ -2,12 +2,12 @@
 #include "capture/pseudonyms.hpp"
 #include "discover/discover.hpp"
 #include "fuzz/exercise.hpp"
-#include "judge/judge.hpp"
 #include "judge/rules.hpp"
 #include "rccl/file_rules.hpp"
 #include "support/sim_host.hpp"
 #include "topo/overlay.hpp"
 #include "xml/topology_file.hpp"
+#include "xtopo/judge.hpp"
 
 using namespace xtopo;
 

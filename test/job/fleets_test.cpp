@@ -1,13 +1,12 @@
 // What holds for any job of faulty hosts: the rules of "Between hosts" in docs/planning.md.
 #include <algorithm>
-#include <deque>
 #include <random>
 
 #include "exchange/jobs.hpp"
 #include "job/job.hpp"
-#include "judge/judge.hpp"
 #include "support/sim_faults.hpp"
 #include "support/testing.hpp"
+#include "xtopo/judge.hpp"
 
 namespace xtopo {
 namespace {
@@ -15,14 +14,11 @@ namespace {
 using SimHosts = std::vector<sim::Host>;
 
 PlannedJob plan_of(const SimHosts& sims, int cross_nic = 2) {
-  std::deque<Host> hosts;
-  std::vector<HostCount> counts;
-  for (const sim::Host& sim : sims) {
-    Host& host = hosts.emplace_back(Host{.machine = machine_of(sim)});
-    host.settings.cross_nic = cross_nic;
-    counts.push_back({&host, 1, pod_of(host.machine, host.settings)});
-  }
-  return plan_job(make_job(counts));
+  std::vector<Survey> hosts;
+  for (const sim::Host& sim : sims)
+    hosts.push_back(
+        {settings_of({"NCCL_CROSS_NIC=" + std::to_string(cross_nic)}), machine_of(sim)});
+  return plan_job(make_job(std::move(hosts)));
 }
 
 double rating_of(const SimHosts& hosts, int cross_nic = 2) {
@@ -33,8 +29,7 @@ double rating_of(const SimHosts& hosts, int cross_nic = 2) {
 double weakest_of(const SimHosts& hosts) {
   double weakest = 1e9;
   for (const sim::Host& host : hosts) {
-    weakest =
-        std::min(weakest, rate_like_hosts(machine_of(host), {}, 2).value().bandwidth.gb_per_s);
+    weakest = std::min(weakest, plan_like_hosts(machine_of(host), {}, 2).rating.bandwidth.gb_per_s);
   }
   return weakest;
 }
@@ -162,7 +157,7 @@ TEST(Pods, AGpuOffTheFabricOrWithLessOfItIsAWarning) {
   const auto findings_with = [](const std::string& file, const std::string& text) {
     MemorySource files = sim::mi455x_tray().files();
     files.add_file(sim::pci_path(files, "0002:01:00.0") + "/ualink/" + file, text);
-    return judge({.machine = discover(files, {})}, 1, {.also_on_two_hosts = true}).findings;
+    return judge(make_job(Survey{.machine = discover(files, {})})).findings;
   };
   EXPECT_FALSE(has_warning(findings_with("accel_state", "active\n")));
   const Findings off = findings_with("accel_state", "error\n");

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <random>
 
-#include "judge/judge.hpp"
 #include "support/testing.hpp"
+#include "xtopo/judge.hpp"
 
 namespace xtopo {
 namespace {

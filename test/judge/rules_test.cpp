@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "capture/capture.hpp"
-#include "judge/judge.hpp"
 #include "judge/rules.hpp"
 #include "override/changes.hpp"
 #include "override/skeleton.hpp"
 #include "rccl/file_rules.hpp"
 #include "support/testing.hpp"
 #include "topo/overlay.hpp"
+#include "xtopo/judge.hpp"
 
 namespace xtopo {
 namespace {
@@ -167,8 +167,8 @@ TEST(Check, SwappedCpuMasksAreHeldAgainstSysfs) {
       said(check(sim::mesh_node(2).files(), {}, &file), "wrong-cpu-mask"),
       HasSubstr(
           "t.xml:2: the file gives NUMA node 0 CPUs 8-15,24-31, but sysfs gives it 0-7,16-23"));
-  const Host alone{.system = file, .machine = file};
-  EXPECT_THAT(said(judge(alone, 1).findings, "odd-cpu-mask"), HasSubstr("t.xml:3"));
+  const Job alone = make_job(Survey{.machine = file});
+  EXPECT_THAT(said(judge(alone, {.hosts = 1}).findings, "odd-cpu-mask"), HasSubstr("t.xml:3"));
 }
 
 TEST(Check, AFileThatRcclWouldNotTakeAsMeant) {

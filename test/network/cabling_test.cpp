@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "network/network_file.hpp"
+#include "netfile/network_file.hpp"
 #include "network/uplinks.hpp"
 #include "support/sim_network.hpp"
 #include "support/testing.hpp"

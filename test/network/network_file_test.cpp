@@ -1,4 +1,4 @@
-#include "network/network_file.hpp"
+#include "netfile/network_file.hpp"
 
 #include <filesystem>
 #include <map>

@@ -3,7 +3,7 @@
 #include <bit>
 #include <random>
 
-#include "network/network_file.hpp"
+#include "netfile/network_file.hpp"
 #include "support/sim_network.hpp"
 #include "support/testing.hpp"
 

@@ -4,7 +4,6 @@
 
 #include "exchange/jobs.hpp"
 #include "place/order_search.hpp"
-#include "place/place_job.hpp"
 
 namespace xtopo {
 namespace {
@@ -37,7 +36,7 @@ TEST(Place, FormsGroupsAsMegatronDoes) {
 
 TEST(Place, NoOrderOfEightGpusDoesBetter) {
   const std::vector<PlaceOptions> jobs = {
-      {.tensor = 4, .hosts = 2}, {.tensor = 2, .expert = 2}, {.tensor = 2, .pipeline = 2}};
+      {.tensor = 4}, {.tensor = 2, .expert = 2}, {.tensor = 2, .pipeline = 2}};
   for (std::size_t seed = 0; seed < jobs.size(); ++seed) {
     std::mt19937 random(seed);
     sim::Host host = seed == 2 ? sim::mi250x_node() : sim::mesh_node();
@@ -45,9 +44,9 @@ TEST(Place, NoOrderOfEightGpusDoesBetter) {
       host.links.erase(
           std::next(host.links.begin(), static_cast<std::ptrdiff_t>(random() % host.links.size())));
     const PlaceOptions& job = jobs[seed];
-    const std::vector<GroupKind> kinds = group_kinds(job, 8 * job.hosts);
-    GroupRater rater(Paths(machine_of(host), {}, {job.hosts}),
-                     std::vector<std::set<PciAddress>>(1));
+    const int hosts = seed == 0 ? 2 : 1;
+    const std::vector<GroupKind> kinds = group_kinds(job, 8 * hosts);
+    GroupRater rater(Paths(machine_of(host), {}, {hosts}), std::vector<std::set<PciAddress>>(1));
     const Site site{&rater, layout_of(kinds, 0, 8)};
     OrderSearch search({&site}, kinds, 8);
     Score best;
@@ -56,7 +55,8 @@ TEST(Place, NoOrderOfEightGpusDoesBetter) {
     while (std::ranges::next_permutation(each.order).found);
 
     Score found;
-    for (const PlacedGroups& groups : place(machine_of(host), {}, job).groups)
+    for (const PlacedGroups& groups :
+         place(make_job(Survey{.machine = machine_of(host)}, hosts), job).groups)
       found.push_back(groups.slowest.gb_per_s);
     EXPECT_EQ(found, best) << "seed " << seed;
   }
@@ -64,7 +64,8 @@ TEST(Place, NoOrderOfEightGpusDoesBetter) {
 
 TEST(Place, RatesGroupsThatShareWiresAsASplitDoes) {
   const sim::Host host = sim::mesh_node(4, 2);
-  const Placement placed = place(machine_of(host), {}, {.tensor = 4, .replicas = true});
+  const Placement placed =
+      place(make_job(Survey{.machine = machine_of(host)}), {.tensor = 4, .replicas = true});
   EXPECT_EQ(figures(placed), "tp 72/48");
   const std::vector<Joined> all = sim::launch(job_of({host}));
   sim::ThreadAllGather board(8);
@@ -79,12 +80,9 @@ TEST(Place, RatesGroupsThatShareWiresAsASplitDoes) {
 
 TEST(Place, UnlikeHostsShareOneOrderUnlessThatSlowsTheTensorGroups) {
   const auto placed = [](const std::vector<sim::Host>& machines, const Settings& settings = {}) {
-    std::vector<Host> hosts;
-    for (const sim::Host& machine : machines)
-      hosts.push_back({.settings = settings, .machine = machine_of(machine)});
-    std::vector<HostCount> counts;
-    for (const Host& host : hosts) counts.push_back({&host});
-    return place_job(counts, {.tensor = 4});
+    std::vector<Survey> hosts;
+    for (const sim::Host& machine : machines) hosts.push_back({settings, machine_of(machine)});
+    return place(make_job(hosts), {.tensor = 4});
   };
   std::vector<sim::Host> hosts = {sim::mesh_node(), without_links({{0, 1}}),
                                   without_links({{1, 2}})};
@@ -101,9 +99,9 @@ TEST(Place, UnlikeHostsShareOneOrderUnlessThatSlowsTheTensorGroups) {
 }
 
 TEST(Place, BringsEachPodsHostsTogether) {
-  const Host tray{.machine = machine_of(sim::mi455x_tray())};
-  const std::vector<HostCount> hosts = {{&tray, 1, 1}, {&tray, 1, 2}, {&tray, 1, 1}, {&tray, 1, 2}};
-  const Placement placed = place_job(hosts, {.tensor = 8});
+  const auto tray = std::make_shared<Survey>(Survey{.machine = machine_of(sim::mi455x_tray())});
+  const Job job{{{"a", tray, 1}, {"b", tray, 2}, {"c", tray, 1}, {"d", tray, 2}}};
+  const Placement placed = place(job, {.tensor = 8});
   EXPECT_EQ(placed.ranks[4].host, 2);
   EXPECT_EQ(placed.groups[0].slowest, Bandwidth{1800});
 }
@@ -112,7 +110,8 @@ TEST(Place, ExchangesGpusWhereThereAreTooManyToTryEveryOrder) {
   sim::Host host = sim::mesh_node(12);
   host.links.erase({0, 1});
   host.links.erase({4, 5});
-  const Placement placed = place(machine_of(host), {}, {.tensor = 4, .replicas = true});
+  const Placement placed =
+      place(make_job(Survey{.machine = machine_of(host)}), {.tensor = 4, .replicas = true});
   EXPECT_EQ(figures(placed), "tp 144/96");
   EXPECT_FALSE(placed.exhaustive);
 }
@@ -120,7 +119,8 @@ TEST(Place, ExchangesGpusWhereThereAreTooManyToTryEveryOrder) {
 TEST(Place, GivesWholeAllowedCoresAndSharesThemOnlyIfTheyAreTooFew) {
   const auto cpus = [](const PlaceOptions& options) {
     std::vector<std::string> each;
-    for (const PlacedRank& rank : place(machine_of(sim::mesh_node(4)), {}, options).ranks)
+    for (const PlacedRank& rank :
+         place(make_job(Survey{.machine = machine_of(sim::mesh_node(4))}), options).ranks)
       each.push_back(to_list(rank.cpus));
     return join(each, " ");
   };

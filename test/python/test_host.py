@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -26,6 +27,37 @@ def test_plans_and_predictions_are_those_of_the_command(run, name, hosts):
     report = json.loads(run("xtopo", "predict", "all_reduce", "--sizes", "16M", *common))
     time_us = plan.predict("all_reduce", 16 << 20).time_us
     assert time_us == pytest.approx(report["rows"][0]["time_us"], 1e-3)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["mi300x-spx", "mi300x-link-down"],
+        ["mi300x-link-down", "mi300x-spx", "mi300x-spx"],
+        ["mi455x-tray"] * 3,
+    ],
+)
+def test_a_list_of_hosts_is_the_job_that_the_command_loads(run, tmp_path, names):
+    files = [shutil.copy(sample(name), tmp_path / f"gpu{i}.xml") for i, name in enumerate(names)]
+    hosts = [xtopo.survey(file) for file in reversed(files)]
+    status = int("mi300x-link-down" in names)
+    rating = json.loads(run("xtopo", "cluster", tmp_path, "--json", status=status))["gb_per_s"]
+    plan = xtopo.plan(hosts)
+    assert plan.gb_per_s == rating == (336 if status else 1800)
+    report = json.loads(run("xtopo", "predict", "all_reduce", tmp_path, "--sizes", "1G", "--json"))
+    assert plan.predict("all_reduce", 1 << 30).time_us == report["rows"][0]["time_us"]
+
+    verdict = xtopo.check(hosts)
+    report = json.loads(run("xtopo", "check", tmp_path, "--json", status=status))
+    assert [(one.hosts, one.gb_per_s) for one in verdict.rings] == [
+        (one["hosts"], one["gb_per_s"]) for one in report["verdict"]["rings"]
+    ]
+    assert [
+        (one.id, [Path(host).stem for host in one.hosts]) for one in verdict.findings
+    ] == [(one["id"], one["hosts"]) for one in report["findings"]]
+    assert len(xtopo.place(hosts).ranks) == sum(len(host.gpus) for host in hosts)
+    with pytest.raises(ValueError, match="a list names its own hosts"):
+        xtopo.plan(hosts, hosts=2)
 
 
 def test_the_verdict_is_that_of_the_command(run, degraded):

@@ -1,9 +1,9 @@
 #include "support/testing.hpp"
 
 #include "capture/capture.hpp"
-#include "judge/judge.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/overlay.hpp"
+#include "xtopo/judge.hpp"
 
 namespace xtopo {
 
@@ -98,11 +98,14 @@ std::vector<std::string> nic_names(const Machine& machine) {
 }
 
 Findings check(const MemorySource& files, const Settings& settings, const Machine* file) {
-  Host host{.settings = settings,
-            .system = discover(files, settings),
-            .files = std::make_shared<MemorySource>(files)};
-  host.machine = file != nullptr ? overlay(host.system, *file) : host.system;
-  Findings findings = judge(host, 1, {.also_on_two_hosts = true}).findings;
+  Survey host{.settings = settings,
+              .machine = discover(files, settings),
+              .files = std::make_shared<MemorySource>(files)};
+  if (file != nullptr) {
+    host.override_file = {"", *file, host.machine};
+    host.machine = overlay(host.machine, *file);
+  }
+  Findings findings = judge(make_job(std::move(host)), {.always_rate = false}).findings;
   EXPECT_THAT(findings, Each(::testing::Truly(fits_its_kind)));
   return findings;
 }

@@ -5,10 +5,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "check/logged_hosts.hpp"
 #include "check/verdict.hpp"
 #include "logs/log_report.hpp"
-#include "override/skeleton.hpp"
 #include "render/json.hpp"
 #include "results/results_report.hpp"
 #include "topo/finding_ids.hpp"
@@ -70,6 +68,21 @@ std::string findings_text(const Findings& findings, const Style& style) {
                             count(Severity::note));
 }
 
+/// A finding's devices have the names that its own hosts give them.
+Json check_findings_json(const CheckReport& report) {
+  std::map<std::string, const Machine*> machines;
+  for (const Host& host : report.input.job.hosts)
+    machines[printable(host.name)] = &host.survey->machine;
+  Json list = Json::array();
+  for (const Finding& finding : report.findings) {
+    const auto own = finding.hosts.empty() ? machines.end() : machines.find(finding.hosts.front());
+    list.push_back(
+        findings_json({finding}, own != machines.end() ? *own->second : report.host.machine)
+            .front());
+  }
+  return list;
+}
+
 /// That of the log's largest communicator.
 RunSize logged_size(const JobLog& log) {
   const auto largest = std::ranges::max_element(log.communicators, {}, &LoggedCommunicator::size);
@@ -78,47 +91,33 @@ RunSize logged_size(const JobLog& log) {
 
 }  // namespace
 
-void move_to_guest(Input& input, const std::string& map_file) {
-  AddressMap map =
-      read_address_map(input.files_read->read(map_file, FileKind::address_map), map_file);
-  if (!input.override_file)
-    throw Error("--map", "there is no skeleton to check; give one with --topo-file");
-  map = with_listed_devices(std::move(map), input.system, input.override_file->machine);
-  input.system = with_guest_addresses(input.system, map);
-  input.machine = overlay(input.system, input.override_file->machine);
-  input.files.reset();  // They go by the host's addresses.
-}
-
-Diagnosis judge_input(const Host& input, std::optional<int> hosts, JudgeOptions options) {
-  options.also_on_two_hosts = !hosts;
-  return judge(input, hosts.value_or(1), options);
-}
-
-CheckReport report_checks(const Input& input, std::optional<int> hosts,
-                          const JudgeOptions& options) {
-  CheckReport report{input};
+CheckReport report_checks(const Input& input, const JudgeOptions& options) {
+  const std::vector<Host>& hosts = input.job.hosts;
+  CheckReport report{hosts.empty() ? Diagnosis{} : judge(input.job, options), input};
+  if (input.beside_log) {
+    report.host = loaded_host(input, *input.beside_log);
+  } else if (!hosts.empty()) {
+    report.host =
+        with_its_pod(input, hosts[report.job ? report.job->groups.back().hosts.front() : 0]);
+  }
   if (input.log) {
-    report.log_review = review_log(*input.log, input.from_log ? nullptr : &input.machine);
-    report.findings = report.log_review->findings;
+    report.log_review = review_log(*input.log, input.machine_for_log());
+    const Findings& logged = report.log_review->findings;
+    report.findings.insert(report.findings.begin(), logged.begin(), logged.end());
+    drop_superseded(report.findings);
   }
-  if (input.has_machine) {
-    Diagnosis diagnosis = judge_with_logged_hosts(input, hosts, options, report.findings);
-    std::ranges::move(diagnosis.findings, std::back_inserter(report.findings));
-    report.deliveries = std::move(diagnosis.deliveries);
-    report.all_to_all = diagnosis.all_to_all;
-    report.override_report = std::move(diagnosis.override_report);
+  add_all(report.findings, input.findings);
+  if (const std::optional<Override>& laid = report.host.override_file) {
+    const Settings& settings = report.host.settings;
+    report.override_changes = list_changes(Paths(laid->beneath, settings),
+                                           Paths(overlay(laid->beneath, laid->file), settings));
   }
-  if (input.override_file)
-    report.override_changes =
-        list_changes(Paths(input.system, input.settings), Paths(input.machine, input.settings));
   sort_by_severity(report.findings);
   return report;
 }
 
-void add_results(CheckReport& report, const std::vector<BenchmarkRun>& runs,
-                 std::optional<int> hosts, bool asked) {
+void add_results(CheckReport& report, std::optional<int> hosts, bool asked) {
   const Input& input = report.input;
-  const bool has_machine = input.has_machine;
   // A benchmark prints results only after set-up. If the log shows no end of one, it lacks lines.
   const auto is_set_up = [](const LoggedCommunicator& communicator) {
     return std::ranges::any_of(communicator.ranks, &LoggedRank::finished_setup);
@@ -130,17 +129,13 @@ void add_results(CheckReport& report, const std::vector<BenchmarkRun>& runs,
       finding.add_detail("The benchmark has results, so the log only lacks lines");
     }
   }
-  // A job whose log shows that it lifted RCCL's limit of two rings was not held back by it.
-  Settings settings = input.settings;
-  if (input.log && !input.log->processes.empty() &&
-      settings_of_logged_host(input, input.log->processes.front().host).model_matching_disable)
-    settings.model_matching_disable = true;
-  const Machine machine = machine_for_runs(input, runs);
-  ResultsReview review =
-      review_results(runs, {has_machine ? &machine : nullptr, settings, report.findings,
-                            hosts || !input.log ? RunSize{{}, hosts} : logged_size(*input.log),
-                            asked, input.log ? &*input.log : nullptr, input.from_log,
-                            input.graph_file ? &*input.graph_file : nullptr});
+  // A run is as slow as its slowest host.
+  const bool has_machine = !input.job.hosts.empty();
+  const LoadedHost host = has_machine ? with_its_pod(input, report.worst_host()) : LoadedHost{};
+  ResultsReview review = review_results(
+      input.runs, {has_machine ? &host.machine : nullptr, host.settings, report.findings,
+                   hosts || !input.log ? RunSize{{}, hosts} : logged_size(*input.log), asked,
+                   input.log ? &*input.log : nullptr, host.from_log, host.graph_file.get()});
   report.runs = std::move(review.runs);
   report.findings.insert(report.findings.end(), review.findings.begin(), review.findings.end());
   std::ranges::stable_sort(report.findings, std::greater{}, &Finding::severity);
@@ -160,7 +155,7 @@ void leave_out(CheckReport& report, const std::vector<std::string>& ids) {
 std::string to_json(const CheckReport& report) {
   Json json;
   add_verdict_json(json, report);
-  json["findings"] = findings_json(report.findings, report.input.machine);
+  json["findings"] = check_findings_json(report);
   if (const std::optional<OverrideReport>& effects = report.override_report) {
     Json rings = Json::array();
     for (const auto& [hosts, before, after, possible] : effects->rings)
@@ -185,11 +180,11 @@ std::string to_json(const CheckReport& report) {
 std::string details_text(const CheckReport& report, const Style& style) {
   const std::optional<OverrideReport>& effects = report.override_report;
   return (report.log_review ? log_text(report.input.log.value(), *report.log_review, style) : "") +
-         (effects ? override_section(report.input.machine.file, *effects, report.override_changes,
-                                     style)
-                  : "") +
+         (effects
+              ? override_section(report.host.machine.file, *effects, report.override_changes, style)
+              : "") +
          results_text(report.runs, style) + findings_text(report.findings, style) +
-         settings_text(report.input.settings);
+         settings_text(report.host.settings);
 }
 
 std::string to_text(const CheckReport& report, const Style& style) {

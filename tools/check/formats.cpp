@@ -64,7 +64,7 @@ std::string to_markdown(const CheckReport& report) {
 
 std::string to_prometheus(const CheckReport& report) {
   constexpr double kBytesInGb = 1e9;
-  const Machine machine = visible(report.input.machine);
+  const Machine machine = visible(report.host.machine);
   Metrics metrics;
   metrics.add("info", "The release of xtopo.", "version=\"" XTOPO_VERSION "\"", 1);
   metrics.add("healthy", "1 if the check found no warning or error.", "",

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "diff/diff.hpp"
 #include "judge/wording.hpp"
 #include "topo/finding_ids.hpp"
+#include "topo/structure.hpp"
 
 namespace xtopo {
 namespace {
@@ -17,10 +17,10 @@ bool is_loss(const Difference& change) {
           parse_integer<int>(change.after.value()) < parse_integer<int>(change.before.value()));
 }
 
-Findings structure_changes(const Input& before, const Input& now) {
+Findings structure_changes(const Survey& before, const Survey& now) {
   constexpr std::size_t kListed = 8;
   std::vector<Difference> changes =
-      differences(structure_of(before.system), structure_of(now.system));
+      differences(structure_of(before.machine), structure_of(now.before_override()));
   if (changes.empty()) return {};
   std::ranges::stable_partition(changes, is_loss);
   std::vector<std::string> sentences(changes.size());
@@ -34,20 +34,21 @@ Findings structure_changes(const Input& before, const Input& now) {
                : "nothing to do, if the change is intended"}};
 }
 
-Findings counter_growth(const Input& before, const Input& now) {
-  const Counters earlier = read_counters(*before.files, before.system);
+Findings counter_growth(const Survey& before, const Survey& now) {
+  const Counters earlier = read_counters(*before.files, before.machine);
   if (earlier.empty())
     return {{"counters-unknown", Severity::note, before.name,
              "this capture has no error counters to compare with", "make a new capture"}};
   Findings findings;
-  for (const auto& [counter, count] : read_counters(*now.files, now.system)) {
+  for (const auto& [counter, count] : read_counters(*now.files, now.before_override())) {
     const auto old = earlier.find(counter);
     if (old == earlier.end() || count == old->second || count == 0) continue;
     const std::optional<PciIndex> pci =
-        now.system.pci.find_if([&, address = counter.device](const PciDevice& device) {
+        now.before_override().pci.find_if([&, address = counter.device](const PciDevice& device) {
           return device.address == address;
         });
-    const std::string name = pci ? describe_device(now.system, *pci) : to_string(counter.device);
+    const std::string name =
+        pci ? describe_device(now.before_override(), *pci) : to_string(counter.device);
     findings.push_back(
         {"counter-grew",
          counter.is_corrected ? Severity::note : Severity::warning,
@@ -67,19 +68,24 @@ Findings counter_growth(const Input& before, const Input& now) {
 
 }  // namespace
 
-Findings changes_since(const Input& now, const std::string& capture) {
+Findings changes_since(const Input& now, const std::string& capture,
+                       std::shared_ptr<InputFiles> files_read) {
   LoadOptions options;
   options.input = capture;
-  options.no_hip = true;
-  const Input before = load_system(options);
-  now.files_read->add_all(*before.files_read);
-  for (const Input* input : {&before, &now}) {
-    if (!input->files)
-      throw Error(input->name,
+  options.no_hip = options.no_topo_file = true;
+  options.files_read = std::move(files_read);
+  const Input before = load(options);
+  const auto system_of = [](const Input& input) -> const Survey& {
+    const std::vector<Host>& hosts = input.job.hosts;
+    const Survey* host = hosts.size() == 1 ? hosts.front().survey.get() : nullptr;
+    if (input.beside_log) host = input.beside_log.get();
+    if (host == nullptr || !host->files)
+      throw Error(input.name,
                   "--since compares a system with a capture; `xtopo diff` compares other files");
-  }
-  Findings findings = structure_changes(before, now);
-  std::ranges::move(counter_growth(before, now), std::back_inserter(findings));
+    return *host;
+  };
+  Findings findings = structure_changes(system_of(before), system_of(now));
+  add_all(findings, counter_growth(system_of(before), system_of(now)));
   return findings;
 }
 

@@ -7,6 +7,7 @@ namespace xtopo {
 
 /// What has changed, and which error counters have grown. Throws Error if `capture` cannot be read,
 /// or it or the input is a file that shows no running system.
-Findings changes_since(const Input& now, const std::string& capture);
+Findings changes_since(const Input& now, const std::string& capture,
+                       std::shared_ptr<InputFiles> files_read);
 
 }  // namespace xtopo

@@ -16,14 +16,15 @@ struct InputKind {
   std::string_view cannot_show;
 };
 
-InputKind kind_of_input(const Input& input) {
-  if (input.from_log)
+InputKind kind_of_input(const CheckReport& report) {
+  const Machine& system = report.host.before_override();
+  if (report.host.from_log || report.input.job.hosts.empty())
     return {"log", "PCIe widths, ACS, ports that are down, or devices that the job did not use"};
-  if (input.system.discovered)
+  if (system.discovered)
     return {"system",
             "faults under load or in the network, or a GPU that has left the PCI bus (see "
             "--expect-gpus and --since)"};
-  if (input.system.gpus.empty())
+  if (system.gpus.empty())
     return {"skeleton", "what it does to a machine; give it to --topo-file, with one as the input"};
   return {
       "dump",
@@ -42,15 +43,20 @@ Json delivery_json(const Delivery& delivery) {
       {"hosts", delivery.hosts}, {"gb_per_s", delivery.now}, {"should_gb_per_s", delivery.should}};
 }
 
-std::string examined(const Input& input) {
-  std::string what = cat(input.name, " (a ", kind_of_input(input).name, ')');
-  if (!input.has_machine) return what;
-  const Machine machine = visible(input.machine);
+std::string examined(const CheckReport& report) {
+  const Input& input = report.input;
+  const std::string what = cat(input.beside_log ? input.beside_log->name : input.name, " (a ",
+                               kind_of_input(report).name, ')');
+  if (input.job.hosts.empty()) return what;
+  const Machine machine = visible(report.host.machine);
   const std::size_t gpus = physical_gpus(machine).size();
-  return cat(what, input.override_file ? " under " + input.machine.file : "", ": ",
-             count_of(gpus, "GPU"),
-             machine.gpus.size() > gpus ? cat(" in ", machine.gpus.size(), " partitions") : "",
-             ", ", count_of(machine.nics.size(), "NIC"));
+  const int hosts = input.job.size();
+  return cat(
+      what, report.host.override_file ? " under " + machine.file : "", ": ",
+      hosts > 1 ? cat(hosts, " hosts; the best ", pod_host(machine, {}) ? "pod " : "", "has ") : "",
+      count_of(gpus, "GPU"),
+      machine.gpus.size() > gpus ? cat(" in ", machine.gpus.size(), " partitions") : "", ", ",
+      count_of(machine.nics.size(), "NIC"));
 }
 
 }  // namespace
@@ -81,9 +87,8 @@ std::string verdict_text(const CheckReport& report, const Style& style) {
     last_title = title;
   };
 
-  add("examined", examined(report.input));
-  if (const std::optional<HipReport>& hip = report.input.recording.hip;
-      hip && !hip->library.empty())
+  add("examined", examined(report));
+  if (const std::optional<HipReport>& hip = report.host.recording.hip; hip && !hip->library.empty())
     add("runtime", runtime_name(*hip));
   for (const Delivery& delivery : worth_stating(report.deliveries))
     add("rings", delivery_text(delivery));
@@ -98,7 +103,7 @@ std::string verdict_text(const CheckReport& report, const Style& style) {
   if (causes.size() > kCausesListed)
     add("causes", cat("and ", causes.size() - kCausesListed, " more"));
   if (!report.ignored.empty()) add("ignored", join(report.ignored));
-  add("cannot show", kind_of_input(report.input).cannot_show);
+  add("cannot show", kind_of_input(report).cannot_show);
   return text + '\n';
 }
 
@@ -109,11 +114,12 @@ void add_verdict_json(Json& json, const CheckReport& report) {
   Json causes = Json::array();
   for (const Finding* cause : causes_in(report))
     causes.push_back({{"id", cause->id}, {"where", cause->where}, {"lost_gb_per_s", cause->lost}});
-  const InputKind kind = kind_of_input(report.input);
+  const InputKind kind = kind_of_input(report);
   // The input is not named, so that a capture gives the same JSON as its machine.
-  const Machine machine = visible(report.input.machine);
+  const Machine machine = visible(report.host.machine);
   json["verdict"] = {{"healthy", report.is_healthy()},
                      {"input", kind.name},
+                     {"hosts", report.input.job.size()},
                      {"gpus", physical_gpus(machine).size()},
                      {"partitions", machine.gpus.size()},
                      {"nics", machine.nics.size()},

@@ -38,25 +38,20 @@ void BarePath::add_to(CLI::App& command) {
         return option->get_positional() && option->get_items_expected_max() > 1;
       });
   if (takes_a_list || command.get_require_subcommand_min() > 0) return;
-  command
-      .add_option_function<std::string>(
-          "PATH", [this](const std::string& path) { paths_.push_back(path); },
-          "The input, as with -i")
+  command.add_option("PATH", paths_, "The input, as with -i. It may be several files")
       ->type_name("");
 }
 
 void BarePath::apply(const CLI::App& app, Options& options) {
-  std::optional<std::string>& input = options.source.input;
+  const std::optional<std::string>& input = options.source.input;
   if (app.got_subcommand("paths")) {
-    if (auto path = take_path_from_ends(options.words, input || !paths_.empty()))
+    if (auto path = take_path_from_ends(options.ends, input || !paths_.empty()))
       paths_.push_back(std::move(*path));
   }
-  for (const std::string& path : paths_) {
-    if (input)
-      throw Error("usage", cat("both ", quote(*input), " and ", quote(path),
-                               " are given as the input; give one, with or without -i"));
-    input = path;
-  }
+  if (input && !paths_.empty())
+    throw Error("usage", cat("both ", quote(*input), " and ", quote(paths_.front()),
+                             " are given as the input; give one, with or without -i"));
+  options.source.paths.insert(options.source.paths.end(), paths_.begin(), paths_.end());
 }
 
 }  // namespace xtopo::cli

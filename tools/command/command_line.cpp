@@ -19,8 +19,6 @@ namespace {
 
 using Action = int (*)(const Options&);
 
-constexpr int kMostHosts = 1'000'000;
-
 class CommandLine {
  public:
   CommandLine() {
@@ -34,7 +32,7 @@ class CommandLine {
 
     CLI::App& path = add(app_, "paths", "Show every path, or explain one", paths);
     path.add_option(
-            "ends", options_.words,
+            "ends", options_.ends,
             "[PATH] [FROM TO]. An end is such as gpu0, nic3, cpu1, rank3, a bus id or a NIC's name")
         ->expected(1, 3);
     add_hosts(path);
@@ -68,7 +66,7 @@ class CommandLine {
 
   int run(std::vector<std::string> words) {
     if (!words.empty() && words.front() == "complete") {
-      write_result({}, {}, FileKind::report, completions(app_, std::span(words).subspan(1)));
+      write_result({}, FileKind::report, completions(app_, std::span(words).subspan(1)));
       return kFine;
     }
     // The arguments after `run ... --` belong to another program.
@@ -92,7 +90,7 @@ class CommandLine {
         throw Error("usage", std::string(error.what()) + "; see --help");
       std::ostringstream help;
       app_.exit(error, help);
-      write_result({}, {}, FileKind::report, help.str());
+      write_result({}, FileKind::report, help.str());
       return kFine;
     }
     bare_path_.apply(app_, options_);
@@ -115,7 +113,7 @@ class CommandLine {
     launch.add_flag("--dry-run", options_.dry_run, "Say what would be done, and run nothing");
     for (CLI::App* command : {&placing, &launch}) {
       PlaceOptions& job = options_.parallelism;
-      command->add_option("inputs", options_.words,
+      command->add_option("inputs", options_.source.paths,
                           "One machine, or the hosts' files as for cluster");
       command->add_option("--tp", job.tensor, "Ranks in a tensor-parallel group");
       command->add_option("--cp", job.context, "Ranks in a context-parallel group");
@@ -126,7 +124,7 @@ class CommandLine {
       command->add_option("--ranks-per-host", job.ranks_per_host,
                           "The default is one for each GPU or partition");
       for (const char* size : {"--tp", "--cp", "--ep", "--pp", "--ranks-per-host"})
-        command->get_option(size)->check(CLI::Range(1, kMostHosts));
+        command->get_option(size)->check(CLI::Range(1, kMostHostsInJob));
       add_hosts(*command);
       add_network(*command);
     }
@@ -157,7 +155,7 @@ class CommandLine {
             "Find faults in a machine, a file or a job's log, and show what an override changes",
             check);
     checks
-        .add_option("files", options_.words,
+        .add_option("files", options_.source.paths,
                     "A dump or a capture, logs, results, a skeleton and a graph file, in any order")
         ->type_name("");
     checks
@@ -174,7 +172,7 @@ class CommandLine {
     add_log(checks);
     checks
         .add_option(
-            "--results", options_.results,
+            "--results", options_.source.results,
             "Compare what rccl-tests or nccl-tests measured with the prediction. May be repeated")
         ->type_name("PATH")
         ->allow_extra_args(false);
@@ -182,7 +180,8 @@ class CommandLine {
         .add_flag("--keep-identifiers", options_.keep_identifiers,
                   "Do not replace host names, serial ids, GUIDs and MACs");
     add(app_, "diff", "Compare the structure of machines, and explain the odd ones", diff)
-        .add_option("inputs", options_.words, "Topology files, directories or captures");
+        .add_option("inputs", options_.source.paths,
+                    "Topology files, captures and logs, or folders of them");
     CLI::App& picture = add(app_, "draw", "Draw the machine: -o node.svg, .png or .dot", draw);
     picture.add_flag("--rings", options_.with_rings, "Draw the planned rings too");
     picture.add_option("--ring", options_.ring, "Draw only this ring, numbered as plan lists them");
@@ -219,7 +218,7 @@ class CommandLine {
         add(app_, "cluster", "Rate many hosts as one job, find those that slow it, and order them",
             cluster);
     command.add_option(
-        "inputs", options_.words,
+        "inputs", options_.source.paths,
         "Dumps, captures and logs, or folders of them. -i is for hosts that have none");
     add_network(command);
     command
@@ -234,10 +233,10 @@ class CommandLine {
 
   void add_network(CLI::App& command) {
     command
-        .add_option("--network", options_.network_file,
+        .add_option("--network", options_.source.network_file,
                     "Slurm's topology.conf or topology.yaml, or the output of ibnetdiscover")
         ->type_name("FILE");
-    command.add_option("--nodes", options_.nodes, "The job's hosts, such as gpu[01-16,20]")
+    command.add_option("--nodes", options_.source.nodes, "The job's hosts, such as gpu[01-16,20]")
         ->type_name("HOSTLIST");
   }
 
@@ -271,15 +270,14 @@ class CommandLine {
 
   void add_graph_file(CLI::App& command) {
     command
-        .add_option("--graph-file", options_.graph_file,
+        .add_option("--graph-file", options_.source.graph_file,
                     "Validate and rate this graph too (default: NCCL_GRAPH_FILE)")
         ->type_name("FILE");
   }
 
   void add_common_options(CLI::App& app) {
-    app.add_option(
-           "-i,--input", options_.source.input,
-           "A topology file, a directory laid out like /, a capture or a log; - is standard input")
+    app.add_option("-i,--input", options_.source.input,
+                   "A topology file, a capture, a log, or a folder of them; - is standard input")
         ->type_name("PATH");
     app.add_option("--topo-file", options_.source.topo_file,
                    "Lay this file over the input (default: NCCL_TOPO_FILE)")
@@ -309,8 +307,8 @@ class CommandLine {
   }
 
   void add_hosts(CLI::App& command) {
-    command.add_option("--hosts", options_.hosts, "The number of hosts like this one in the job")
-        ->check(CLI::Range(1, kMostHosts));
+    command.add_option("--hosts", options_.hosts, "The number of hosts in the job")
+        ->check(CLI::Range(1, kMostHostsInJob));
   }
 
   CLI::App& add(CLI::App& parent, const std::string& name, const std::string& description,

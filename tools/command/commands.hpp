@@ -1,6 +1,7 @@
 // One function for each subcommand. Each returns the exit status, or throws Error.
 #pragma once
 
+#include "command/loading.hpp"
 #include "command/options.hpp"
 
 namespace xtopo::cli {
@@ -15,11 +16,13 @@ int paths(const Options& options);
 int plan(const Options& options);
 int predict(const Options& options);
 int pick(const Options& options);
-int check(const Options& given);
-int diff(const Options& options);
+
+// check.cpp
+int check(const Options& options);
 
 // many_hosts.cpp
 int cluster(const Options& options);
+int diff(const Options& options);
 
 // placing.cpp
 int place(const Options& options);

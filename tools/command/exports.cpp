@@ -17,6 +17,8 @@
 #include "export/labels.hpp"
 #include "export/slurm.hpp"
 #include "graph/build.hpp"
+#include "input/load_host.hpp"
+#include "job/kinds.hpp"
 #include "judge/suspect.hpp"
 #include "override/skeleton.hpp"
 #include "rccl/file_rules.hpp"
@@ -28,11 +30,11 @@ namespace xtopo::cli {
 namespace {
 
 /// The host's machine, with the ports that `findings` report as down, so that a picture has them.
-Machine with_down_ports(const Host& host, const Findings& findings) {
+Machine with_down_ports(const Survey& host, const Findings& findings) {
   Machine machine = host.machine;
   const auto down = std::ranges::find(findings, "port-down", &Finding::id);
   if (down == findings.end() || !host.files) return machine;
-  const Health health = read_health(*host.files, host.system, host.settings);
+  const Health health = read_health(*host.files, host.before_override(), host.settings);
   for (const NicIndex port : health.ports.indices()) {
     Nic nic = health.spare.nics[port];
     if (health.ports[port].is_active || !nic.parent.pci ||
@@ -47,24 +49,61 @@ Machine with_down_ports(const Host& host, const Findings& findings) {
 }
 
 /// A scheduler is told of the whole node, whatever this process's HIP would show.
-Input load_for_scheduler(LoadOptions source) {
+LoadedHost load_for_scheduler(LoadOptions source) {
   if (source.topo_file)
     throw Error("--topo-file", "this export describes the machine itself, not an override");
-  source.no_hip = true;
-  Input input = load_system(source);
-  if (input.system.hidden_gpus > 0)
-    throw Error(input.name,
+  source.no_hip = source.no_topo_file = true;
+  LoadedHost host = load_one_machine(source);
+  if (host.machine.hidden_gpus > 0)
+    throw Error(host.name,
                 "a device cgroup hides some GPUs; run this where all of them are permitted");
-  if (source.gpus) input.system = visible(std::move(input.system));
-  print_diagnostics(input.system.findings);
-  return input;
+  if (source.gpus) host.machine = visible(std::move(host.machine));
+  print_diagnostics(host.machine.findings);
+  return host;
+}
+
+/// The findings about one host or pod, whose hosts have these names, with its numbers for them.
+Findings findings_about(Findings findings, const std::vector<std::string>& hosts) {
+  const auto is_about = [](const Finding& finding, const std::string& host) {
+    return finding.hosts.empty() || std::ranges::count(finding.hosts, host) > 0;
+  };
+  for (Finding& finding : findings) {
+    if (hosts.size() == 1 && is_about(finding, hosts.front())) continue;
+    const std::vector<PciLocation> devices = std::exchange(finding.devices, {});
+    const std::vector<std::array<PciLocation, 2>> links = std::exchange(finding.links, {});
+    for (int host = 0; host < std::ssize(hosts); ++host) {
+      if (!is_about(finding, hosts[host])) continue;
+      for (const PciLocation& device : devices) finding.add_device({device.address, host});
+      for (const auto& [one, other] : links)
+        finding.add_link({one.address, host}, {other.address, host});
+    }
+  }
+  return findings;
+}
+
+/// The job's slowest domain. It has a plan only if its rings are to be drawn.
+PlannedKind domain_to_draw(const CheckReport& report, std::optional<int> hosts, bool with_rings) {
+  const Input& input = report.input;
+  if (with_rings) {
+    // As in `plan`, the rings are our own.
+    PlannedJob planned = plan_job(edited(resized(input.job, hosts.value_or(input.usual_size)),
+                                         [](Survey& host) { host.graph_file.reset(); }));
+    if (planned.failure) throw NoRing(*planned.failure);
+    return std::move(planned.domains[planned.limiting]);
+  }
+  const LoadedHost host = with_its_pod(input, report.worst_host());
+  std::vector<std::string> names;
+  for (const Host* member : domain_with(input.job, report.worst_host()))
+    names.push_back(printable(member->name));
+  return {names, Paths(with_down_ports(host, findings_about(report.findings, names)), host.settings,
+                       {hosts.value_or(1)})};
 }
 
 }  // namespace
 
 int dump(const Options& options) {
   refuse_json(options, "dump writes XML; `show --json` describes the machine in JSON");
-  const Input input = load(options.source);
+  const LoadedHost input = load_one_machine(options.source, true);
   const Machine seen = visible(input.machine);
   const std::string text = write_topology(options.source.gpus ? seen : input.machine);
   print_diagnostics(input);
@@ -74,7 +113,7 @@ int dump(const Options& options) {
         {{"rccl-version", Severity::warning, input.name,
           "this is NCCL's version 1, which RCCL rejects", "for RCCL, set version=\"2\""}});
   print_diagnostics(rccl_parser_faults(text, options.output.value_or("standard output")));
-  write_result(options, *input.files_read, file_kind_of(input.machine), text);
+  write_result(options, file_kind_of(input.machine), text);
   return kFine;
 }
 
@@ -85,21 +124,30 @@ int capture(const Options& options) {
   if (!options.output && isatty(STDOUT_FILENO) != 0)
     throw Error("capture", "name the file to write: xtopo capture -o node.tar.gz");
   // A broken override is a good reason for a bug report, so it is recorded without being parsed.
-  const Input input = load_system(options.source);
+  LoadOptions source = options.source;
+  source.no_topo_file = true;
+  source.topo_file.reset();
+  const LoadedHost input = load_one_machine(source);
   if (!input.files)
     throw Error(input.name,
                 "a topology file or a log can be attached as it is; capture records a machine, a "
                 "directory or an archive");
   print_diagnostics(input.settings.findings);
-  print_diagnostics(input.system.findings);
+  print_diagnostics(input.machine.findings);
 
   Recording recording{input.recording.hip, input.settings.given, hwloc_xml_of(input), {}, {}};
-  if (const auto file = read_override(input, options.source)) recording.topo_file = file->text;
-  if (const auto file = read_graph_text(input, {})) recording.graph_file = file->text;
+  const SideFiles named = read_side_files(options.source);
+  if (const auto file = options.source.no_topo_file ? std::nullopt : override_text(input, named)) {
+    source.files_read->add(file->name, FileKind::topology);
+    recording.topo_file = file->text;
+  }
+  if (const auto file = graph_text(input, named)) {
+    source.files_read->add(file->name, FileKind::graph);
+    recording.graph_file = file->text;
+  }
   Capture captured = record(*input.files, std::move(recording));
   if (!options.keep_identifiers) anonymise(captured);
-  write_result(options, *input.files_read, FileKind::capture,
-               write_archive(pack(std::move(captured))));
+  write_result(options, FileKind::capture, write_archive(pack(std::move(captured))));
   if (options.output && isatty(STDERR_FILENO) != 0) {
     std::cerr << "Wrote " << printable(*options.output)
               << (options.keep_identifiers
@@ -117,14 +165,16 @@ int draw(const Options& options) {
   if (extension != ".dot" && extension != ".svg" && extension != ".png")
     throw Error(*options.output, "the name must end in .svg, .png or .dot");
 
-  Input input = load(options.source);
-  input.graph_file = load_graph_file(input);
-  print_diagnostics(input);
-  const Findings findings = report_checks(input, options.hosts).findings;
-  const bool has_rings = options.with_rings || options.ring;
-  const Paths paths(has_rings ? input.machine : with_down_ports(input, findings), input.settings,
-                    {options.hosts.value_or(1)});
-  const std::vector<Channel> rings = has_rings ? make_plan(paths).rings : std::vector<Channel>{};
+  LoadOptions source = options.source;
+  source.reads_graph_file = true;
+  const Input input = load_job(source);
+  const CheckReport report = report_checks(input, {.hosts = options.hosts, .always_rate = false});
+  print_diagnostics(input.findings);
+  print_diagnostics(report.host);
+  const PlannedKind shown =
+      domain_to_draw(report, options.hosts, options.with_rings || options.ring);
+  const Paths& paths = shown.paths;
+  const std::vector<Channel> rings = shown.plan.value_or(Plan{}).rings;
   constexpr std::size_t kMostArrows = 40;
   if (const std::size_t arrows = rings.size() * physical_gpus(paths.machine()).size();
       !options.ring && rings.size() > 1 && arrows > kMostArrows)
@@ -132,63 +182,66 @@ int draw(const Options& options) {
                                " arrows, too many to follow; draw one with --ring N, or list them "
                                "all with `xtopo plan`"));
   // A picture gets passed around, so its title leaves out the input's folders.
-  const std::string name = std::filesystem::path(trim(input.name, "/")).filename().string();
-  const std::string dot = to_dot(picture_of(paths, findings, {name, rings, options.ring}));
-  write_result(options, *input.files_read, FileKind::report,
+  std::string name = std::filesystem::path(trim(input.name, "/")).filename().string();
+  if (!is_of_one_kind(input.job)) name += cat(", ", join_some(shown.hosts, 3));
+  const std::string dot = to_dot(
+      picture_of(paths, findings_about(report.findings, shown.hosts), {name, rings, options.ring}));
+  write_result(options, FileKind::report,
                extension == ".dot" ? dot : render_dot(dot, extension.substr(1)));
   return kFine;
 }
 
 int export_env(const Options& options) {
-  const Input input = load(options.source);
-  print_diagnostics(input);
-  const Environment environment = environment_for(input, options.hosts);
+  const Input input = load_job(options.source);
+  print_diagnostics(input.findings);
+  print_diagnostics(*input.job.hosts.front().survey);
+  const Environment environment =
+      environment_for(input.job, options.hosts, options.hosts.value_or(input.usual_size) > 1);
   if (environment.variables.empty() && isatty(STDERR_FILENO) != 0)
     std::cerr << "No further variable is known to help stock RCCL here.\n";
-  write_result(options, *input.files_read, FileKind::report,
+  write_result(options, FileKind::report,
                options.json ? env_json(environment) : env_text(environment));
   return kFine;
 }
 
 int export_affinity(const Options& options) {
-  const Input input = load(options.source);
+  const LoadedHost input = load_one_machine(options.source);
   print_diagnostics(input);
-  write_result(options, *input.files_read, FileKind::report,
+  write_result(options, FileKind::report,
                affinity_for(options.library, Paths(input.machine, input.settings), options.json));
   return kFine;
 }
 
 int export_slurm(const Options& options) {
   refuse_json(options, "gres.conf has a format of its own");
-  const Input input = load_for_scheduler(options.source);
+  const LoadedHost input = load_for_scheduler(options.source);
   Findings findings;
   const CpuLayout layout = cpu_layout_of(input, findings);
   print_diagnostics(findings);
-  write_result(options, *input.files_read, FileKind::report,
-               gres_conf(input.system, layout,
+  write_result(options, FileKind::report,
+               gres_conf(input.machine, layout,
                          options.numa_as_socket ? SlurmSocket::numa_node : SlurmSocket::package));
   return kFine;
 }
 
 int export_labels(const Options& options) {
-  const Input input = load_for_scheduler(options.source);
-  const Labels labels = node_labels(input.system);
-  write_result(options, *input.files_read, FileKind::report,
-               options.json ? labels_json(labels) : labels_text(labels));
+  const LoadedHost input = load_for_scheduler(options.source);
+  const Labels labels = node_labels(input.machine);
+  write_result(options, FileKind::report, options.json ? labels_json(labels) : labels_text(labels));
   return kFine;
 }
 
 int export_skeleton(const Options& options) {
   refuse_json(options, "a skeleton is XML");
-  const Input input = load(options.source);
+  const LoadedHost input = load_one_machine(options.source);
   AddressMap map;
   if (const std::optional<std::string>& file = options.map_file)
-    map = read_address_map(input.files_read->read(*file, FileKind::address_map), *file);
+    map = read_address_map(options.source.files_read->read(*file, FileKind::address_map), *file);
   const Machine skeleton =
       skeleton_of(options.source.gpus ? visible(input.machine) : input.machine, map);
   print_diagnostics(input);
   print_diagnostics(skeleton.findings);
-  write_result(options, *input.files_read, FileKind::skeleton, write_topology(skeleton));
+  write_result(options, FileKind::skeleton, write_topology(skeleton));
   return kFine;
 }
 

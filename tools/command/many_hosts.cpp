@@ -1,17 +1,16 @@
-// `xtopo cluster`, and the options that describe a job's network.
-#include "command/many_hosts.hpp"
-
+// The subcommands that compare hosts: `xtopo cluster` and `xtopo diff`.
 #include <filesystem>
+#include <set>
 
-#include "cluster/cluster_report.hpp"
-#include "cluster/load_fleet.hpp"
-#include "cluster/network_rating.hpp"
+#include "base/text.hpp"
 #include "command/commands.hpp"
 #include "command/output.hpp"
-#include "network/fabrics.hpp"
-#include "network/gpu_hosts.hpp"
-#include "network/hostlist.hpp"
-#include "network/network_file.hpp"
+#include "io/file_walk.hpp"
+#include "job/kinds.hpp"
+#include "report/cluster_report.hpp"
+#include "report/diff_report.hpp"
+#include "topo/finding_ids.hpp"
+#include "topo/tree.hpp"
 
 namespace xtopo::cli {
 namespace {
@@ -24,70 +23,88 @@ bool is_one_output(const std::string& a, const std::string& b) {
   return !whole(a).empty() && whole(a) == whole(b);
 }
 
+/// Adds the machines at a path: each host of a folder, and each kind of host or pod of a log.
+void add_machines(const Input& input, bool only_visible, Grouping& grouping,
+                  std::vector<std::string>& overridden) {
+  std::set<const Survey*> seen;
+  for (const Host& host : input.job.hosts) {
+    const bool is_logged = host.survey->from_log || host.is_assumed;
+    if (is_logged && !seen.insert(host.survey.get()).second) continue;
+    std::string name = host.file.value_or(host.survey->name);
+    if (is_logged && !is_of_one_kind(input.job)) name += ':' + printable(host.name);
+    if (host.survey->override_file) overridden.push_back(name);
+    grouping.add(std::move(name),
+                 only_visible ? visible(host.survey->machine) : host.survey->machine);
+  }
+}
+
 }  // namespace
 
-Fleet fleet_of(const Options& options, const Network& network, InputFiles& files_read,
-               bool keeps_names) {
-  std::optional<ProgressBar> bar;
-  const auto show_progress = [&](std::size_t done, std::size_t total) {
-    constexpr std::size_t kUpdates = 200;
-    if (!bar) bar.emplace(total);
-    if (done % (total / kUpdates + 1) == 0) bar->show(done);
-  };
-  Fleet fleet =
-      load_fleet({options.source, options.words, nodes_of(options), show_progress, keeps_names},
-                 network, files_read);
-  if (bar) bar->wipe();
-  return fleet;
-}
-
-Network network_of(const Options& options, InputFiles& files_read) {
-  if (!options.network_file) return {};
-  return read_network(files_read.read(*options.network_file, FileKind::network),
-                      input_name(*options.network_file));
-}
-
-std::optional<std::vector<std::string>> nodes_of(const Options& options) {
-  if (!options.nodes) return {};
-  std::vector<std::string> nodes = expand_hostlist(*options.nodes, "--nodes");
-  if (nodes.empty()) throw Error("--nodes", "it names no host");
-  return nodes;
-}
-
-std::vector<std::string> like_hosts_of(const Options& options, const Network& network,
-                                       const Machine& machine) {
-  if (!options.network_file) return {};
-  Findings findings;
-  std::vector<std::string> names = nodes_of(options).value_or(host_names(network));
-  if (!options.nodes) keep_gpu_hosts(network, machine, names, findings);
-  std::vector<std::string> order = place_like_hosts(network, names, options.hosts, findings);
-  print_diagnostics(findings);
-  print_diagnostics(check_fabrics(network, order));
-  return order;
-}
-
 int cluster(const Options& options) {
-  if (options.words.empty() && !options.network_file && !options.nodes)
+  LoadOptions source = options.source;
+  if (source.paths.empty() && !source.network_file && !source.nodes)
     throw Error(
         "cluster",
         "give the hosts' files or a folder of them, or name the hosts with --nodes or --network");
   if (options.host_file && options.output && is_one_output(*options.host_file, *options.output))
     throw Error("--hostfile", "it is also the output of -o; name another file");
+  source.compares_hosts = source.reads_graph_file = true;
+  const Input input = load_job(source);
+  for (const std::string& error : input.errors) print_error(error);
+  const int size = input.job.size();
+  if (size == 0) throw Error("cluster", "there is no host to rate");
+  if (options.choose && (*options.choose < 1 || *options.choose > size))
+    throw Error("--choose", cat("the number must be from 1 to ", size, ", the number of hosts"));
 
-  InputFiles files_read;
-  const Network network = network_of(options, files_read);
-  const Fleet fleet = fleet_of(options, network, files_read, false);
-  for (const std::string& error : fleet.errors) print_error(error);
-  if (fleet.hosts.empty()) throw Error("cluster", "there is no host to rate");
-
-  const ClusterReport report{fleet, network, rate_cluster(fleet, network, options.choose)};
+  const ClusterReport report = report_cluster(input, options.choose.value_or(size));
   if (options.host_file) {
     Options to_host_file = options;
     to_host_file.output = options.host_file;
-    write_result(to_host_file, files_read, FileKind::host_file, host_file(report));
+    write_result(to_host_file, FileKind::host_file, host_file(report));
   }
-  if (options.host_file != "-" || options.output) write_report(options, files_read, report);
-  return !fleet.errors.empty() ? kUnusable : report.rating.is_healthy() ? kFine : kFoundSomething;
+  if (options.host_file != "-" || options.output) write_report(options, report);
+  return !input.errors.empty() ? kUnusable : report.is_healthy ? kFine : kFoundSomething;
+}
+
+int diff(const Options& options) {
+  std::vector<std::string> paths = options.source.paths;
+  if (options.source.input) paths.insert(paths.begin(), *options.source.input);
+
+  // Each path is loaded by itself, since two of them may show one host at different times. One
+  // damaged file among a thousand does not stop the others being compared.
+  Grouping grouping;
+  std::vector<std::string> overridden;
+  std::vector<std::string> errors;
+  LoadOptions source = options.source;
+  source.input.reset();
+  source.keeps_names = true;
+  ProgressBar progress;
+  for (const std::string& path : paths) {
+    progress.show(&path - paths.data(), paths.size());
+    source.paths = {path};
+    source.compares_hosts = is_folder(path);
+    try {
+      const Input input = paths.size() == 1 ? load_job(source) : load(source);
+      errors.insert(errors.end(), input.errors.begin(), input.errors.end());
+      add_machines(input, source.gpus.has_value(), grouping, overridden);
+    } catch (const Error& error) {
+      source.files_read->add(path, FileKind::topology);
+      errors.emplace_back(error.what());
+    }
+  }
+  progress.wipe();
+  for (const std::string& error : errors) print_error(error);
+  if (!overridden.empty())
+    print_diagnostics(
+        {{"override-applied", Severity::note, members_text(overridden),
+          "compared with an override laid over it; --no-topo-file compares the machine itself",
+          "nothing to do"}});
+  if (grouping.size() < 2)
+    throw Error("diff", errors.empty() ? "give at least two files, directories or captures"
+                                       : "fewer than two of the inputs can be read");
+  const DiffReport report = std::move(grouping).report();
+  write_report(options, report);
+  return !errors.empty() ? kUnusable : report.groups.size() > 1 ? kFoundSomething : kFine;
 }
 
 }  // namespace xtopo::cli

@@ -13,19 +13,15 @@ struct Options {
   std::optional<std::string> output;
 
   // For some.
-  std::vector<std::string> words;  ///< The arguments that are not options.
+  std::vector<std::string> ends;  ///< Of a path.
   std::optional<int> hosts;
   std::optional<int> ring;
-  std::optional<std::string> graph_file;
   std::optional<std::string> map_file;
   std::optional<std::string> since;
-  std::vector<std::string> results;
   std::optional<double> minimum;
   std::optional<std::size_t> expected_gpus;
   std::optional<std::size_t> expected_nics;
   std::vector<std::string> ignored_ids;
-  std::optional<std::string> network_file;
-  std::optional<std::string> nodes;
   std::optional<std::string> host_file;
   std::optional<int> choose;
   PlaceOptions parallelism;

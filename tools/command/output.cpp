@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include <csignal>
+#include <utility>
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "render/error_report.hpp"
@@ -31,10 +32,10 @@ Style result_style(const Options& options) {
   return Style(!options.output && wants_colour(STDOUT_FILENO));
 }
 
-void write_result(const Options& options, const InputFiles& inputs, FileKind kind,
-                  std::string_view text) {
+void write_result(const Options& options, FileKind kind, std::string_view text) {
   if (options.output && *options.output != "-") {
-    if (const std::optional<FileKind> input = inputs.replaced_by(*options.output, kind))
+    if (const std::optional<FileKind> input =
+            options.source.files_read->replaced_by(*options.output, kind))
       throw Error(*options.output,
                   cat("this command read it as ", *input, ", and will not replace it with ", kind,
                       "; name another output"));
@@ -56,11 +57,6 @@ void print_diagnostics(const Findings& findings) {
   print(diagnostics_text(findings, Style(wants_colour(STDERR_FILENO))));
 }
 
-void print_diagnostics(const Input& input) {
-  print_diagnostics(input.settings.findings);
-  print_diagnostics(input.machine.findings);
-}
-
 void print_error(std::string_view message) { print(cat("error: ", message, '\n')); }
 
 void print_failure(std::string_view message, bool as_json) {
@@ -68,18 +64,18 @@ void print_failure(std::string_view message, bool as_json) {
   if (as_json) static_cast<void>(std::fputs(error_json(message).c_str(), stdout));
 }
 
-ProgressBar::ProgressBar(std::size_t total)
-    : total_(total), shown_(total > 2 && isatty(STDERR_FILENO) != 0) {}
-
-void ProgressBar::show(std::size_t done) const {
+void ProgressBar::show(std::size_t done, std::size_t total) {
   constexpr std::size_t kWidth = 40;
-  std::string bar(kWidth * done / total_, '#');
+  constexpr std::size_t kUpdates = 200;
+  if (total <= 2 || done % (total / kUpdates + 1) != 0 || isatty(STDERR_FILENO) == 0) return;
+  std::string bar(kWidth * done / total, '#');
   bar.resize(kWidth, ' ');
-  draw(cat('[', bar, "] ", done, '/', total_));
+  print(cat("\r[", bar, "] ", done, '/', total, "\x1b[K"));
+  is_drawn_ = true;
 }
 
-void ProgressBar::draw(std::string_view text) const {
-  if (shown_) print(cat('\r', text, "\x1b[K"));
+void ProgressBar::wipe() {
+  if (std::exchange(is_drawn_, false)) static_cast<void>(std::fputs("\r\x1b[K", stderr));
 }
 
 }  // namespace xtopo::cli

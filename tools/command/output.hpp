@@ -7,16 +7,15 @@
 namespace xtopo::cli {
 
 /// To the `-o` file, or standard output. Throws Error if not all of it could be written, or if it
-/// would replace one of `inputs` that is not of the same `kind`.
-void write_result(const Options& options, const InputFiles& inputs, FileKind kind,
-                  std::string_view text);
+/// would replace a file that the command has read and that is not of the same `kind`.
+void write_result(const Options& options, FileKind kind, std::string_view text);
 
 Style result_style(const Options& options);
 
 /// As JSON or as text, whichever was asked for.
-void write_report(const Options& options, const InputFiles& inputs, const auto& report) {
+void write_report(const Options& options, const auto& report) {
   const bool as_json = options.json || options.format == "json";
-  write_result(options, inputs, FileKind::report,
+  write_result(options, FileKind::report,
                as_json ? to_json(report) : to_text(report, result_style(options)));
 }
 
@@ -25,7 +24,6 @@ void refuse_json(const Options& options, std::string_view why);
 
 /// On standard error.
 void print_diagnostics(const Findings& findings);
-void print_diagnostics(const Input& input);
 void print_error(std::string_view message);
 
 /// For an error that ends the command: a line on standard error, and JSON on standard output.
@@ -34,16 +32,16 @@ void print_failure(std::string_view message, bool as_json);
 /// Drawn on standard error if that is a terminal.
 class ProgressBar {
  public:
-  explicit ProgressBar(std::size_t total);
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { wipe(); }
 
-  void show(std::size_t done) const;
-  void wipe() const { draw(""); }
+  void show(std::size_t done, std::size_t total);
+  void wipe();
 
  private:
-  void draw(std::string_view text) const;
-
-  std::size_t total_;
-  bool shown_;
+  bool is_drawn_ = false;
 };
 
 }  // namespace xtopo::cli

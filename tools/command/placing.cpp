@@ -7,12 +7,11 @@
 #include <utility>
 #include "base/text.hpp"
 #include "command/commands.hpp"
-#include "command/many_hosts.hpp"
 #include "command/output.hpp"
-#include "io/file_walk.hpp"
+#include "input/load_host.hpp"
+#include "job/kinds.hpp"
 #include "launch/launcher.hpp"
 #include "network/placement.hpp"
-#include "place/place_job.hpp"
 #include "report/place_report.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/settings_sources.hpp"
@@ -20,62 +19,42 @@
 namespace xtopo::cli {
 namespace {
 
-/// One path is a machine, unless it is a folder of machines.
-bool names_many_hosts(const Options& options) {
-  if (options.nodes || options.network_file || options.words.size() > 1) return true;
-  if (options.words.empty()) return false;
-  const std::string& path = options.words.front();
-  return options.source.input || (is_folder(path) && !is_folder(path + "/sys"));
-}
-
 struct Placed {
   PlaceReport report;
-  InputFiles files_read;
   bool from_device_lists = false;  ///< The GPUs are those that this process's device lists leave.
 };
 
-Placed place_on_one_machine(const Options& options, PlaceOptions wanted) {
+/// `launched` is the number of hosts on which a launcher has started this job.
+Placed place_ranks(const Options& options, PlaceOptions wanted, std::optional<int> launched = {}) {
   LoadOptions source = options.source;
-  if (!options.words.empty()) source.input = options.words.front();
-  const Input input = load(source);
-  Findings findings;
-  wanted.cores = cpu_layout_of(input, findings).cores;
-  print_diagnostics(input);
-  print_diagnostics(findings);
-  const HostCount all{&input, wanted.hosts, pod_of(input.machine, input.settings), input.name};
-  return {{place_job({&all, 1}, wanted), {}, settings_text(input.settings)},
-          *input.files_read,
-          input.machine.discovered};
-}
-
-Placed place_fleet(const Options& options, const PlaceOptions& wanted) {
-  if (options.hosts) throw Error("--hosts", "it is for one machine; these inputs name their hosts");
+  source.keeps_names = true;
+  const Input input = load_job(source);
+  Job job = input.job;
+  Findings findings = input.findings;
   Placed placed;
-  const Network network = network_of(options, placed.files_read);
-  const Fleet fleet = fleet_of(options, network, placed.files_read, true);
-  // Without one of its hosts, every later rank would be misplaced.
-  if (!fleet.errors.empty()) throw Error("place", join_some(fleet.errors, 3));
-  if (fleet.hosts.empty()) throw Error("place", "there is no host");
-  std::map<std::string, const FleetHost*> by_name;
-  std::vector<std::string>& names = placed.report.host_names;
-  for (const FleetHost& host : fleet.hosts) by_name[names.emplace_back(host.name)] = &host;
-  Findings findings;
-  if (options.network_file) names = place_like_hosts(network, names, {}, findings);
-  print_diagnostics(findings);
-  std::vector<HostCount> hosts;
-  for (const std::string& name : names) {
-    const FleetHost& host = *by_name.at(name);
-    const Host& kind = fleet.kinds[host.kind];
-    hosts.push_back(
-        {&kind, 1, host.pod.value_or(pod_of(kind.machine, kind.settings)), printable(name)});
+  const std::optional<int> hosts = launched ? launched : options.hosts;
+  // The hosts of a log may stand for others, as one machine does.
+  if (job.hosts.front().name.empty() ||
+      (input.log && source.paths.size() <= 1 && hosts && hosts != job.size())) {
+    const LoadedHost host = loaded_host(input, *reference_of(job).survey);
+    print_diagnostics(host);
+    wanted.cores = cpu_layout_of(host, findings).cores;
+    wanted.other_hosts_unknown = launched.has_value();
+    placed.from_device_lists = host.machine.discovered;
+    placed.report.settings = settings_text(host.settings);
+    job = resized(std::move(job), hosts.value_or(1));
+  } else if (options.hosts.value_or(job.size()) != job.size()) {
+    throw Error("--hosts", "it is for one machine; these inputs name their hosts");
+  } else {
+    if (job.network) {
+      const OrderedHosts ordered = order_hosts(*job.network, host_names(job));
+      add_all(findings, ordered.findings);
+      job = subset_of(job, std::vector<std::size_t>(ordered.order.begin(), ordered.order.end()));
+    }
+    placed.report.host_names = host_names(job);
   }
-  placed.report.placement = place_job(hosts, wanted);
-  return placed;
-}
-
-Placed place_ranks(const Options& options, const PlaceOptions& wanted) {
-  Placed placed = names_many_hosts(options) ? place_fleet(options, wanted)
-                                            : place_on_one_machine(options, wanted);
+  print_diagnostics(findings);
+  placed.report.placement = xtopo::place(job, wanted);
   print_diagnostics(placed.report.placement.findings);
   return placed;
 }
@@ -100,8 +79,7 @@ void require_plain_device_lists(const std::string& placed) {
     count = std::max(count, parse_integer<int>(index).value() + 1);
   std::vector<std::string> all;
   while (std::ssize(all) < count) all.push_back(cat(all.size()));
-  InputFiles unused;
-  const Settings settings = make_settings(environment_assignments(unused));
+  const Settings settings = make_settings(environment_assignments());
   for (const Assignment& given : settings.in_effect) {
     if (is_device_list(given) && !(given.value + ',').starts_with(join(all, ",") + ','))
       throw Error(cite(settings, given.name),
@@ -114,10 +92,7 @@ void require_plain_device_lists(const std::string& placed) {
 }  // namespace
 
 int place(const Options& options) {
-  PlaceOptions wanted = options.parallelism;
-  wanted.hosts = options.hosts.value_or(1);
-  const Placed placed = place_ranks(options, wanted);
-  write_report(options, placed.files_read, placed.report);
+  write_report(options, place_ranks(options, options.parallelism).report);
   return kFine;
 }
 
@@ -132,13 +107,10 @@ int run(const Options& given) {
     throw Error("run", cat("the launcher has started ", count_of(launched.ranks_per_host, "rank"),
                            " on each of ", count_of(launched.hosts, "host"),
                            ", and the options say otherwise"));
-  wanted.hosts = launched.hosts;
   wanted.ranks_per_host = launched.ranks_per_host;
   if (!launched.is_bound) wanted.allowed_cpus = launched.cpus;
 
-  wanted.other_hosts_unknown = !names_many_hosts(options);
-
-  const Placed placed = place_ranks(options, wanted);
+  const Placed placed = place_ranks(options, wanted, launched.hosts);
   const Placement& placement = placed.report.placement;
   const std::vector<std::string>& names = placed.report.host_names;
   if (!names.empty() && std::cmp_not_equal(names.size(), launched.hosts))
@@ -156,7 +128,7 @@ int run(const Options& given) {
   const RankLaunch launch =
       launch_of(std::move(launched), own, placement.hip_visible_devices[host], options.command);
   if (!options.dry_run) execute(launch);
-  write_report(options, placed.files_read, launch);
+  write_report(options, launch);
   return kFine;
 }
 

@@ -2,14 +2,14 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <set>
 
 #include "base/text.hpp"
-#include "check/check_report.hpp"
 #include "command/commands.hpp"
-#include "command/many_hosts.hpp"
 #include "command/output.hpp"
-#include "diff/diff_report.hpp"
 #include "export/for_rccl.hpp"
+#include "input/load_host.hpp"
+#include "job/kinds.hpp"
 #include "rccl/file_rules.hpp"
 #include "rccl/graph_review.hpp"
 #include "rccl/stock_rccl.hpp"
@@ -19,15 +19,18 @@
 #include "report/predict_report.hpp"
 #include "report/show_report.hpp"
 #include "topo/finding_ids.hpp"
-#include "topo/tree.hpp"
 #include "xml/topology_file.hpp"
+#include "xtopo/judge.hpp"
 
 namespace xtopo::cli {
 namespace {
 
-Paths paths_of(const Input& input, int hosts) {
-  print_diagnostics(input);
-  Paths paths(input.machine, input.settings, {hosts});
+constexpr std::string_view kNoOnePlan =
+    "the job's hosts or pods differ, so no one plan holds for them all; use the library";
+
+Paths paths_of(const Survey& host, int hosts) {
+  print_diagnostics(host);
+  Paths paths(host.machine, host.settings, {hosts});
   print_diagnostics(paths.graph().findings);
   return paths;
 }
@@ -38,55 +41,75 @@ std::string bundled_sample() {
   return (binary.parent_path() / XTOPO_SAMPLES_FROM_BIN / "mi300x-cpx.xml").lexically_normal();
 }
 
-void write_for_rccl(const Options& options, const Input& input, const Paths& paths,
-                    const Plan& plan) {
-  require_unmerged_nics(paths, plan);
+void write_for_rccl(const Options& options, const PlannedJob& planned) {
   const bool is_string = options.format == "rings";
-  const std::string text =
-      is_string ? rings_string(paths, plan) + '\n' : graph_file_text(paths, plan);
+  const auto text_of = [&](const PlannedKind& kind) {
+    require_unmerged_nics(kind.paths, kind.required_plan());
+    return is_string ? rings_string(kind.paths, kind.required_plan()) + '\n'
+                     : graph_file_text(kind.paths, kind.required_plan());
+  };
+  const PlannedKind& first = planned.domains.front();
+  const std::string text = text_of(first);
+  for (const PlannedKind& other : std::span(planned.domains).subspan(1)) {
+    if (text_of(other) != text) throw Error("--format " + options.format, kNoOnePlan);
+  }
   if (const Findings faults = is_string ? Findings{} : rccl_parser_faults(text, "the graph file");
       !faults.empty())
     throw Error(faults.front().where, cat(faults.front().message, "; ", faults.front().fix));
-  print_diagnostics(export_advice(paths, plan, is_string ? "NCCL_RINGS" : "NCCL_GRAPH_FILE"));
-  write_result(options, *input.files_read, is_string ? FileKind::report : FileKind::graph, text);
+  print_diagnostics(export_advice(first.paths, first.required_plan(),
+                                  is_string ? "NCCL_RINGS" : "NCCL_GRAPH_FILE"));
+  write_result(options, is_string ? FileKind::report : FileKind::graph, text);
 }
 
 /// A plan is the best on its wiring, so the user should hear if the wiring is not what it should
 /// be. Notes are printed only if they come from loading the input, or are advice for this job.
-void print_verdict(const Input& input, const Paths& paths, std::optional<int> hosts) {
-  const auto has_id = [](const Findings& findings, const std::string& id) {
-    return std::ranges::count(findings, id, &Finding::id) > 0;
-  };
-  Findings findings = judge_input(input, hosts).findings;
+void print_verdict(const Input& input, Findings findings, const PlannedJob& planned) {
+  std::set<std::string> from_loading;
+  for (const auto& host : input.loaded) {
+    for (const Findings* found : {&host->settings.findings, &host->machine.findings}) {
+      for (const Finding& finding : *found) from_loading.insert(finding.id);
+    }
+  }
+  const bool is_one_domain = planned.domains.front().paths.job().hosts == 1;
   std::erase_if(findings, [&](const Finding& finding) {
-    return finding.severity == Severity::note && !has_id(input.settings.findings, finding.id) &&
-           !has_id(input.machine.findings, finding.id) &&
-           (finding.id != "rccl-two-rings" || paths.job().hosts > 1);
+    return finding.severity == Severity::note && !from_loading.contains(finding.id) &&
+           !has_trait(finding, kOfInput) && !(is_one_domain && has_trait(finding, kOfOneDomain));
   });
+  print_diagnostics(input.findings);
   print_diagnostics(findings);
+}
+
+/// The number of hosts that `predict` is about, if neither an option nor a network gives it.
+int usual_size_for(const Input& input, const std::optional<RcclRings>& logged,
+                   const Options& options) {
+  const Survey& host = *input.job.hosts.front().survey;
+  // A log may have lines from only some of its job's hosts. It counts a pod as one host.
+  if (logged && logged->ran.hosts != size_of(input.job).hosts) return logged->ran.hosts;
+  const bool file_spans = options.source.graph_file && spans_hosts(*host.graph_file);
+  return std::max(logged ? input.job.size() : input.usual_size,
+                  file_spans ? hosts_needing_network(host) : 1);
 }
 
 }  // namespace
 
 int show(const Options& options) {
-  const Input input = load(options.source);
-  const Paths paths = paths_of(input, 1);
+  const LoadedHost host = load_one_machine(options.source, true);
+  const Paths paths = paths_of(host, 1);
   Findings findings;
-  const ShowReport report{input, paths, options.json ? CpuLayout{} : cpu_layout_of(input, findings),
+  const ShowReport report{host, paths, options.json ? CpuLayout{} : cpu_layout_of(host, findings),
                           bundled_sample()};
   print_diagnostics(findings);
-  write_report(options, *input.files_read, report);
+  write_report(options, report);
   return kFine;
 }
 
 int paths(const Options& options) {
-  const Input input = load(options.source);
-  const Paths paths = paths_of(input, options.hosts.value_or(1));
-  const std::vector<std::string>& ends = options.words;
-  if (ends.empty()) {
-    write_report(options, *input.files_read, MatrixReport{paths});
+  const LoadedHost host = load_one_machine(options.source, true);
+  const Paths paths = paths_of(host, options.hosts.value_or(1));
+  if (options.ends.empty()) {
+    write_report(options, MatrixReport{paths});
   } else {
-    write_report(options, *input.files_read, report_path(paths, ends.at(0), ends.at(1)));
+    write_report(options, report_path(paths, options.ends.at(0), options.ends.at(1)));
   }
   return kFine;
 }
@@ -94,132 +117,108 @@ int paths(const Options& options) {
 int plan(const Options& options) {
   const bool for_rccl = options.format == "graph-xml" || options.format == "rings";
   if (for_rccl) refuse_json(options, "it cannot be combined with --format " + options.format);
-
   const auto start = std::chrono::steady_clock::now();
-  Input input = load(options.source);
+  LoadOptions source = options.source;
   // A user who is writing a new graph file does not need NCCL_GRAPH_FILE to be right.
-  const std::optional<GraphFile> given =
-      options.graph_file || !for_rccl ? load_graph_file(input, options.graph_file) : std::nullopt;
+  source.reads_graph_file = source.graph_file || !for_rccl;
+  const Input input = load_job(source);
+  const std::shared_ptr<const Survey>& first = input.job.hosts.front().survey;
+  const std::shared_ptr<const GraphFile> given = first->graph_file;
+  Job job = given && !options.hosts && input.job.size() == 1
+                ? job_of_graph_file(first, *given)
+                : resized(input.job, options.hosts.value_or(input.usual_size));
   // The plan is our own, and the graph file is rated beside it.
-  const std::optional<Host> stock =
-      for_rccl ? std::optional(as_stock_rccl_sees(input)) : std::nullopt;
-  const Host& host = stock ? *stock : input;
-  const Job job = given && !options.hosts ? job_of_graph_file(host, *given)
-                                          : job_of_like_hosts(host, options.hosts.value_or(1));
-  const int hosts = options.hosts.value_or(job.size.hosts * hosts_in(job.domains.front()));
+  if (given || for_rccl)
+    job = edited(std::move(job), [&](Survey& host) {
+      host.graph_file.reset();
+      if (for_rccl) adapt_to_stock_rccl(host);
+    });
   const PlannedJob planned = plan_job(job);
   const std::chrono::duration<double, std::milli> elapsed =
       std::chrono::steady_clock::now() - start;
 
-  input.graph_file = given;
-  // Of a job whose last pod is not full, the domain that limits the job is shown.
-  const PlannedKind& shown =
-      *std::ranges::min_element(planned.domains, {}, [](const PlannedKind& kind) {
-        return kind.plan ? kind.plan->ring_rating.bandwidth : Bandwidth{};
-      });
-  const Paths& paths = shown.paths;
-  print_verdict(input, paths, options.hosts);
+  print_verdict(input, judge(input.job, {.hosts = options.hosts, .always_rate = false}).findings,
+                planned);
   if (planned.failure) throw NoRing(*planned.failure);
+  const PlannedKind& shown = planned.domains[planned.limiting];
+  const Paths& paths = shown.paths;
   const Plan& plan = shown.required_plan();
-  if (planned.domains.size() > 1 && (for_rccl || options.list_ranks))
-    throw Error("--hosts",
-                "the last pod is not full, so no one plan holds for every pod; use the library");
+  const bool are_alike = planned.domains.size() == 1;
+  if (options.list_ranks && !are_alike) throw Error("--ranks", kNoOnePlan);
   print_diagnostics(plan.findings);
-  PlanReport report{paths, plan, hosts, elapsed.count()};
+
+  PlanReport report{paths, plan, job.size(), elapsed.count()};
+  if (!are_alike) report.shown_host = shown.hosts.front();
   if (given) {
     const GraphReview result = review(paths, *given);
     if (!result.findings.empty())
-      throw Error(options.graph_file.value_or(cite(input.settings, "NCCL_GRAPH_FILE")),
+      throw Error(source.graph_file.value_or(cite(first->settings, "NCCL_GRAPH_FILE")),
                   "this graph file does not fit the job");
     report.graph_file = rate_graph_file(paths, plan, *given, result.channels);
   }
   if (for_rccl) {
-    write_for_rccl(options, input, paths, plan);
+    write_for_rccl(options, planned);
   } else {
     if (options.list_ranks) report.seats = all_seats(paths, plan);
-    write_report(options, *input.files_read, report);
+    write_report(options, report);
   }
   return kFine;
 }
 
 int predict(const Options& options) {
-  Input input = load(options.source);
-  if (options.nodes && !options.network_file) throw Error("--nodes", "it needs --network");
-  const Network network = network_of(options, *input.files_read);
-  const std::vector<std::string> order = like_hosts_of(options, network, input.machine);
-  const std::optional<int> asked = order.empty() ? options.hosts : static_cast<int>(order.size());
-  std::optional<RcclRings> rings;
+  LoadOptions source = options.source;
+  source.reads_graph_file = true;
+  // With a network, one machine stands for all its hosts, with or without -i.
+  if (source.network_file && source.paths.size() == 1)
+    source.input = std::exchange(source.paths, {}).front();
   // With --gpus or --graph-file, the question is about another job than the one in the log.
-  if (input.log && !options.source.gpus && !options.graph_file)
-    rings = rings_in_log(*input.log, input.from_log ? nullptr : &input.machine, asked);
-  input.graph_file = load_graph_file(input, options.graph_file);
-  const bool file_spans = input.graph_file && spans_hosts(*input.graph_file);
-  const int least = file_spans && options.graph_file ? hosts_needing_network(input) : 1;
-  const int hosts = asked.value_or(rings ? rings->ran.hosts : least);
-  // As in `check`, a file that is for another number of hosts than the default is not at fault.
-  if (!asked && file_spans != (hosts > 1)) input.graph_file.reset();
-  const PlannedJob planned = plan_job(job_of_like_hosts(input, hosts));
-  const Paths& paths = planned.domains.front().paths;
-  print_verdict(input, paths, hosts);
-  if (!rings && input.graph_file && planned.domains.size() == 1)
-    rings = rings_in_graph_file(paths, *input.graph_file);
+  const bool follows_log = !source.gpus && !source.graph_file;
+  if (!follows_log && (source.input || !source.paths.empty())) source.logs.clear();
+  const Input input = load_job(source);
+  Job job = input.job;
+  const bool has_network = job.network != nullptr;
+  if (has_network && options.hosts > job.size())
+    throw Error("--hosts", cat("the number must be from 1 to ", job.size()));
+
+  std::optional<int> hosts = options.hosts;
+  if (has_network || source.nodes) hosts = hosts.value_or(job.size());
+  std::optional<RcclRings> rings;
+  if (input.log && follows_log)
+    rings = rings_in_log(*input.log, input.machine_for_log(),
+                         hosts ? std::optional(size_of(resized(job, *hosts)).hosts) : std::nullopt);
+  if (!hosts) {
+    hosts = usual_size_for(input, rings, options);
+    // As in `check`, a file that is for another number of hosts than the default is not at fault.
+    job = edited(std::move(job), [&](Survey& host) {
+      if (host.graph_file && spans_hosts(*host.graph_file) != (hosts > 1)) host.graph_file.reset();
+    });
+  }
+  const Diagnosis diagnosis =
+      judge(job, {.hosts = hosts, .chooses_best = has_network, .always_rate = false});
+  job = has_network ? subset_of(job, diagnosis.job.value().order) : resized(std::move(job), *hosts);
+  const PlannedJob planned = plan_job(job);
+  print_verdict(input, diagnosis.findings, planned);
+
+  const Paths& paths = planned.domains[planned.limiting].paths;
+  if (const auto& file = job.hosts.front().survey->graph_file;
+      !rings && file && planned.domains.size() == 1)
+    rings = rings_in_graph_file(paths, *file);
   PredictReport report{paths, parse_collective(options.collective).value(),
-                       parse_launch(options.launch).value(), hosts, rings};
+                       parse_launch(options.launch).value(), *hosts, rings};
   report.has_log = input.log.has_value();
   report.algorithm = parse_algorithm(options.algorithm.value_or(""));
-  if (options.network_file) report.network = rate_network(network, order);
+  if (has_network) report.network = diagnosis.job.value().network;
   add_predictions(report, planned, parse_sizes(options.sizes));
-  write_report(options, *input.files_read, report);
+  write_report(options, report);
   return kFine;
 }
 
 int pick(const Options& options) {
-  const Input input = load(options.source);
-  print_diagnostics(input);
-  const PickReport report = report_pick(input, options.count, options.hosts.value_or(1),
-                                        options.pack ? PickGoal::pack : PickGoal::bandwidth);
-  write_report(options, *input.files_read, report);
+  const LoadedHost host = load_one_machine(options.source);
+  print_diagnostics(host);
+  write_report(options, report_pick(host, options.count, options.hosts.value_or(1),
+                                    options.pack ? PickGoal::pack : PickGoal::bandwidth));
   return kFine;
-}
-
-int diff(const Options& options) {
-  std::vector<std::string> names = options.words;
-  if (options.source.input) names.insert(names.begin(), *options.source.input);
-  if (names.size() < 2) throw Error("diff", "give at least two files, directories or captures");
-
-  // One damaged file among a thousand does not stop the others being compared.
-  Grouping grouping;
-  InputFiles files_read;
-  std::vector<std::string> overridden;
-  std::size_t loaded = 0;
-  const ProgressBar progress(names.size());
-  LoadOptions source = options.source;
-  for (const std::string& name : names) {
-    progress.show(&name - names.data());
-    source.input = name;
-    try {
-      Input input = load(source);
-      files_read.add_all(*input.files_read);
-      if (input.override_file) overridden.push_back(input.name);
-      grouping.add(std::move(input.name), source.gpus ? visible(input.machine) : input.machine);
-      ++loaded;
-    } catch (const Error& error) {
-      files_read.add(name, FileKind::topology);
-      progress.wipe();
-      print_error(error.what());
-    }
-  }
-  progress.wipe();
-
-  if (!overridden.empty())
-    print_diagnostics(
-        {{"override-applied", Severity::note, members_text(overridden),
-          "compared with an override laid over it; --no-topo-file compares the machine itself",
-          "nothing to do"}});
-  if (loaded < 2) throw Error("diff", "fewer than two of the inputs can be read");
-  const DiffReport report = report_differences(grouping);
-  write_report(options, files_read, report);
-  return loaded < names.size() ? kUnusable : report.groups.size() > 1 ? kFoundSomething : kFine;
 }
 
 }  // namespace xtopo::cli

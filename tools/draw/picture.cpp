@@ -119,12 +119,22 @@ class PictureMaker {
       }
 
       const Channel& ring = options_.rings[number];
-      std::vector<NodeId> stops;
-      if (ring.entry) stops.push_back(graph_.nic_nodes[*ring.entry]);
-      for (const GpuIndex gpu : ring.gpus) stops.push_back(graph_.gpu_nodes[gpu]);
-      stops.push_back(ring.exit ? graph_.nic_nodes[*ring.exit] : stops.front());
+      std::vector<std::pair<NodeId, std::string>> stops;
+      const auto stop_at = [&](const auto& nodes, auto device) {
+        stops.emplace_back(nodes[device], short_name(paths_.machine(), device));
+      };
+      if (ring.entry) stop_at(graph_.nic_nodes, *ring.entry);
+      for (const GpuIndex gpu : ring.gpus) stop_at(graph_.gpu_nodes, gpu);
+      if (ring.exit) {
+        stop_at(graph_.nic_nodes, *ring.exit);
+      } else {
+        stop_at(graph_.gpu_nodes, ring.gpus.front());
+      }
       for (std::size_t i = 1; i < stops.size(); ++i) {
-        if (stops[i - 1] != stops[i]) curves_.push_back({stops[i - 1], stops[i], pen, name});
+        const auto& [from, from_name] = stops[i - 1];
+        const auto& [to, to_name] = stops[i];
+        if (from != to)
+          curves_.push_back({from, to, pen, cat(name, ": ", from_name, " to ", to_name)});
       }
     }
   }

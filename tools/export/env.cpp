@@ -3,15 +3,16 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "job/kinds.hpp"
 #include "judge/rules.hpp"
 #include "render/json.hpp"
 #include "render/style.hpp"
 
 namespace xtopo {
 
-Environment environment_for(const Host& host, std::optional<int> hosts) {
-  const JudgeOptions options{.also_on_two_hosts = !hosts};
-  Findings findings = judge(host, hosts.value_or(1), options).findings;
+Environment environment_for(const Job& job, std::optional<int> hosts, bool spans_hosts) {
+  const JudgeOptions options{.hosts = hosts, .always_rate = false};
+  Findings findings = judge(job, options).findings;
   Environment environment;
   const auto remedy = [&](std::string_view id, const char* name, const char* condition) {
     const auto found = std::ranges::find(findings, id, &Finding::id);
@@ -21,14 +22,17 @@ Environment environment_for(const Host& host, std::optional<int> hosts) {
   if (hosts != 1) remedy("dmabuf-off", "NCCL_DMABUF_ENABLE", "");
   if (!environment.variables.empty()) {
     // The other variables must suit the machine as it is with DMA-BUF on.
-    Host mended = host;
-    set_gpudirect(mended.machine, true);
-    findings = judge(mended, hosts.value_or(1), options).findings;
+    const Job mended = edited(job, [](Survey& host) {
+      if (host.before_override().needs_dmabuf) set_gpudirect(host.machine, true);
+    });
+    findings = judge(mended, options).findings;
   }
   remedy("rccl-two-rings", "RCCL_MODEL_MATCHING_DISABLE",
-         hosts > 1 ? "the job also has communicators within one host" : "");
+         spans_hosts ? "the job also has communicators within one host" : "");
   remedy("rccl-search-stalls", "NCCL_CROSS_NIC",
-         host.settings.rccl.version == 0 ? "RCCL is 2.28, since 2.21 can do worse with this" : "");
+         job.hosts.front().survey->settings.rccl.version == 0
+             ? "RCCL is 2.28, since 2.21 can do worse with this"
+             : "");
   return environment;
 }
 

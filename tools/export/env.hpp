@@ -1,7 +1,6 @@
 // The variables that make stock RCCL do better on a machine.
 #pragma once
-
-#include "job/job.hpp"
+#include "xtopo/job.hpp"
 
 namespace xtopo {
 
@@ -17,8 +16,9 @@ struct Environment {
   std::vector<Variable> variables;
 };
 
-/// For a job of `hosts`, or by default for jobs of one host and of several.
-Environment environment_for(const Host& host, std::optional<int> hosts);
+/// For a job of `hosts`, or by default for jobs of one host and of several. `spans_hosts` says that
+/// the job at hand has several.
+Environment environment_for(const Job& job, std::optional<int> hosts, bool spans_hosts);
 
 /// NAME=value lines and comments, which a shell or an rccl.conf can take as they are.
 std::string env_text(const Environment& environment);

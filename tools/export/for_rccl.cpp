@@ -20,12 +20,11 @@ bool lists_physical_ports(const Machine& machine) {
 
 }  // namespace
 
-Host as_stock_rccl_sees(Host host) {
+void adapt_to_stock_rccl(Survey& host) {
   host.settings = for_stock_rccl(std::move(host.settings));
   // A file does not say whether it is of a Hyper-V guest. If its addresses pair each GPU with a
   // NIC, rings that keep those pairs keep GPUDirect in such a guest, and lose nothing elsewhere.
   host.machine.hyper_v = host.machine.hyper_v || !host.machine.discovered;
-  return host;
 }
 
 std::string graph_file_text(const Paths& paths, const Plan& plan) {

@@ -5,8 +5,8 @@
 
 namespace xtopo {
 
-/// The host to plan for, so that the plan holds in every release of RCCL that may run it.
-Host as_stock_rccl_sees(Host host);
+/// Changes a host so that its plan holds in every release of RCCL that may run it.
+void adapt_to_stock_rccl(Survey& host);
 
 /// For NCCL_GRAPH_FILE.
 std::string graph_file_text(const Paths& paths, const Plan& plan);

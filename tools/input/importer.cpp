@@ -1,4 +1,3 @@
-// Finds out what an input holds, in one pass, since it may be a pipe. Contents decide, not names.
 #include "input/importer.hpp"
 
 #include <algorithm>
@@ -11,7 +10,8 @@
 #include "input/pasted_xml.hpp"
 #include "io/file_walk.hpp"
 #include "io/text_decoder.hpp"
-#include "logs/log_reader.hpp"
+#include "netfile/network_file.hpp"
+#include "xml/topology_file.hpp"
 
 namespace xtopo {
 namespace {
@@ -19,47 +19,66 @@ namespace {
 /// A file that has no line of a log this far in is not read to its end, which a pipe may not have.
 constexpr std::size_t kMaxBytesBeforeLog = std::size_t{1} << 30;
 
-class InputSorter {
- public:
-  /// `root` is the root element of the XML file that is wanted.
-  InputSorter(const std::string& path, std::string_view root, InputFiles& files_read)
-      : path_(path),
-        name_(input_name(path)),
-        root_(root),
-        files_read_(files_read),
-        is_folder_(is_folder(path)),
-        tree_(name_) {}
+/// What is neither a machine nor a log is recognised by this much of its start.
+constexpr std::size_t kHeadBytes = std::size_t{1} << 20;
 
-  /// The lines of a log go to `logs`, unless the input has a tree.
-  Imported open(LogReader& logs) && {
-    logs_ = &logs;
-    for_each_entry(path_, files_read_, [&](ArchiveReader& archive) {
+class InputReader {
+ public:
+  /// `root` is the root element of the XML file that is wanted. `logs` is null if only that is.
+  InputReader(const std::string& path, std::string_view root, LogReader* logs)
+      : path_(path), name_(input_name(path)), root_(root), logs_(logs), tree_(name_) {}
+
+  /// Unless `reads_whole`, it stops at the first sign of a log or a tree.
+  Contents open(bool reads_whole) && {
+    reads_whole_ = reads_whole;
+    const std::size_t lines_before = logs_->library_lines();
+    ArchiveReader archive = ArchiveReader::of_file(input_path(path_), name_);
+    while (archive.next()) {
       note_packing(archive);
-      // The trees of two archives in one folder would run together.
-      if ((is_folder_ || !tree_.take(archive)) && !tree_.has_sysfs()) examine(archive);
-    });
-    const bool has_log = logs.library_lines() > 0;
-    if (is_folder_ && !has_log) refuse("there is no sys/ in it, and no line of a job's log");
-    if (tree_.has_sysfs() || (!xml_ && !has_log)) {
+      if (!tree_.take(archive) && !tree_.has_sysfs()) examine(archive);
+      if (tree_.has_sysfs() && !reads_whole)
+        return {.has_machine = true, .has_gpus = true, .kind = FileKind::archive};
+    }
+    found_.has_log = logs_->library_lines() > lines_before;
+    if (tree_.has_sysfs() || (!xml_ && !found_.has_log)) {
       if (std::optional<MemorySource> tree = std::move(tree_).tree()) {
+        if (lines_before == 0) *logs_ = {};  // Only those that came before the tree were read.
         Replay replay = replay_of(std::move(*tree), name_);
-        files_read_.add(path_, replay.is_capture ? FileKind::capture : FileKind::archive);
-        logs = {};  // Only those that came before the tree were read.
-        return {.tree = std::move(replay)};
+        return {.has_machine = true,
+                .has_gpus = true,
+                .kind = replay.is_capture ? FileKind::capture : FileKind::archive,
+                .tree = std::move(replay)};
       }
     }
-    if (has_log && damage_) std::rethrow_exception(damage_);
-    if (has_log) files_read_.add(path_, FileKind::log);
-    if (has_log && !xml_) return {};
-    return {.xml = take_xml("there is no sys/ in it, no topology file and no log")};
+    if (damage_ && (found_.has_log || !xml_)) std::rethrow_exception(damage_);
+    if (xml_) {
+      found_.xml = take_xml();
+      found_.has_machine = true;
+      found_.has_gpus = found_.xml->text.find("<gpu") != std::string::npos;
+      found_.kind = found_.has_gpus ? FileKind::topology : FileKind::skeleton;
+      if (!reads_whole) found_.xml.reset();
+    } else if (is_archive_) {
+      found_.why_no_machine = lacks("there is no sys/ in it, no topology file and no log").what();
+    } else if (!found_.has_log) {
+      found_.why_no_machine = why_no_topology();
+    }
+    if (found_.has_log) found_.kind = FileKind::log;
+    if (is_packed_ && found_.has_machine) found_.kind = FileKind::archive;
+    return std::move(found_);
   }
 
-  NamedText open_xml() && {
-    for_each_entry(path_, files_read_, [&](ArchiveReader& archive) {
+  NamedText open_xml(InputFiles& files_read) && {
+    is_archive_ = is_folder(path_);
+    for_each_entry(path_, [&](ArchiveReader& archive) {
       note_packing(archive);
       examine(archive);
     });
-    return take_xml(cat("it holds no XML file whose root is <", root_, '>'));
+    if (is_archive_ || is_packed_) add_files_under(path_, FileKind::archive, files_read);
+    if (xml_) return take_xml();
+    if (damage_) std::rethrow_exception(damage_);
+    if (is_archive_) throw lacks(cat("it holds no XML file whose root is <", root_, '>'));
+    require_size(name_);
+    return {name_, std::move(text_)};  // The XML reader says what is wrong with it.
   }
 
  private:
@@ -67,8 +86,6 @@ class InputSorter {
     is_archive_ |= archive.is_archive();
     is_packed_ |= archive.is_packed();
   }
-
-  [[nodiscard]] bool is_one_file() const { return !is_folder_ && !is_archive_; }
 
   /// A damaged file matters only if no tree turns up, so its error waits.
   void examine(ArchiveReader& archive) {
@@ -82,19 +99,21 @@ class InputSorter {
     }
   }
 
-  /// A lone file that is no log is taken for XML, so that the XML reader says what is wrong.
   void read_contents(ArchiveReader& file) {
     const std::size_t lines_before = logs_ != nullptr ? logs_->library_lines() : 0;
     const auto is_log = [&] { return logs_ != nullptr && logs_->library_lines() > lines_before; };
-    std::size_t size = 0;
     bool has_root = false;
-    std::string text;
+    size_ = 0;
+    text_.clear();
     const auto next_block = [&]() -> std::string_view {
-      if (!is_log() && size > (logs_ != nullptr ? kMaxBytesBeforeLog : kMaxFileBytes)) return {};
+      if (is_log() ? !reads_whole_
+                   : size_ > (logs_ != nullptr ? kMaxBytesBeforeLog : kMaxFileBytes))
+        return {};
       const std::string_view block = file.read();
-      if (size == 0) has_root = find_root_tag(decode_text(block), root_) != std::string::npos;
-      size += block.size();
-      if (size <= kMaxFileBytes && (has_root || (is_one_file() && !is_log()))) text += block;
+      if (size_ == 0) has_root = find_root_tag(decode_text(block), root_) != std::string::npos;
+      size_ += block.size();
+      if (size_ <= (has_root || (!is_archive_ && !is_log()) ? kMaxFileBytes : kHeadBytes))
+        text_ += block;
       return block;
     };
     if (logs_ != nullptr) {
@@ -103,32 +122,42 @@ class InputSorter {
       while (!next_block().empty()) continue;
     }
 
-    if (is_log()) {
+    if (has_root && is_log()) {
       // A job's script may print its topology file before it starts.
-      text = only_element(text, root_);
-      if (!text.empty()) add_xml({file.entry_name(), std::move(text)});
-    } else if (has_root || is_one_file()) {
-      require_xml(file.entry_name(), text, has_root, size > kMaxFileBytes);
-      add_xml({file.entry_name(), std::move(text)});
+      std::string element = only_element(text_, root_);
+      if (!element.empty()) add_xml({file.entry_name(), std::move(element)});
+    } else if (has_root ||
+               (!is_archive_ && !is_log() && find_root_tag(text_, root_) != std::string::npos)) {
+      require_size(file.entry_name());
+      add_xml({file.entry_name(), std::move(text_)});
+      return;
     }
+    const std::string head = decode_text(std::string_view(text_).substr(0, kHeadBytes));
+    const auto has = [&](std::string_view word) { return head.find(word) != std::string::npos; };
+    found_.has_results |= has("# nThread ") || has("busbw") || has("busBw") || has("bus_bw");
+    found_.has_graph |= find_root_tag(head, "graphs") != std::string::npos;
+    found_.has_network |=
+        !is_packed_ && !is_log() && !found_.has_results && looks_like_network(head);
   }
 
-  /// Throws Error if the file is too large, or is plainly something else.
-  void require_xml(const std::string& name, std::string_view text, bool has_root,
-                   bool is_too_large) const {
-    const std::string too_large = cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB");
-    const bool lacks_root = !has_root && find_root_tag(text, root_) == std::string::npos;
-    if (const auto what = lacks_root ? describe(text) : std::nullopt)
-      throw Error(name, is_too_large ? cat(too_large, "; ", *what) : *what);
-    if (is_too_large) throw Error(name, too_large);
+  void require_size(const std::string& name) const {
+    if (size_ > kMaxFileBytes)
+      throw Error(name, cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
   }
 
-  /// What a file with no root element is. Empty if the XML reader can say better what is wrong.
-  [[nodiscard]] std::optional<std::string> describe(std::string_view text) const {
-    if (text.find("busbw") != std::string_view::npos)
-      return "this is a benchmark's output, and shows no machine; give it to `xtopo check "
-             "--results`, with a dump or a capture as the input";
-    return logs_ != nullptr ? describe_other_text(text) : std::nullopt;
+  /// The error for a user who took a lone file for a topology file.
+  [[nodiscard]] std::string why_no_topology() const try {
+    require_size(name_);
+    if (found_.has_results)
+      throw Error(name_,
+                  "this is a benchmark's output, and shows no machine; give it to `xtopo check "
+                  "--results`, with a dump or a capture as the input");
+    if (const std::optional<std::string> what = describe_other_text(text_))
+      throw Error(name_, *what);
+    read_topology(text_, name_);
+    return cat(name_, ": this is no topology file");
+  } catch (const Error& error) {
+    return error.what();
   }
 
   /// A file that is named as XML wins over one, such as a README, that may only quote some.
@@ -143,18 +172,15 @@ class InputSorter {
     xml_ = std::move(file);
   }
 
-  [[noreturn]] void refuse(const std::string& cause) const {
-    if (damage_) std::rethrow_exception(damage_);
-    throw Error(name_, others_.empty() ? cause : cat(cause, "; it has ", join_some(others_, 3)));
+  [[nodiscard]] Error lacks(const std::string& cause) const {
+    return {name_, others_.empty() ? cause : cat(cause, "; it has ", join_some(others_, 3))};
   }
 
-  NamedText take_xml(const std::string& if_absent) {
+  NamedText take_xml() {
     if (xml_names_.size() > 1)
       throw Error(name_, cat("it holds ", xml_names_.size(), " XML files whose root is <", root_,
                              "> (", join_some(xml_names_, 3), "); name one of them"));
-    if (!xml_ && !is_one_file()) refuse(if_absent);
-    if (is_packed_) files_read_.add(path_, FileKind::archive);
-    NamedText file = std::move(xml_).value_or(NamedText{name_, ""});
+    NamedText file = std::move(xml_).value();
     file.text = without_line_prefixes(std::move(file.text), root_, file.name);
     return file;
   }
@@ -162,58 +188,33 @@ class InputSorter {
   std::string path_;
   std::string name_;
   std::string_view root_;
-  InputFiles& files_read_;
-  bool is_folder_;
+  LogReader* logs_;
+  TreeCollector tree_;
+  bool reads_whole_ = true;
   bool is_archive_ = false;
   bool is_packed_ = false;
-
-  LogReader* logs_ = nullptr;  ///< Null if only XML is wanted.
-  TreeCollector tree_;
+  std::size_t size_ = 0;  ///< Of the entry that was read last.
+  std::string text_;      ///< Of that entry: all of it if it may be XML, and otherwise its start.
   std::optional<NamedText> xml_;
   std::vector<std::string> xml_names_;
   std::vector<std::string> others_;  ///< Every file outside the tree, for messages.
   std::exception_ptr damage_;
+  Contents found_;
 };
-
-void add_log(const std::string& path, LogReader& logs, InputFiles& files_read) {
-  for_each_entry(path, files_read, [&](ArchiveReader& archive) {
-    with_contents(archive, [&](ArchiveReader& file) {
-      logs.read(file.entry_name(), [&] { return file.read(); });
-    });
-  });
-  files_read.add(path, FileKind::log);
-}
 
 }  // namespace
 
-Imported open_input(const std::optional<std::string>& path,
-                    const std::vector<std::string>& log_paths, InputFiles& files_read) {
+Contents open_input(const std::string& path, LogReader& logs) {
+  return InputReader(path, "system", &logs).open(true);
+}
+
+Contents recognise(const std::string& path) {
   LogReader logs;
-  Imported found = path ? InputSorter(*path, "system", files_read).open(logs) : Imported{};
-  std::vector<std::string> names;
-  if (logs.library_lines() > 0) names.push_back(input_name(path.value()));
-  for (const std::string& log_path : log_paths) {
-    const std::size_t lines_before = logs.library_lines();
-    add_log(log_path, logs, files_read);
-    if (logs.library_lines() == lines_before)
-      throw Error(input_name(log_path),
-                  "it has no line of RCCL or NCCL; run the job with NCCL_DEBUG=INFO");
-    names.push_back(input_name(log_path));
-  }
-  if (names.empty()) return found;
-  found.log = std::move(logs).finish(join_some(names, 3));
-  // A topology file may quote a line of the library's in a comment.
-  const auto is_failure_elsewhere = [&](const LoggedError& error) {
-    return error.is_fatal && !error.where.starts_with(found.xml->name + ':');
-  };
-  if (found.xml && log_paths.empty() && found.log->communicators.empty() &&
-      std::ranges::none_of(found.log->errors, is_failure_elsewhere))
-    found.log.reset();
-  return found;
+  return InputReader(path, "system", &logs).open(false);
 }
 
 NamedText open_xml_input(const std::string& path, std::string_view root, InputFiles& files_read) {
-  return InputSorter(path, root, files_read).open_xml();
+  return InputReader(path, root, nullptr).open_xml(files_read);
 }
 
 }  // namespace xtopo

@@ -1,27 +1,35 @@
-// Opening archives, compressed files and folders. Each function throws Error if its input is
-// damaged, is ambiguous or holds nothing of use. A file that is packed or in a folder is added to
-// `files_read`; the caller adds a plain one.
+// Recognises what a file holds, even if it is compressed or an archive. Contents decide, not names.
 #pragma once
 
 #include "api/load.hpp"
 #include "capture/recording.hpp"
-#include "logs/job_log.hpp"
+#include "logs/log_reader.hpp"
 
 namespace xtopo {
 
-/// What a file or a folder turned out to hold.
-struct Imported {
+struct Contents {
+  bool has_machine = false;  ///< A system's tree or a topology file.
+  bool has_gpus = false;     ///< False for a skeleton.
+  bool has_log = false;
+  bool has_results = false;
+  bool has_graph = false;
+  bool has_network = false;
+  /// What an output that replaced the file would destroy.
+  std::optional<FileKind> kind = {};
+  std::string why_no_machine = {};  ///< An error message, if there is neither machine nor log.
+
   std::optional<Replay> tree = {};
   std::optional<NamedText> xml = {};  ///< Never beside a tree.
-  std::optional<JobLog> log = {};
 };
 
-/// Any input but a directory that is laid out like `/`. The path "-" is standard input. `log_paths`
-/// are more files or folders of the same job's log. With no `path`, they are the whole input.
-Imported open_input(const std::optional<std::string>& path,
-                    const std::vector<std::string>& log_paths, InputFiles& files_read);
+/// Reads a file in one pass, since it may be a pipe, and gives the lines of a log to `logs`. The
+/// path "-" is standard input. Throws Error if the file is damaged or ambiguous.
+Contents open_input(const std::string& path, LogReader& logs);
+/// Reads only as much as it takes to recognise the file. The result has no `tree` or `xml`.
+Contents recognise(const std::string& path);
 
-/// The XML file whose root element is `root`.
+/// The XML file whose root element is `root`, from a file, an archive or a folder. Throws Error
+/// unless there is exactly one.
 NamedText open_xml_input(const std::string& path, std::string_view root, InputFiles& files_read);
 
 }  // namespace xtopo

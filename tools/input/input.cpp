@@ -1,42 +1,21 @@
 #include "input/input.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <set>
 
 #include "base/text.hpp"
-#include "capture/capture.hpp"
-#include "discover/directory_source.hpp"
-#include "input/find_hip.hpp"
-#include "input/importer.hpp"
+#include "input/found_files.hpp"
+#include "input/host_list.hpp"
 #include "io/file_walk.hpp"
-#include "topo/device_name.hpp"
+#include "job/job.hpp"
+#include "logs/log_tree.hpp"
+#include "netfile/network_file.hpp"
+#include "results/results.hpp"
 #include "topo/finding_ids.hpp"
-#include "topo/rccl_release.hpp"
-#include "topo/settings_sources.hpp"
 
 namespace xtopo {
 namespace {
-
-constexpr const char* kFromLog = "the log";
-
-/// The release in the log's banner, as a setting. If ranks differ, it is the first in order of
-/// text.
-Assignments logged_release(const JobLog& log) {
-  constexpr std::string_view kName = "RCCL ";
-  const auto banner = log.versions.lower_bound(std::string(kName));
-  if (banner == log.versions.end() || !parse_rccl_release(banner->substr(kName.size()))) return {};
-  return {{std::string(kRcclVersionSetting), banner->substr(kName.size()), kFromLog}};
-}
-
-/// The settings of the host's first process, less those that name its files.
-Assignments logged_settings(const JobLog& log, const std::string& host) {
-  const auto first = std::ranges::find_if(log.processes, [&](const LoggedProcess& process) {
-    return process.host == host && !process.settings.empty();
-  });
-  Assignments settings = first == log.processes.end() ? Assignments{} : first->settings;
-  std::erase_if(settings, [](const Assignment& given) { return given.name.ends_with("_FILE"); });
-  std::ranges::copy(logged_release(log), std::back_inserter(settings));
-  return settings;
-}
 
 [[noreturn]] void refuse_log(const JobLog& log) {
   throw Error(log.name,
@@ -47,207 +26,255 @@ Assignments logged_settings(const JobLog& log, const std::string& host) {
                   "`xtopo check` can read it as it is"));
 }
 
+/// Fills an option that takes one file.
+void take_one(std::optional<std::string>& option, const std::string& path, std::string_view role) {
+  std::error_code error;
+  if (option && !std::filesystem::equivalent(*option, path, error))
+    throw Error("usage", cat("both ", quote(*option), " and ", quote(path), " are given as ", role,
+                             "; give one"));
+  option = option.value_or(path);
+}
+
+/// What the files of a fleet's hosts have in common: ".xml", or with no extension, "gpu" for
+/// "gpu7".
+std::string naming_of(const FoundFile& file) {
+  const std::string name = std::filesystem::path(file.path).filename();
+  return name == host_stem(name) ? name_pattern(name) : name.substr(host_stem(name).size());
+}
+
 class Loader {
  public:
   explicit Loader(LoadOptions options) : options_(std::move(options)) {}
 
   Input load() && {
-    if (!options_.input && !options_.logs.empty()) {
-      load_log(only_logs());
-    } else if (!options_.input) {
-      load_this_machine();
-    } else if (is_folder(*options_.input)) {
-      load_directory(*options_.input);
-    } else {
-      load_file(*options_.input);
+    files_ = find_files(options_, logs_);
+    for (const FoundFile& file : files_) {
+      const Contents& found = file.contents;
+      if (found.kind && found.kind != FileKind::system) files_read_.add(file.path, *found.kind);
     }
-    if (options_.gpus) {
-      const std::vector<GpuIndex> gpus = parse_gpu_list(input_.system, *options_.gpus, "--gpus");
-      input_.system = select_gpus(std::move(input_.system), gpus);
-    }
+    std::vector<std::string> names = options_.paths;
+    if (options_.input) names.insert(names.begin(), *options_.input);
+    std::ranges::transform(names, names.begin(), input_name);
+    input_.name = join_some(names, 3);
+
+    read_log();
+    sort_files();
+    if (options_.takes_any_file) read_results();
+    if (input_.log)
+      std::ranges::copy(logged_release(*input_.log), std::back_inserter(options_.settings));
+    if (const std::optional<std::string>& path = options_.network_file)
+      input_.job.network = std::make_shared<Network>(
+          read_network(files_read_.read(*path, FileKind::network), input_name(*path)));
+    side_files_ = read_side_files(options_);
+    add_hosts();
+
+    if (!options_.compares_hosts && !input_.errors.empty()) refuse_hosts();
+    if (input_.job.hosts.empty() && input_.log && options_.needs_machine) refuse_log(*input_.log);
     return std::move(input_);
   }
 
  private:
-  void load_this_machine() {
-    input_.name = "this machine";
-    input_.hwloc_root = "";
-    discover_from(std::make_shared<DirectorySource>("", *input_.files_read),
-                  local_assignments(*input_.files_read));
+  /// An answer for the other hosts alone would be wrong.
+  [[noreturn]] void refuse_hosts() const {
+    const std::string& first = input_.errors.front();
+    const std::size_t more = input_.errors.size() - 1;
+    const std::size_t colon = first.find(": ");
+    throw Error(
+        first.substr(0, colon),
+        first.substr(colon + 2) + (more > 0 ? cat("; and ", count_of(more, "more error")) : ""));
   }
 
-  void load_directory(const std::string& path) {
-    input_.name = printable(path);
-    const auto directory = std::make_shared<DirectorySource>(path, *input_.files_read);
-    if (directory->entry("/xtopo").kind == FileEntry::Kind::directory &&
-        directory->entry("/xtopo/capture.json").kind == FileEntry::Kind::file) {
-      if (!options_.logs.empty()) take_log(only_logs());
-      replay(replay_directory(*directory, input_.name));
-    } else if (directory->entry("/sys").kind == FileEntry::Kind::missing) {
-      load_file(path);
-    } else {
-      if (directory->entry("/sys/devices/system/cpu/cpu0/topology").kind !=
-          FileEntry::Kind::missing)
-        input_.hwloc_root = path;
-      if (!options_.logs.empty()) take_log(only_logs());
-      discover_from(directory, environment_assignments(*input_.files_read));
+  /// All the logs are taken to be of one job.
+  void read_log() {
+    std::vector<std::string> names;
+    bool is_only_in_dumps = options_.logs.empty();
+    for (const FoundFile& file : files_) {
+      if (!file.contents.has_log) continue;
+      names.push_back(file.is_named ? input_name(file.path) : input_.name);
+      is_only_in_dumps =
+          is_only_in_dumps && file.contents.kind != FileKind::archive && file.contents.has_machine;
     }
-  }
-
-  void load_file(const std::string& path) {
-    input_.name = input_name(path);
-    Imported found = open_input(path, options_.logs, *input_.files_read);
-    if (!found.tree && !found.xml) {
-      load_log(std::move(found.log.value()));
-      return;
+    for (const std::string& path : options_.logs) {
+      const std::size_t lines_before = logs_.library_lines();
+      for_each_entry(path, [&](ArchiveReader& archive) {
+        with_contents(archive, [&](ArchiveReader& file) {
+          logs_.read(file.entry_name(), [&] { return file.read(); });
+        });
+      });
+      if (logs_.library_lines() == lines_before)
+        throw Error(input_name(path),
+                    "it has no line of RCCL or NCCL; run the job with NCCL_DEBUG=INFO");
+      add_files_under(path, FileKind::log, files_read_);
+      names.push_back(input_name(path));
     }
-    if (found.log) take_log(std::move(*found.log));
-    if (found.tree) {
-      replay(std::move(*found.tree));
-    } else {
-      read_system(input_, options_, path, std::move(*found.xml));
-    }
+    if (names.empty()) return;
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    JobLog log = std::move(logs_).finish(join_some(names, 3));
+    // A topology file may quote a line of the library's in a comment.
+    if (!is_only_in_dumps || !log.communicators.empty()) input_.log = std::move(log);
   }
 
-  /// A log beside a machine shows which release ran there, which wins over the installed one.
-  void take_log(JobLog log) {
-    std::ranges::copy(logged_release(log), std::back_inserter(options_.settings));
-    input_.log = std::move(log);
-  }
-
-  [[nodiscard]] JobLog only_logs() const {
-    return open_input({}, options_.logs, *input_.files_read).log.value();
-  }
-
-  void load_log(JobLog log) {
-    input_.name = log.name;
-    input_.from_log = true;
-    const auto fullest = std::ranges::max_element(log.machines, {}, [](const auto& host) {
-      return std::pair(host.second.gpus.size(), host.second.nics.size());
+  /// Gives each file its part. A lone file may be anything, and its error says what it is.
+  void sort_files() {
+    const auto systems = std::ranges::count_if(files_, [](const FoundFile& file) {
+      return file.contents.has_machine && file.contents.has_gpus;
     });
-    input_.has_machine = fullest != log.machines.end();
-    if (!input_.has_machine && options_.needs_machine) refuse_log(log);
-    Assignments assignments = assignments_for_file(*input_.files_read);
-    if (input_.has_machine) {
-      const auto pod = std::ranges::max_element(
-          log.pods, {}, [](const LoggedPod& each) { return each.machine.gpus.size(); });
-      input_.system = pod != log.pods.end() ? pod->machine : fullest->second;
-      std::ranges::copy(logged_settings(log, fullest->first), std::back_inserter(assignments));
-    }
-    input_.settings = settings_from(options_, assignments);
-    input_.log = std::move(log);
-  }
-
-  /// The environment overrides what a capture recorded.
-  void replay(Replay capture) {
-    Assignments assignments = environment_assignments(*input_.files_read);
-    input_.recording = std::move(capture.recording);
-    if (std::ranges::any_of(assignments, is_device_list)) input_.recording.hip.reset();
-    std::ranges::copy(input_.recording.settings, std::back_inserter(assignments));
-    // If the log's release is the captured one, the capture knows its ROCm too.
-    std::erase_if(options_.settings, [&](const Assignment& given) {
-      return given.origin == kFromLog &&
-             std::ranges::any_of(assignments, [&](const Assignment& other) {
-               return other.name == given.name && other.value.starts_with(given.value + '+');
-             });
-    });
-    discover_from(std::move(capture.files), std::move(assignments));
-  }
-
-  void discover_from(std::shared_ptr<const FileSource> files, Assignments assignments) {
-    input_.settings = settings_from(options_, assignments);
-    std::optional<HipReport>& hip = input_.recording.hip;
-    Findings of_runtimes;
-    if (options_.no_hip) {
-      hip.reset();
-    } else if (!options_.input || input_.settings.hip_library) {
-      hip = find_and_query_hip(input_.settings, of_runtimes);
-      if (hip && input_.settings.rccl.version == 0) {
-        if (auto release = installed_rccl(*hip)) assignments.push_back(std::move(*release));
-        input_.settings = settings_from(options_, assignments);
+    const bool has_job = systems > 0 || input_.log;
+    for (FoundFile& file : files_) {
+      const Contents& found = file.contents;
+      const bool may_be_side_file =
+          has_job && options_.takes_any_file && file.is_named && !file.is_input;
+      // Among the files of several hosts, a file with no GPU is a host that has lost them all.
+      if (found.has_machine && !found.has_gpus && may_be_side_file && systems <= 1) {
+        take_one(options_.topo_file, file.path, "the override");
+      } else if (found.has_machine) {
+        machines_.push_back(&file);
+      } else if (found.has_log) {
+        continue;
+      } else if (found.has_graph && may_be_side_file) {
+        take_one(options_.graph_file, file.path, "the graph file");
+      } else if (found.has_network && has_job) {
+        take_one(options_.network_file, file.path, "the network");
+      } else if (!found.has_results || !has_job || !options_.takes_any_file) {
+        others_.push_back(&file);
       }
     }
-    discover_system(input_, options_, std::move(files), hip);
-    std::ranges::move(of_runtimes, std::back_inserter(input_.system.findings));
+  }
+
+  void read_results() {
+    std::vector<std::string> found;
+    for (const FoundFile& file : files_) {
+      std::error_code error;
+      // A pipe cannot be read again. Results in a log give way to those that the user named.
+      if (file.contents.has_results && std::filesystem::is_regular_file(file.path, error) &&
+          (options_.results.empty() || !file.contents.has_log))
+        found.push_back(file.path);
+    }
+    BenchmarkOutput output = load_results(options_.results, found, !input_.log, files_read_);
+    input_.runs = std::move(output.runs);
+    if (!input_.log) input_.log = std::move(output.log);
+    // If the log leaves its GPUs' model in doubt, the runs' product settles that.
+    if (!input_.log || !input_.log->architecture.empty() || input_.runs.empty() ||
+        input_.runs.front().devices.empty())
+      return;
+    for (auto& [host, machine] : input_.log->machines)
+      correct_architecture(machine,
+                           architecture_named_in(input_.runs.front().devices.front().product));
+  }
+
+  /// With no file, it loads this machine.
+  [[nodiscard]] LoadedHost load_host(FoundFile* file) const {
+    Contents found = file != nullptr ? std::move(file->contents) : Contents{};
+    if (file != nullptr && !found.tree && !found.xml && found.kind != FileKind::system) {
+      LogReader unused;
+      found = open_input(file->path, unused);
+    }
+    LoadedHost host = load_machine(file != nullptr ? std::optional(file->path) : std::nullopt,
+                                   std::move(found), options_);
+    apply_options(host, options_, side_files_);
+    return host;
+  }
+
+  /// The commonest input takes none of the time that comparing hosts does.
+  void add_lone_host(FoundFile* file) {
+    const auto host = std::make_shared<LoadedHost>(load_host(file));
+    add_setting_files(*host, files_read_);
+    input_.name = host->name;
+    input_.loaded = {host};
+    input_.job = job_of_like_hosts(host, 1);
+  }
+
+  void add_hosts() {
+    HostList hosts(options_, side_files_, input_);
+    const bool has_failure = leave_out_others(hosts);
+    const bool names_hosts = options_.nodes || input_.job.network;
+    const bool is_this_machine = files_.empty() && options_.logs.empty();
+    if (!names_hosts && !input_.log && !has_failure && !options_.compares_hosts &&
+        (is_this_machine || machines_.size() == 1)) {
+      add_lone_host(is_this_machine ? nullptr : machines_.front());
+      return;
+    }
+
+    const bool has_stand_in = (names_hosts || input_.log) && !machines_.empty() &&
+                              machines_.front()->is_input && machines_.front()->is_named;
+    if (is_this_machine) hosts.add_stand_in("this machine", load_host(nullptr));
+    if (has_stand_in) {
+      hosts.add_stand_in(machines_.front()->host, load_host(machines_.front()));
+      machines_.erase(machines_.begin());
+    }
+    std::size_t done = 0;
+    read_ahead(
+        machines_, [&](FoundFile& file) { return load_host(&file); },
+        [&](const FoundFile& file, std::future<LoadedHost>& host) {
+          if (options_.progress) options_.progress(done++, machines_.size());
+          try {
+            hosts.add(file.host, host.get());
+          } catch (const Error& error) {
+            hosts.add_failure(file.host, error.what());
+          }
+        });
+    if (input_.log) hosts.add_logged_hosts(options_.paths.empty());
+    std::move(hosts).finish();
+    if (!input_.log || names_hosts) input_.usual_size = input_.job.size();
+    if (input_.name.empty()) input_.name = is_this_machine ? "this machine" : input_.log->name;
+  }
+
+  /// A file that is damaged, or is named as the hosts' files are, is a host whose dump failed. Any
+  /// other only gets a note. Returns whether some host failed.
+  bool leave_out_others(HostList& hosts) {
+    std::set<std::string> namings;
+    for (const FoundFile* file : machines_) namings.insert(naming_of(*file));
+    const bool has_nothing_else = machines_.empty() && !input_.log;
+    std::vector<std::string> unused;
+    for (const FoundFile* file : others_) {
+      const Contents& found = file->contents;
+      const bool is_known = found.has_graph || found.has_results || found.has_network;
+      if (!file->error.empty() || has_nothing_else || (file->is_input && file->is_named) ||
+          (!is_known && namings.contains(naming_of(*file)))) {
+        hosts.add_failure(file->host, file->error.empty() ? found.why_no_machine : file->error);
+      } else {
+        unused.push_back(printable(file->path));
+        if (!file->is_named && !is_known) continue;  // It may be an earlier run's output.
+      }
+      files_read_.add(file->path, FileKind::folder_member);
+    }
+    if (!unused.empty())
+      input_.findings.push_back({"unusable-file", Severity::note, join_some(unused, 3),
+                                 cat(unused.size() == 1 ? "this file shows" : "these files show",
+                                     " no machine and no line of RCCL, and ",
+                                     unused.size() == 1 ? "was" : "were", " left out"),
+                                 "if it is a job's output, run the job with NCCL_DEBUG=INFO"});
+    return unused.size() < others_.size();
   }
 
   LoadOptions options_;
+  InputFiles& files_read_ = *options_.files_read;
+  LogReader logs_;
+  std::vector<FoundFile> files_;
+  std::vector<FoundFile*> machines_;
+  std::vector<const FoundFile*> others_;
+  SideFiles side_files_;
   Input input_;
 };
 
-/// The file that is `named`, or else the one that `setting` names, or else the one in the capture.
-/// RCCL reads a setting's file as it is, so only a named one is unpacked. The caller adds the file
-/// to those read, once its kind is known.
-std::optional<NamedText> read_side_file(const Input& input, const std::optional<std::string>& named,
-                                        std::string_view setting, std::string_view root,
-                                        const std::optional<std::string>& captured) {
-  if (named) return open_xml_input(*named, root, *input.files_read);
-  std::optional<NamedText> file = read_setting_file(input.settings, setting);
-  return file || !captured ? file : NamedText{cat("the captured ", setting), *captured};
-}
-
-std::optional<NamedText> override_text(const Input& input, const LoadOptions& options) {
-  if (options.no_topo_file) return {};
-  return read_side_file(input, options.topo_file, "NCCL_TOPO_FILE", "system",
-                        input.recording.topo_file);
-}
-
 }  // namespace
 
-Input load_system(const LoadOptions& options) { return Loader(options).load(); }
+Input load(LoadOptions options) { return Loader(std::move(options)).load(); }
 
-Input load(const LoadOptions& options) {
-  Input input = load_system(options);
-  apply_override(input, options, override_text(input, options));
-  if (const std::optional<TopologyFile>& file = input.override_file)
-    input.files_read->add(options.topo_file.value_or(input.settings.topo_file.value_or("")),
-                          file_kind_of(file->machine));
-  return input;
+LoadedHost loaded_host(const Input& input, const Survey& survey) {
+  return **std::ranges::find_if(input.loaded,
+                                [&](const auto& loaded) { return loaded.get() == &survey; });
 }
 
-Settings settings_of_logged_host(const Input& input, const std::string& host) {
-  Assignments assignments = input.settings.in_effect;
-  std::erase_if(assignments,
-                [](const Assignment& given) { return given.name != kRcclVersionSetting; });
-  std::ranges::copy(assignments_for_file(*input.files_read), std::back_inserter(assignments));
-  std::ranges::copy(logged_settings(input.log.value(), host), std::back_inserter(assignments));
-  return make_settings(assignments);
-}
-
-std::optional<NamedText> read_override(const Input& input, const LoadOptions& options) {
-  std::optional<NamedText> file = override_text(input, options);
-  if (file) input.files_read->add(options.topo_file.value_or(file->name), FileKind::topology);
-  return file;
-}
-
-std::optional<NamedText> read_graph_text(const Input& input,
-                                         const std::optional<std::string>& named) {
-  std::optional<NamedText> file =
-      read_side_file(input, named, "NCCL_GRAPH_FILE", "graphs", input.recording.graph_file);
-  if (file) input.files_read->add(named.value_or(file->name), FileKind::graph);
-  return file;
-}
-
-std::optional<GraphFile> load_graph_file(const Input& input,
-                                         const std::optional<std::string>& named) {
-  const std::optional<NamedText> file = read_graph_text(input, named);
-  return file ? std::optional(read_graph_file(file->text, file->name)) : std::nullopt;
-}
-
-std::optional<std::string> hwloc_xml_of(const Input& input) {
-  if (input.hwloc_root) return hwloc_xml(*input.hwloc_root);
-  return input.recording.hwloc_xml || !input.files ? input.recording.hwloc_xml
-                                                   : hwloc_xml(*input.files);
-}
-
-CpuLayout cpu_layout_of(const Input& input, Findings& findings) {
-  const std::optional<std::string> xml = hwloc_xml_of(input);
-  const std::optional<CpuLayout> layout = xml ? cpu_layout(*xml) : CpuLayout{};
-  if (!layout)
-    findings.push_back({"unusable-file", Severity::note, input.name,
-                        "hwloc cannot load its CPU data, so cores are unknown",
-                        "make the capture again"});
-  return layout.value_or(CpuLayout{});
+LoadedHost with_its_pod(const Input& input, const Host& host) {
+  LoadedHost loaded = loaded_host(input, *host.survey);
+  const std::vector<const Host*> pod = domain_with(input.job, host);
+  if (pod.size() == 1) return loaded;
+  loaded.name = input.name;
+  loaded.machine = machine_of(pod);
+  loaded.machine.findings = host.survey->machine.findings;
+  loaded.files.reset();
+  return loaded;
 }
 
 }  // namespace xtopo

@@ -1,50 +1,84 @@
-// The command's loader: from whatever the user named to a host.
+// The command's loader: from whatever the user named to a job. docs/command.md has the rules.
 #pragma once
+
+#include <functional>
 
 #include "api/load.hpp"
 #include "capture/recording.hpp"
-#include "input/cpu_layout.hpp"
 #include "logs/job_log.hpp"
+#include "results/benchmark_run.hpp"
+#include "xtopo/job.hpp"
 
 namespace xtopo {
 
+/// `input` is one more path. With `nodes`, a network or a log, it stands for hosts with no file.
 struct LoadOptions : SurveyOptions {
-  std::optional<std::string> topo_file = {};  ///< In place of NCCL_TOPO_FILE.
-  bool no_topo_file = false;
-  std::optional<std::string> gpus = {};  ///< Only these get ranks: "0,2,4-7".
-  /// More of a job's log. With no input, these are the input.
+  std::vector<std::string> paths = {};  ///< Files and folders of any kind. Contents decide.
+  // Files whose kind the user has given.
   std::vector<std::string> logs = {};
+  std::vector<std::string> results = {};
+  std::optional<std::string> network_file = {};
+  std::optional<std::string> topo_file = {};   ///< In place of NCCL_TOPO_FILE.
+  std::optional<std::string> graph_file = {};  ///< In place of NCCL_GRAPH_FILE.
+  bool no_topo_file = false;
+  /// An address map. Each host becomes the guest that the override is for, which need not exist
+  /// yet.
+  std::optional<std::string> guest_map = {};
+  std::optional<std::string> gpus = {};   ///< Only these get ranks: "0,2,4-7".
+  std::optional<std::string> nodes = {};  ///< The job's hosts, as a hostlist.
+
+  // What the subcommand needs. A file that it does not use cannot stop it.
+  bool reads_graph_file = false;
+  /// Results, a skeleton and a graph file among `paths` are used, as if options had named them.
+  bool takes_any_file = false;
   bool needs_machine = true;  ///< If false, a log that shows no machine is accepted.
+  bool keeps_names = false;   ///< Hosts are alike only if they name and number devices alike.
+  /// Even a lone host has a name, and an unusable one goes into `errors` without ending the load.
+  bool compares_hosts = false;
+
+  /// Called before each file is read.
+  std::function<void(std::size_t done, std::size_t total)> progress = {};
+  /// Every file that is read is added, so that no output replaces one.
+  std::shared_ptr<InputFiles> files_read = std::make_shared<InputFiles>();
 };
 
-struct Input : LoadedHost {
+/// A survey, with what only the command needs of a system.
+struct LoadedHost : Survey {
+  Recording recording = {};                    ///< What came with a capture, and HIP's answers.
+  std::optional<std::string> hwloc_root = {};  ///< Where hwloc may look; "" for this machine.
+};
+
+struct Input {
+  std::string name;
+  /// It has no host if a log shows no machine, or if every host was unusable.
+  Job job;
+  /// The number of hosts that a subcommand plans for by default. It is the job's size, or 1 for a
+  /// log whose hosts each ran alone.
+  int usual_size = 1;
   std::optional<JobLog> log;
-  /// False for a log without GRAPH lines. Both of the host's machines are then empty.
-  bool has_machine = true;
-  std::optional<std::string> hwloc_root;  ///< Where hwloc may look; "" for this machine.
-  Recording recording;                    ///< What came with a capture, and HIP's answers.
+  /// The machine that the user gave beside the log, if there is one.
+  std::shared_ptr<const Survey> beside_log;
+  std::vector<BenchmarkRun> runs;
+  Findings findings;                    ///< About files and hosts that were left out.
+  std::vector<std::string> errors;      ///< One for each unusable file or host.
+  std::optional<std::string> stand_in;  ///< The name of the input for hosts that have no file.
+  /// The network's hosts that have no file and no stand-in. The names are printable.
+  std::vector<std::string> unexamined;
+  /// The surveys of the job's hosts that came from files or systems.
+  std::vector<std::shared_ptr<const LoadedHost>> loaded;
+
+  /// The machine on which to rate the log's communicators, or null for the log's own.
+  [[nodiscard]] const Machine* machine_for_log() const {
+    return beside_log ? &beside_log->machine : nullptr;
+  }
 };
 
-/// The result has no graph file, so that a bad one stops only the commands that use it.
-Input load(const LoadOptions& options);
-/// The same, but it does not read the override, and leaves `machine` empty.
-Input load_system(const LoadOptions& options);
+/// With no path, it loads this machine. Throws Error if the input is unusable.
+Input load(LoadOptions options);
 
-/// The settings of one host of the input's log, under those of the environment.
-Settings settings_of_logged_host(const Input& input, const std::string& host);
-
-/// The override that applies, if one does.
-std::optional<NamedText> read_override(const Input& input, const LoadOptions& options);
-/// The file that is `named`, or else NCCL_GRAPH_FILE, or else the one in the capture.
-std::optional<NamedText> read_graph_text(const Input& input,
-                                         const std::optional<std::string>& named = {});
-std::optional<GraphFile> load_graph_file(const Input& input,
-                                         const std::optional<std::string>& named = {});
-
-/// hwloc's XML for the input's CPUs, never for those of a machine that only replays it. Empty if
-/// the input has no CPU data.
-std::optional<std::string> hwloc_xml_of(const Input& input);
-/// The layout has no cores if they are unknown. If hwloc cannot load them, `findings` says so.
-CpuLayout cpu_layout_of(const Input& input, Findings& findings);
+/// One of the input's surveys, with whatever was recorded with it.
+LoadedHost loaded_host(const Input& input, const Survey& survey);
+/// The same for a host of the job, whose machine then has the other hosts of its pod too.
+LoadedHost with_its_pod(const Input& input, const Host& host);
 
 }  // namespace xtopo

@@ -7,48 +7,51 @@
 #include "xtopo/error.hpp"
 
 namespace xtopo {
-namespace {
-
-/// Regular files only, since a pipe or a device could block for ever.
-std::vector<std::string> files_in_folder(const std::string& folder) {
-  namespace fs = std::filesystem;
-  std::vector<std::string> files;
-  std::size_t seen = 0;
-  std::error_code error;
-  for (fs::recursive_directory_iterator at(folder, error), end; at != end; at.increment(error)) {
-    if (++seen > kMaxArchiveEntries)
-      throw Error(folder, cat("more than the limit of ", kMaxArchiveEntries, " entries"));
-    std::error_code ignored;
-    if (at->path().filename() == "sys" && fs::is_directory(at->path() / "devices", ignored))
-      throw Error(folder, cat("there is no sys/ in it, but there is one in ",
-                              at->path().parent_path().string(), "; name that"));
-    if (fs::is_regular_file(at->symlink_status(ignored))) files.push_back(at->path());
-  }
-  if (error) throw Error(folder, error.message());
-  std::ranges::sort(files);
-  return files;
-}
-
-}  // namespace
 
 bool is_folder(const std::string& path) {
   std::error_code error;
   return path != "-" && std::filesystem::is_directory(path, error);
 }
 
-void for_each_entry(const std::string& path, InputFiles& files_read,
-                    const std::function<void(ArchiveReader&)>& visit) {
-  const auto walk = [&](const std::string& file) {
+std::vector<std::string> files_under(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const auto has = [&](const fs::path& folder, const char* name) {
+    return fs::exists(fs::symlink_status(folder / name, ignored));
+  };
+  if (!is_folder(path) || has(path, "sys") || has(path, "xtopo/capture.json")) return {path};
+  std::vector<std::string> files;
+  std::size_t seen = 0;
+  std::error_code error;
+  for (fs::recursive_directory_iterator at(path, error), end; !error && at != end;
+       at.increment(error)) {
+    if (++seen > kMaxArchiveEntries)
+      throw Error(path, cat("more than the limit of ", kMaxArchiveEntries, " entries"));
+    if (at->path().filename().native().starts_with('.')) {
+      at.disable_recursion_pending();
+    } else if (!at->is_directory(ignored)) {
+      // A pipe or a device could block for ever. A dangling link is kept, so that it is reported.
+      if (at->is_regular_file(ignored) || !at->exists(ignored)) files.push_back(at->path());
+    } else if (has(*at, "sys/devices") || has(*at, "sys/class") || has(*at, "xtopo/capture.json")) {
+      at.disable_recursion_pending();
+      files.push_back(at->path());
+    }
+  }
+  if (error) throw Error(path, error.message());
+  std::ranges::sort(files);
+  return files;
+}
+
+void add_files_under(const std::string& path, FileKind kind, InputFiles& files_read) {
+  for (const std::string& file : files_under(path))
+    files_read.add(file, file == path ? kind : FileKind::folder_member);
+}
+
+void for_each_entry(const std::string& path, const std::function<void(ArchiveReader&)>& visit) {
+  for (const std::string& file : files_under(path)) {
+    if (is_folder(file)) continue;
     ArchiveReader archive = ArchiveReader::of_file(input_path(file), input_name(file));
     while (archive.next()) visit(archive);
-  };
-  if (!is_folder(path)) {
-    walk(path);
-    return;
-  }
-  for (const std::string& file : files_in_folder(path)) {
-    files_read.add(file, FileKind::folder_member);
-    walk(file);
   }
 }
 

@@ -9,10 +9,14 @@
 
 namespace xtopo {
 
-/// Calls `visit` with a reader positioned at each entry in turn. A folder's files are visited in
-/// name order and added to `files_read`.
-void for_each_entry(const std::string& path, InputFiles& files_read,
-                    const std::function<void(ArchiveReader&)>& visit);
+/// The files in a folder and below it, in name order and without hidden ones. A folder that is laid
+/// out like `/` counts as a file, and a file gives only itself. Throws Error past a limit.
+std::vector<std::string> files_under(const std::string& path);
+/// Adds the file at `path`, or the files of the folder.
+void add_files_under(const std::string& path, FileKind kind, InputFiles& files_read);
+
+/// Calls `visit` with a reader positioned at each entry in turn, of each file under `path`.
+void for_each_entry(const std::string& path, const std::function<void(ArchiveReader&)>& visit);
 
 /// Calls `visit` with the current entry's decompressed contents. Skips links and directories.
 void with_contents(ArchiveReader& archive, const std::function<void(ArchiveReader&)>& visit);

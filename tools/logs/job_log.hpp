@@ -40,6 +40,7 @@ enum class Clue {
 struct LoggedProcess {
   std::string host = {};  ///< Empty if the lines have lost their prefix.
   int pid = 0;
+  std::string file = {};     ///< The one that has its first line.
   std::string network = {};  ///< The plugin in use: "IB", "Socket", "AWS Libfabric".
   std::string address = {};  ///< The IP address by which its peers name it in their errors.
   std::set<Clue> clues = {};

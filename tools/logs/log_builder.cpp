@@ -55,6 +55,7 @@ std::size_t LogBuilder::add_process(std::string_view host, int pid) {
   LoggedProcess& process = log_.processes.emplace_back();
   process.host = host;
   process.pid = pid;
+  process.file = file_;
   lines_by_process_.push_back(0);
   return log_.processes.size() - 1;
 }

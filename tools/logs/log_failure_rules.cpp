@@ -10,8 +10,13 @@
 namespace xtopo {
 namespace {
 
-/// "rank 3 on node1". A process has a rank in each communicator, and that of the largest is given.
-std::string printer_of(const JobLog& log, const LoggedError& error) {
+struct Printer {
+  std::string name;  ///< "rank 3 on node1".
+  std::string host = {};
+};
+
+/// A process has a rank in each communicator, and that of the largest is given.
+Printer printer_of(const JobLog& log, const LoggedError& error) {
   Scanner scan(error.text);
   const std::optional<int> pid = scan.take_through("(pid: ") ? scan.number() : std::nullopt;
   LoggedRanks found;
@@ -31,11 +36,12 @@ std::string printer_of(const JobLog& log, const LoggedError& error) {
     found = std::move(ranks);
     largest = communicator.size;
   }
-  if (!found.empty()) return ranks_text(log, found);
-  if (error.rank) return cat("rank ", number(*error.rank));
-  if (!error.process || log.processes.at(*error.process).host.empty()) return "the job";
+  if (!found.empty())
+    return {ranks_text(log, found), log.processes.at(found.front()->process).host};
+  if (error.rank) return {cat("rank ", number(*error.rank))};
+  if (!error.process || log.processes.at(*error.process).host.empty()) return {"the job"};
   const LoggedProcess& process = log.processes.at(*error.process);
-  return cat("process ", process.pid, " on ", process.host);
+  return {cat("process ", process.pid, " on ", process.host), process.host};
 }
 
 /// The peer that an error names, with its host if the log shows whose address that is.
@@ -71,16 +77,18 @@ Finding job_failed(const JobLog& log, std::span<const LoggedError> fatal) {
   constexpr std::size_t kMostQuoted = 3;
   const LoggedError& first = fatal.front();
   const std::string peer = peer_in(log, first);
-  Finding finding("job-failed", Severity::error, first.where,
-                  cat(printer_of(log, first), " failed", peer.empty() ? "" : " with peer ", peer,
-                      ": ", first.text),
-                  fix_for(log, first));
+  const Printer printer = printer_of(log, first);
+  Finding finding(
+      "job-failed", Severity::error, first.where,
+      cat(printer.name, " failed", peer.empty() ? "" : " with peer ", peer, ": ", first.text),
+      fix_for(log, first));
+  if (!printer.host.empty()) finding.hosts = {printer.host};
   if (!first.kind->cause.empty()) finding.add_detail(first.kind->cause);
   if (first.count > 1) finding.add_detail(cat("The log has ", first.count, " errors like it"));
   const std::span later = fatal.subspan(1, std::min(fatal.size() - 1, kMostQuoted));
   for (const LoggedError& error : later)
     finding.add_detail(
-        cat("Also from ", printer_of(log, error), " (", error.where, "): ", error.text));
+        cat("Also from ", printer_of(log, error).name, " (", error.where, "): ", error.text));
   if (fatal.size() > later.size() + 1)
     finding.add_detail("The log has " + count_of(fatal.size() - later.size() - 1, "other error"));
   return finding;
@@ -91,7 +99,7 @@ Finding warning_note(const JobLog& log, const LoggedError& error) {
       error.kind->role >= KnownError::Role::provider && !error.kind->fix.empty();
   return {
       "job-warning", Severity::note, error.where,
-      cat(printer_of(log, error), " printed a warning",
+      cat(printer_of(log, error).name, " printed a warning",
           error.count > 1 ? cat(", the first of ", error.count, " like it") : "", ": ", error.text),
       has_advice ? error.kind->fix
                  : "nothing, if the job works; the log does not show that this stopped it"};
@@ -144,7 +152,7 @@ std::optional<Finding> unfinished_setup(const LogRuleInput& input) {
   if (const std::string list = ranges(absent); !list.empty() && list.size() < kLongestList)
     finding.add_detail(
         cat("The log has no line of it from ", absent.size() == 1 ? "rank " : "ranks ", list));
-  return finding;
+  return input.about(ranks, std::move(finding));
 }
 
 }  // namespace xtopo

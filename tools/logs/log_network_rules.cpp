@@ -178,10 +178,10 @@ std::optional<Finding> sockets_in_use(const LogRuleInput& input) {
   });
   if (ranks.empty()) return {};
   const auto [cause, fix] = why_sockets(input.log, input.process_of(*ranks.front()));
-  return Finding("sockets-in-use", Severity::warning, input.communicator.where,
-                 cat("network traffic of ", ranks_text(input.log, ranks),
-                     " goes over TCP sockets, not RDMA", cause),
-                 fix);
+  return input.about(ranks, {"sockets-in-use", Severity::warning, input.communicator.where,
+                             cat("network traffic of ", ranks_text(input.log, ranks),
+                                 " goes over TCP sockets, not RDMA", cause),
+                             fix});
 }
 
 std::optional<Finding> gpudirect_unused(const LogRuleInput& input) {
@@ -223,11 +223,11 @@ std::optional<Finding> gpudirect_unused(const LogRuleInput& input) {
                      *input.placement);
   }
   const auto [cause, fix] = why_no_gpudirect(process, nic_has_gdr);
-  return Finding(
-      "gpudirect-unused", Severity::warning, input.communicator.where,
-      cat("data from ", join_some(texts_of(nics), kMostNicsNamed), " reaches ",
-          ranks_text(input.log, ranks), " through host memory, without GPUDirect", cause),
-      fix, lost);
+  return input.about(
+      ranks, {"gpudirect-unused", Severity::warning, input.communicator.where,
+              cat("data from ", join_some(texts_of(nics), kMostNicsNamed), " reaches ",
+                  ranks_text(input.log, ranks), " through host memory, without GPUDirect", cause),
+              fix, lost});
 }
 
 std::optional<Finding> idle_nics(const LogRuleInput& input) {
@@ -253,16 +253,16 @@ std::optional<Finding> idle_nics(const LogRuleInput& input) {
       lost = Bandwidth{possible->gb_per_s - delivered->gb_per_s};
     }
     const auto filter = cite_logged(input.process_of(*ranks.front()), {"NCCL_IB_HCA"});
-    return Finding(
-        "idle-nics",
-        has_plan || ranks.size() >= kGpusOfWholeHost ? Severity::warning : Severity::note,
-        communicator.where,
-        cat(ranks_text(input.log, ranks), " share ", count_of(used.size(), "NIC"), ", and leave ",
-            join_some(texts_of(idle), kMostNicsNamed), " idle",
-            filter ? "; the job ran with " + *filter : ""),
-        cat(filter ? "check that NCCL_IB_HCA lists the idle NICs, that " : "check that ",
-            "the idle ports are up at full speed, and that RCCL finds each near a GPU"),
-        lost);
+    return input.about(
+        ranks, {"idle-nics",
+                has_plan || ranks.size() >= kGpusOfWholeHost ? Severity::warning : Severity::note,
+                communicator.where,
+                cat(ranks_text(input.log, ranks), " share ", count_of(used.size(), "NIC"),
+                    ", and leave ", join_some(texts_of(idle), kMostNicsNamed), " idle",
+                    filter ? "; the job ran with " + *filter : ""),
+                cat(filter ? "check that NCCL_IB_HCA lists the idle NICs, that " : "check that ",
+                    "the idle ports are up at full speed, and that RCCL finds each near a GPU"),
+                lost});
   }
   return {};
 }
@@ -270,11 +270,14 @@ std::optional<Finding> idle_nics(const LogRuleInput& input) {
 std::optional<Finding> mixed_nics(const LogRuleInput& input) {
   std::map<std::string, std::set<std::string>> by_link_layer;
   std::map<std::string, std::set<std::string>> by_speed;
+  std::map<int, LoggedRanks> ranks_by_speed;
   for (const auto& [host, ranks] : ranks_by_host(input.log, input.communicator)) {
     for (const auto& [name, nic] : ports_in_use(input, ranks)) {
       const std::string full_name = host.empty() ? name : cat(name, " on ", host);
       if (!nic.link_layer.empty()) by_link_layer[nic.link_layer].insert(full_name);
-      if (nic.mbit_per_s) by_speed[cat(*nic.mbit_per_s / 1000.0, " Gb/s")].insert(full_name);
+      if (!nic.mbit_per_s) continue;
+      by_speed[cat(*nic.mbit_per_s / 1000.0, " Gb/s")].insert(full_name);
+      ranks_by_speed[*nic.mbit_per_s].push_back(ranks.front());
     }
   }
   const auto& groups = by_link_layer.size() > 1 ? by_link_layer : by_speed;
@@ -283,11 +286,12 @@ std::optional<Finding> mixed_nics(const LogRuleInput& input) {
   kinds.reserve(groups.size());
   for (const auto& [kind, names] : groups)
     kinds.push_back(cat(kind, " (", join_some({names.begin(), names.end()}, 2), ')'));
-  return Finding(
-      "mixed-nics", Severity::warning, input.communicator.where,
-      cat("the job mixes NIC types, and the slowest limits the bandwidth: ", join_some(kinds, 4)),
-      cat(by_link_layer.size() > 1 ? "" : "check the slower ports' cables and link speeds, and ",
-          "leave the NICs of other networks out of NCCL_IB_HCA"));
+  return input.about(
+      by_speed.size() > 1 ? ranks_by_speed.begin()->second : LoggedRanks{},
+      {"mixed-nics", Severity::warning, input.communicator.where,
+       cat("the job mixes NIC types, and the slowest limits the bandwidth: ", join_some(kinds, 4)),
+       cat(by_link_layer.size() > 1 ? "" : "check the slower ports' cables and link speeds, and ",
+           "leave the NICs of other networks out of NCCL_IB_HCA")});
 }
 
 }  // namespace xtopo

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "plan/channels.hpp"
+#include "topo/settings_sources.hpp"
+#include "topo/structure.hpp"
 
 namespace xtopo {
 namespace {
@@ -81,11 +83,17 @@ const Machine* Placer::machine_with(const std::string& host, const std::vector<P
     if (!missing_gpu_) missing_gpu_ = *missing;
   }
   const auto own = log_.machines.find(host);
-  return own != log_.machines.end() && first_missing(own->second) == gpus.end() ? &own->second
-                                                                                : nullptr;
+  if (own == log_.machines.end() || first_missing(own->second) != gpus.end()) return nullptr;
+  const Machine*& alike = first_alike_[&own->second];
+  if (alike == nullptr)
+    alike = by_structure_.try_emplace(hash_of(job_structure_of(own->second)), &own->second)
+                .first->second;
+  return alike;
 }
 
-const Placer::Planned* Placer::planned(const PlanKey& key, const LoggedProcess& process) {
+const Placer::Planned* Placer::planned(PlanKey key, const LoggedProcess& process) {
+  Settings settings = make_settings(process.settings);
+  for (const Assignment& given : planning_settings(settings)) key.settings.push_back(given.value);
   const auto known = std::ranges::find(planned_, key, &Planned::key);
   if (known != planned_.end()) return &*known;
   if (planned_.size() == kMostLogPlans) return nullptr;
@@ -100,13 +108,12 @@ const Placer::Planned* Placer::planned(const PlanKey& key, const LoggedProcess& 
     for (Gpu& gpu : machine.gpus) gpu.gdr = key.gdr;
     for (Nic& nic : machine.nics) nic.gdr = key.gdr;
   }
-  Settings settings = make_settings(process.settings);
   settings.min_nchannels.reset();
   settings.max_nchannels.reset();
   settings.p2p_disable |= key.only_shared_memory;
   Paths paths(std::move(machine), std::move(settings), {key.hosts});
   std::optional<Plan> plan = plan_if_possible(paths);
-  return &planned_.emplace_back(Planned{key, std::move(paths), std::move(plan)});
+  return &planned_.emplace_back(Planned{std::move(key), std::move(paths), std::move(plan)});
 }
 
 std::optional<LoggedPlacement> Placer::place_on_pod(const LoggedCommunicator& communicator) {
@@ -115,8 +122,13 @@ std::optional<LoggedPlacement> Placer::place_on_pod(const LoggedCommunicator& co
     if (std::ssize(pod.machine.gpus) != communicator.size ||
         std::ranges::count(pod.hosts, process.host) == 0)
       continue;
-    if (const Planned* const found = planned({&pod.machine, {}, 1, false, {}}, process))
-      return LoggedPlacement{process.host, {}, found->paths, found->plan, true};
+    const Planned* const found = planned({&pod.machine, {}, 1, false, {}}, process);
+    if (found == nullptr) continue;
+    LoggedPlacement placement{process.host, ranks_by_host(log_, communicator).at(process.host),
+                              {},           found->paths,
+                              found->plan,  true};
+    placement.rings = logged_rings(log_, communicator, placement);
+    return placement;
   }
   return {};
 }
@@ -125,6 +137,8 @@ std::optional<LoggedPlacement> Placer::place(const LoggedCommunicator& communica
   if (communicator.size == 1) return {};
   // One host's share of a clique would be rated over NICs that it does not use.
   if (communicator.has_clique) return place_on_pod(communicator);
+  std::optional<LoggedPlacement> slowest;
+  std::tuple<bool, Bandwidth, bool> least;
   for (const auto& [host, ranks] : ranks_by_host(log_, communicator)) {
     std::map<Rank, PciAddress> known;
     for (const LoggedRank* rank : ranks)
@@ -138,10 +152,22 @@ std::optional<LoggedPlacement> Placer::place(const LoggedCommunicator& communica
         uses_transport(ranks, Transport::shm) && !uses_transport(ranks, Transport::p2p),
         uses_gpudirect(ranks)};
     const Planned* const found = planned(key, log_.processes.at(ranks.front()->process));
-    if (found == nullptr) return {};
-    return LoggedPlacement{std::string(host), std::move(known), found->paths, found->plan};
+    if (found == nullptr) continue;
+    LoggedPlacement placement{std::string(host), ranks, std::move(known), found->paths,
+                              found->plan};
+    Bandwidth rating;
+    if (found->plan) {
+      placement.rings = logged_rings(log_, communicator, placement);
+      rating = placement.rings.empty() ? found->plan->ring_rating.bandwidth
+                                       : rate_rings(found->paths, placement.rings).bandwidth;
+    }
+    // A tree with no ring is incomplete, since the job did run.
+    const std::tuple speed(!found->plan, rating, placement.rings.empty());
+    if (slowest && speed >= least) continue;
+    slowest.emplace(std::move(placement));
+    least = speed;
   }
-  return {};
+  return slowest;
 }
 
 }  // namespace xtopo

@@ -2,21 +2,26 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "logs/job_log.hpp"
 #include "predict/time_model.hpp"
 
 namespace xtopo {
 
+using LoggedRanks = std::vector<const LoggedRank*>;
+
 /// One host's share of a communicator.
 struct LoggedPlacement {
   std::string host;
+  LoggedRanks ranks;
   std::map<Rank, PciAddress> gpus;
   /// Paths for those GPUs under the job's settings, with P2P and GPUDirect as the log shows them.
   const Paths& paths;
   /// The best rings on `paths`, with any number of channels. Empty if there is no ring.
   const std::optional<Plan>& plan;
   bool is_pod = false;  ///< `paths` has the whole communicator, whose ranks are the machine's.
+  std::vector<Channel> rings = {};  ///< Those that the job ran. Empty unless the log gives all.
 
   [[nodiscard]] std::optional<GpuIndex> gpu_at(PciAddress alias) const;
   [[nodiscard]] std::optional<GpuIndex> gpu_of(std::optional<Rank> rank) const;
@@ -29,8 +34,8 @@ class Placer {
   Placer(const JobLog& log, const Machine* given_machine)
       : log_(log), given_machine_(given_machine) {}
 
-  /// Uses the first host whose GPUs are all known and exist in the given machine, or else in the
-  /// log's machine for that host.
+  /// Uses the slowest of the hosts whose GPUs are all known and exist in the given machine, or else
+  /// in the log's machine for that host.
   std::optional<LoggedPlacement> place(const LoggedCommunicator& communicator);
   /// One of the job's GPUs that the given machine lacks, if that machine has matched no host.
   [[nodiscard]] std::optional<PciAddress> missing_gpu() const {
@@ -44,6 +49,7 @@ class Placer {
     int hosts;
     bool only_shared_memory;
     std::optional<bool> gdr;
+    std::vector<std::string> settings = {};  ///< The values of those that change a plan.
     bool operator==(const PlanKey&) const = default;
   };
   struct Planned {
@@ -54,16 +60,17 @@ class Placer {
 
   std::optional<LoggedPlacement> place_on_pod(const LoggedCommunicator& communicator);
   const Machine* machine_with(const std::string& host, const std::vector<PciAddress>& gpus);
-  const Planned* planned(const PlanKey& key, const LoggedProcess& process);
+  const Planned* planned(PlanKey key, const LoggedProcess& process);
 
   const JobLog& log_;
   const Machine* given_machine_;
   bool given_machine_fits_ = false;
   std::optional<PciAddress> missing_gpu_;
   std::deque<Planned> planned_;
+  std::map<std::uint64_t, const Machine*> by_structure_;
+  std::map<const Machine*, const Machine*> first_alike_;  ///< Like hosts share their plans.
 };
 
-using LoggedRanks = std::vector<const LoggedRank*>;
 using RanksByHost = std::map<std::string_view, LoggedRanks>;
 RanksByHost ranks_by_host(const JobLog& log, const LoggedCommunicator& communicator);
 /// The rank whose lines say most about its host's rings. `ranks` must not be empty.

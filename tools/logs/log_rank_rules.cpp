@@ -81,15 +81,16 @@ std::optional<Finding> nics_that_differ(const LogRuleInput& input) {
       lacking.emplace_back(port);
   }
   const auto filter = cite_logged(input.process_of(*fewest->second.front()), {"NCCL_IB_HCA"});
-  return Finding(
-      "ranks-differ", Severity::warning, input.communicator.where,
-      cat(ranks_text(input.log, fewest->second), " found ",
-          count_of(fewest->first.size(), "RDMA NIC"), lacking.empty() ? "" : ", without ",
-          join_some(lacking, 4), ", where ", ranks_text(input.log, most->second), " found ",
-          most->first.size(), filter ? "; the former ran with " + *filter : ""),
-      cat("the library lists only active ports, so check the missing NIC's link and cable with "
-          "`ibstat`",
-          filter ? ", and that NCCL_IB_HCA lists it" : ""));
+  return input.about(
+      fewest->second,
+      {"ranks-differ", Severity::warning, input.communicator.where,
+       cat(ranks_text(input.log, fewest->second), " found ",
+           count_of(fewest->first.size(), "RDMA NIC"), lacking.empty() ? "" : ", without ",
+           join_some(lacking, 4), ", where ", ranks_text(input.log, most->second), " found ",
+           most->first.size(), filter ? "; the former ran with " + *filter : ""),
+       cat("the library lists only active ports, so check the missing NIC's link and cable with "
+           "`ibstat`",
+           filter ? ", and that NCCL_IB_HCA lists it" : "")});
 }
 
 std::optional<Finding> ranks_that_differ(const LogRuleInput& input) {
@@ -103,17 +104,21 @@ std::optional<Finding> ranks_that_differ(const LogRuleInput& input) {
     differences.push_back(
         "the log has several versions: " +
         join_some({input.log.versions.begin(), input.log.versions.end()}, kMostListed));
+  LoggedRanks odd;
   for (const auto& [property, values] : rank_properties(input)) {
-    if (values.size() > 1 && differences.size() < kMostListed)
-      differences.push_back(cat(property, " is ", values_text(input.log, values)));
+    if (values.size() == 1 || differences.size() == kMostListed) continue;
+    differences.push_back(cat(property, " is ", values_text(input.log, values)));
+    const auto rarest =
+        std::ranges::min_element(values, {}, [](const auto& value) { return value.second.size(); });
+    odd.insert(odd.end(), rarest->second.begin(), rarest->second.end());
   }
   if (differences.empty()) return {};
-  return Finding("ranks-differ", Severity::warning, input.communicator.where,
-                 join(differences, "; "),
-                 releases.size() > 1 ? "give every rank the same library; if these are the logs of "
-                                       "several jobs, check each alone"
-                                     : "give every rank the same settings; if they have them, "
-                                       "compare the hosts with `xtopo diff`");
+  return input.about(
+      odd, {"ranks-differ", Severity::warning, input.communicator.where, join(differences, "; "),
+            releases.size() > 1 ? "give every rank the same library; if these are the logs of "
+                                  "several jobs, check each alone"
+                                : "give every rank the same settings; if they have them, "
+                                  "compare the hosts with `xtopo diff`"});
 }
 
 }  // namespace xtopo

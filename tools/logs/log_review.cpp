@@ -19,14 +19,9 @@ constexpr std::string_view kSeparateFiles =
     "keep every rank's output from the start; NCCL_DEBUG_FILE=rccl.%h.%p.log gives each process a "
     "file that no other overwrites";
 
-/// slow_rings is last, so that it can be left out when an earlier finding explains it.
 constexpr auto kLogRules = std::to_array({unfinished_setup, sockets_in_use, gpudirect_unused,
                                           shared_memory_in_use, idle_nics, mixed_nics, few_channels,
                                           nics_that_differ, ranks_that_differ, slow_rings});
-
-bool explains_slow_rings(const Finding& finding) {
-  return finding.severity != Severity::note && has_trait(finding, kExplainsSlowRings);
-}
 
 std::optional<Finding> missing_log_data(const JobLog& log, bool has_machine) {
   const auto began_setup = [](const LoggedProcess& process) {
@@ -84,8 +79,8 @@ LogReview review_log(const JobLog& log, const Machine* given_machine) {
     CommunicatorRating& rating = review.ratings[index];
     if (placement && placement->plan) {
       rating.possible = placement->plan->ring_rating.bandwidth;
-      if (const auto rings = logged_rings(log, communicator, *placement); !rings.empty())
-        rating.delivered = rate_rings(placement->paths, rings).bandwidth;
+      if (!placement->rings.empty())
+        rating.delivered = rate_rings(placement->paths, placement->rings).bandwidth;
     }
     for (std::size_t rule = 0; rule < kLogRules.size(); ++rule) {
       std::optional<Finding>& kept = found.at(rule);
@@ -96,10 +91,9 @@ LogReview review_log(const JobLog& log, const Machine* given_machine) {
   }
 
   for (std::optional<Finding>& finding : found) {
-    if (finding &&
-        !(finding->id == "rings-slow" && std::ranges::any_of(review.findings, explains_slow_rings)))
-      review.findings.push_back(std::move(*finding));
+    if (finding) review.findings.push_back(std::move(*finding));
   }
+  drop_superseded(review.findings);
   if (const std::optional<PciAddress> gpu = placer.missing_gpu())
     review.findings.push_back(
         {"log-other-machine", Severity::warning, log.name,

@@ -19,7 +19,7 @@ class LoggedRings {
       : log_(log),
         communicator_(communicator),
         placement_(placement),
-        ranks_(ranks_by_host(log, communicator).at(placement.host)),
+        ranks_(placement.ranks),
         spans_hosts_(placement.paths.job().hosts > 1) {}
 
   /// from_lists() and from_search() return nothing unless the log gives every ring in full.
@@ -132,7 +132,7 @@ std::optional<RcclRings> rings_in_log(const JobLog& log, const Machine* given_ma
     const std::optional<LoggedPlacement> placed = placer.place(communicator);
     if (!placed || !placed->plan || placed->plan->hosts != hosts.value_or(placed->plan->hosts))
       continue;
-    const GivenChannels given{log.name, logged_rings(log, communicator, *placed)};
+    const GivenChannels given{log.name, placed->rings};
     if (given.rings.empty() && !communicator.channels) continue;
     RcclRings rings =
         rate_both(placed->paths, *placed->plan, given, communicator.channels.value_or(0));

@@ -43,32 +43,42 @@ std::optional<Finding> shared_memory_by_setting(const LogRuleInput& input) {
     return shares_memory(rank) && setting_against_p2p(input.process_of(rank));
   });
   if (ranks.empty()) return {};
-  return Finding(
-      "shared-memory-in-use", Severity::warning, input.communicator.where,
-      cat("traffic from ", ranks_text(input.log, ranks), " goes through host memory, because ",
-          setting_against_p2p(input.process_of(*ranks.front())).value(),
-          " rules out XGMI and every other direct path"),
-      unset_unless_workaround("NCCL_P2P_DISABLE and NCCL_P2P_LEVEL"));
+  return input.about(ranks, {"shared-memory-in-use", Severity::warning, input.communicator.where,
+                             cat("traffic from ", ranks_text(input.log, ranks),
+                                 " goes through host memory, because ",
+                                 setting_against_p2p(input.process_of(*ranks.front())).value(),
+                                 " rules out XGMI and every other direct path"),
+                             unset_unless_workaround("NCCL_P2P_DISABLE and NCCL_P2P_LEVEL")});
+}
+
+std::vector<std::string> hosts_of(const JobLog& log, const LoggedRanks& ranks) {
+  std::set<std::string> hosts;
+  for (const LoggedRank* rank : ranks) hosts.insert(log.processes.at(rank->process).host);
+  hosts.erase("");
+  return {hosts.begin(), hosts.end()};
 }
 
 }  // namespace
 
+Finding LogRuleInput::about(const LoggedRanks& ranks, Finding finding) const {
+  finding.hosts = hosts_of(log, ranks);
+  return finding;
+}
+
 std::string ranks_text(const JobLog& log, const LoggedRanks& ranks) {
   constexpr std::size_t kMostNamed = 4;
   std::vector<int> numbers;
-  std::set<std::string> hosts;
   for (const LoggedRank* rank : ranks) {
     if (rank->rank) numbers.push_back(number(*rank->rank));
-    hosts.insert(log.processes.at(rank->process).host);
   }
-  hosts.erase("");
+  const std::vector<std::string> hosts = hosts_of(log, ranks);
   std::ranges::sort(numbers);
   const std::string runs = ranges(numbers);
   const bool can_list =
       !numbers.empty() && std::cmp_less(std::ranges::count(runs, ','), 2 * kMostNamed);
   return cat(can_list ? cat(numbers.size() == 1 ? "rank " : "ranks ", runs)
                       : count_of(ranks.size(), "rank"),
-             hosts.empty() ? "" : " on ", join_some({hosts.begin(), hosts.end()}, kMostNamed));
+             hosts.empty() ? "" : " on ", join_some(hosts, kMostNamed));
 }
 
 std::optional<std::string> cite_logged(const LoggedProcess& process,
@@ -118,14 +128,15 @@ std::optional<Finding> shared_memory_in_use(const LogRuleInput& input) {
   });
   if (ranks.empty()) return {};
   const std::optional<std::string> setting = setting_against_p2p(input.process_of(*ranks.front()));
-  return Finding("shared-memory-in-use", Severity::warning, input.communicator.where,
-                 cat("traffic from ", ranks_text(input.log, ranks),
-                     " goes through host memory, though XGMI joins the GPUs",
-                     setting ? "; the cause is " + *setting : ""),
-                 setting ? unset_unless_workaround("NCCL_P2P_DISABLE and NCCL_P2P_LEVEL")
-                         : "let each rank see all the job's GPUs on its host; a device cgroup or "
-                           "ROCR_VISIBLE_DEVICES for each task hides its peers",
-                 gain_from(repaired, placement));
+  return input.about(
+      ranks, {"shared-memory-in-use", Severity::warning, input.communicator.where,
+              cat("traffic from ", ranks_text(input.log, ranks),
+                  " goes through host memory, though XGMI joins the GPUs",
+                  setting ? "; the cause is " + *setting : ""),
+              setting ? unset_unless_workaround("NCCL_P2P_DISABLE and NCCL_P2P_LEVEL")
+                      : "let each rank see all the job's GPUs on its host; a device cgroup or "
+                        "ROCR_VISIBLE_DEVICES for each task hides its peers",
+              gain_from(repaired, placement)});
 }
 
 std::optional<Finding> few_channels(const LogRuleInput& input) {
@@ -162,15 +173,16 @@ std::optional<Finding> slow_rings(const LogRuleInput& input) {
   if (!delivered || !possible || is_near(*delivered, *possible)) return {};
   const LoggedProcess& process = input.process_of(input.communicator.ranks.front());
   const auto setting = cite_logged(process, {"NCCL_GRAPH_FILE", "NCCL_RINGS", "NCCL_TOPO_FILE"});
-  return Finding(
-      "rings-slow", severity_of_loss(*delivered, *possible), input.communicator.where,
-      cat("the job's rings deliver ", *delivered, ", where ", *possible, " is possible",
-          setting ? "; it ran with " + *setting : ""),
-      cite_logged(process, {"NCCL_GRAPH_FILE"})
-          ? "replace the graph file with the output of `xtopo plan --format graph-xml`"
-          : "try the variables of `xtopo export env`; if there are none, set NCCL_GRAPH_FILE to "
-            "the output of `xtopo plan --format graph-xml`",
-      Bandwidth{possible->gb_per_s - delivered->gb_per_s});
+  return input.about(
+      input.placement.value().ranks,
+      {"rings-slow", severity_of_loss(*delivered, *possible), input.communicator.where,
+       cat("the job's rings deliver ", *delivered, ", where ", *possible, " is possible",
+           setting ? "; it ran with " + *setting : ""),
+       cite_logged(process, {"NCCL_GRAPH_FILE"})
+           ? "replace the graph file with the output of `xtopo plan --format graph-xml`"
+           : "try the variables of `xtopo export env`; if there are none, set NCCL_GRAPH_FILE to "
+             "the output of `xtopo plan --format graph-xml`",
+       Bandwidth{possible->gb_per_s - delivered->gb_per_s}});
 }
 
 }  // namespace xtopo

@@ -25,6 +25,8 @@ struct LogRuleInput {
     }
     return ranks;
   }
+  /// Gives a finding the hosts of the ranks that it is about.
+  [[nodiscard]] Finding about(const LoggedRanks& ranks, Finding finding) const;
 };
 
 // log_failure_rules.cpp

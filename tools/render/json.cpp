@@ -56,6 +56,7 @@ Json findings_json(const Findings& findings, const Machine& machine) {
                     {"message", finding.message},
                     {"fix", finding.fix},
                     {"where", finding.where},
+                    {"hosts", finding.hosts},
                     {"lost_gb_per_s", finding.lost},
                     {"devices", devices_json(finding, machine)},
                     {"links", links_json(finding, machine)}});

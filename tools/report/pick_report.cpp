@@ -110,7 +110,7 @@ SharedWires shared_wires(Machine machine, const Settings& settings, const std::v
 
 }  // namespace
 
-PickReport report_pick(const Input& input, int count, int hosts, PickGoal goal) {
+PickReport report_pick(const Survey& input, int count, int hosts, PickGoal goal) {
   Pick chosen = pick(input.machine, input.settings, count, hosts, goal);
   SharedWires shared = shared_wires(input.machine, input.settings, chosen.gpus, hosts);
   return {input, goal, std::move(chosen), std::move(shared)};

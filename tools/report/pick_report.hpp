@@ -1,9 +1,9 @@
 // `xtopo pick`
 #pragma once
 
-#include "input/input.hpp"
 #include "render/style.hpp"
 #include "xtopo/pick.hpp"
+#include "xtopo/survey.hpp"
 
 namespace xtopo {
 
@@ -19,12 +19,12 @@ struct SharedWires {
 };
 
 struct PickReport {
-  const Input& input;
+  const Survey& input;
   PickGoal goal;
   Pick chosen;
   SharedWires shared;
 };
-PickReport report_pick(const Input& input, int count, int hosts, PickGoal goal);
+PickReport report_pick(const Survey& input, int count, int hosts, PickGoal goal);
 std::string to_text(const PickReport& report, const Style& style);
 std::string to_json(const PickReport& report);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "graph/pxn.hpp"
 #include "render/json.hpp"
 #include "render/table.hpp"
 
@@ -45,6 +46,29 @@ std::string network_sentence(const NetworkRating& network) {
              ". The hosts are taken to be in the order that `xtopo cluster` gives.");
 }
 
+/// For a job on that network, whose hosts have these paths.
+Predictor predictor_on(const NetworkRating& network, const Paths& paths, TrafficRatings job) {
+  const auto per_host = [&](const std::optional<UplinkLimit>& uplinks) {
+    return std::min(uplinks ? uplinks->per_host.gb_per_s : WireRatings::kUnused,
+                    network.slowest_host ? network.slowest_host->gb_per_s : WireRatings::kUnused);
+  };
+  // Trees send at least as much out of each group of switches as a ring does.
+  for (WireRatings* pattern : {&job.rings, &job.trees, &job.shift})
+    pattern->nic = std::min(pattern->nic, per_host(network.ring));
+  const bool on_rails = pxn_is_on(paths, GpuIndex{0});
+  job.pairs_out.nic = std::min(
+      job.pairs_out.nic,
+      per_host(on_rails ? network.all_to_all_on_rails : network.all_to_all) / job.ranks_per_host);
+  return Predictor(std::make_shared<TimeModel>(job));
+}
+
+/// "2 hosts of 8 ranks", or if the hosts differ or form pods, "18 hosts with 72 ranks in all".
+std::string size_text(const PredictReport& report) {
+  return report.ranks_per_host * report.hosts == report.ranks
+             ? cat(count_of(report.hosts, "host"), " of ", count_of(report.ranks_per_host, "rank"))
+             : cat(count_of(report.hosts, "host"), " with ", report.ranks, " ranks in all");
+}
+
 }  // namespace
 
 std::vector<std::uint64_t> parse_sizes(std::string_view list) {
@@ -64,9 +88,16 @@ std::vector<std::uint64_t> parse_sizes(std::string_view list) {
 void add_predictions(PredictReport& report, const PlannedJob& planned,
                      const std::vector<std::uint64_t>& sizes) {
   const NetworkRating network = report.network.value_or(NetworkRating{});
-  const std::optional<RcclRings>& rings = report.rings;
-  const Predictor ours =
-      predictor_on(network, report.paths, rings ? rings->ours : rate_traffic(planned));
+  std::optional<RcclRings>& rings = report.rings;
+  // A log's rings are rated on one host, which may not show the fault that limits the job.
+  if (rings && planned.domains.size() > 1 && !planned.failure) {
+    for (TrafficRatings* job : {&rings->ran, &rings->ours})
+      job->rings.nic = std::min(job->rings.nic, planned.rating.bandwidth.gb_per_s);
+  }
+  const TrafficRatings traffic = rings ? rings->ours : rate_traffic(planned);
+  report.ranks = static_cast<int>(traffic.ranks());
+  report.ranks_per_host = traffic.ranks_per_host;
+  const Predictor ours = predictor_on(network, report.paths, traffic);
   const Predictor predictor = rings ? predictor_on(network, report.paths, rings->ran) : ours;
   const std::optional<Algorithm> algorithm = report.algorithm;
   for (const std::uint64_t bytes : sizes) {
@@ -82,8 +113,6 @@ void add_predictions(PredictReport& report, const PlannedJob& planned,
 }
 
 std::string to_text(const PredictReport& report, const Style& style) {
-  const int ranks = report.rings ? report.rings->ran.ranks_per_host
-                                 : static_cast<int>(report.paths.machine().gpus.size());
   Table table({"size", "algorithm", "time (us)", "from", "to", "algbw (GB/s)", "busbw (GB/s)"});
   bool has_other_than_rings = false;
   for (const auto& [bytes, row, ours] : report.rows) {
@@ -93,11 +122,10 @@ std::string to_text(const PredictReport& report, const Style& style) {
                fmt::format("{:9.1f}", row.high_us), fmt::format("{:12.2f}", row.algbw.gb_per_s),
                fmt::format("{:12.2f}", row.busbw.gb_per_s)});
   }
-  std::string text =
-      wrap(cat("Prediction for ", report.collective, " on ", count_of(report.hosts, "host"), " of ",
-               count_of(ranks, "rank"), ", launched by ", report.launch,
-               ". These are model figures; nine runs in ten should fall in the range."),
-           0);
+  std::string text = wrap(
+      cat("Prediction for ", report.collective, " on ", size_text(report), ", launched by ",
+          report.launch, ". These are model figures; nine runs in ten should fall in the range."),
+      0);
   text += '\n' + table.text(style) + '\n';
   if (report.rings) {
     const auto& [bytes, ran, ours] =

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "cluster/network_rating.hpp"
 #include "logs/log_placement.hpp"
 #include "render/style.hpp"
+#include "xtopo/network.hpp"
 
 namespace xtopo {
 
@@ -24,6 +24,8 @@ struct PredictReport {
   bool has_log = false;
   std::optional<Algorithm> algorithm = {};  ///< If empty, each size has the fastest.
   std::vector<Row> rows = {};
+  int ranks = 0;
+  int ranks_per_host = 0;                     ///< Of the largest host or pod.
   std::optional<NetworkRating> network = {};  ///< If a network file was given.
 };
 

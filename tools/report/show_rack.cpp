@@ -4,7 +4,7 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "diff/diff.hpp"
+#include "topo/structure.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {

@@ -9,7 +9,7 @@
 namespace xtopo {
 
 struct ShowReport {
-  const Input& input;
+  const LoadedHost& input;
   const Paths& paths;
   CpuLayout layout;
   std::string sample;  ///< A bundled file to suggest if the machine has no GPU.

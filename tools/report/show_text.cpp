@@ -230,7 +230,7 @@ std::string rack_text(const Rack& rack, const ShowReport& report, const Style& s
                               style);
 }
 
-std::string suggestion(const Input& input, const std::string& sample) {
+std::string suggestion(const LoadedHost& input, const std::string& sample) {
   if (!input.machine.discovered) {
     return wrap(fmt::format("This is a skeleton: it places {} but describes no GPU. Lay it over a "
                             "machine with --topo-file.",
@@ -244,7 +244,7 @@ std::string suggestion(const Input& input, const std::string& sample) {
 }  // namespace
 
 std::string to_text(const ShowReport& report, const Style& style) {
-  const Input& input = report.input;
+  const LoadedHost& input = report.input;
   const Paths& paths = report.paths;
   const Machine& machine = input.machine;
   std::string text =

@@ -110,7 +110,7 @@ BenchmarkOutput load_results(const std::vector<std::string>& required,
   std::size_t logs = 0;
   for (const std::string& path : paths) {
     RunList list;
-    for_each_entry(path, files_read, [&](ArchiveReader& archive) {
+    for_each_entry(path, [&](ArchiveReader& archive) {
       with_contents(archive, [&](ArchiveReader& file) {
         LogReader reader;
         read_result_file(
@@ -120,7 +120,7 @@ BenchmarkOutput load_results(const std::vector<std::string>& required,
           output.log = ++logs == 1 ? std::optional(std::move(log)) : std::nullopt;
       });
     });
-    files_read.add(path, FileKind::results);
+    add_files_under(path, FileKind::results, files_read);
     std::vector<BenchmarkRun> runs = std::move(list).finish();
     if (runs.empty() && std::ranges::count(required, path) > 0)
       throw Error(input_name(path),

@@ -61,9 +61,8 @@ class RunReviewer {
   const Model& model_of(const RunPlacement& placement) {
     const std::pair key(placement.hosts, placement.gpus);
     if (const auto known = models_.find(key); known != models_.end()) return known->second;
-    const Host host{.settings = context_.settings,
-                    .machine = select_gpus(*context_.machine, placement.gpus)};
-    const PlannedJob job = plan_job(job_of_like_hosts(host, placement.hosts));
+    const PlannedJob job = plan_like_hosts(select_gpus(*context_.machine, placement.gpus),
+                                           context_.settings, placement.hosts);
     const Paths& paths = job.domains.front().paths;
     const TrafficRatings planned = rate_traffic(job);
     std::optional<RcclRings> rings;

@@ -1,0 +1,100 @@
+// What the parts of the extension share.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+#include <utility>
+
+#include "conversions.hpp"
+#include "xtopo/predict.hpp"
+
+namespace xtopo::python {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+using InputPath = std::optional<std::filesystem::path>;
+using SettingsByName = std::optional<std::map<std::string, std::string>>;
+using OptionalName = std::optional<std::string_view>;
+
+/// Python's Host.
+struct SurveyedHost {
+  Survey survey;
+  Paths paths;
+};
+
+struct GpuRecord {
+  Dev dev;
+  std::string bus_id;
+  std::optional<int> partition;
+  std::optional<std::string> arch;
+  int numa;
+  CpuSet cpus;
+};
+
+GpuRecord describe_gpu(const Machine& machine, const Gpu& gpu);
+SurveyOptions options_from(const InputPath& path, const SettingsByName& settings);
+
+void bind_host(nb::module_& module);
+void bind_job(nb::module_& module);
+void bind_communicator(nb::module_& module);
+
+template <typename Items, typename Convert>
+auto each(const Items& items, Convert convert) {
+  std::vector<decltype(convert(*items.begin()))> results;
+  results.reserve(items.size());
+  for (const auto& item : items) results.push_back(convert(item));
+  return results;
+}
+
+/// "Path(path_class='XGMI', gb_per_s=48.0, staged=False)".
+inline nb::str repr_of_properties(nb::handle self) {
+  nb::list fields;
+  for (const nb::handle item : self.type().attr("__dict__").attr("items")()) {
+    if (nb::hasattr(item[1], "fget"))
+      fields.append(nb::str("{}={!r}").format(item[0], self.attr(item[0])));
+  }
+  return nb::str("{}({})").format(self.type().attr("__name__"), nb::str(", ").attr("join")(fields));
+}
+
+template <typename T>
+nb::class_<T> record(nb::module_& module, const char* name, const char* doc) {
+  return nb::class_<T>(module, name, doc).def("__repr__", repr_of_properties);
+}
+
+template <typename T>
+T known(std::optional<T> parsed, std::string_view name, std::string_view kind, std::size_t count) {
+  if (parsed) return *parsed;
+  std::string message =
+      '"' + std::string(name) + "\" is no " + std::string(kind) + "; give one of ";
+  for (std::size_t i = 0; i < count; ++i)
+    message.append(i > 0 ? ", " : "").append(to_string(static_cast<T>(i)));
+  throw std::invalid_argument(message);
+}
+
+template <typename T>
+void bind_predict(nb::class_<T>& type) {
+  type.def(
+      "predict",
+      [](const T& self, std::string_view collective, std::uint64_t size, OptionalName algorithm,
+         std::string_view launch) {
+        std::optional<Algorithm> wanted;
+        if (algorithm)
+          wanted = known(parse_algorithm(*algorithm), *algorithm, "algorithm", kAlgorithms);
+        const std::optional<Prediction> prediction = self.predictor().predict(
+            known(parse_collective(collective), collective, "collective", kCollectives), size,
+            wanted, known(parse_launch(launch), launch, "launch", kLaunches));
+        if (prediction) return *prediction;
+        throw Error(collective, algorithm ? "the " + std::string(*algorithm) +
+                                                " algorithm cannot run it in this job"
+                                          : "some ranks have no path to each other");
+      },
+      "collective"_a, "size"_a, nb::kw_only(), "algorithm"_a = nb::none(), "launch"_a = "process",
+      "Predict the time of a collective, such as 'all_reduce', on `size` bytes a rank.\n\n"
+      "`algorithm` is 'ring', 'tree', 'direct' or 'hierarchical', and by default the fastest.\n"
+      "`launch` is 'process', 'thread', 'graph' or 'pytorch'.");
+}
+
+}  // namespace xtopo::python

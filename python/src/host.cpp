@@ -1,0 +1,148 @@
+// One machine: its devices and paths.
+#include "binding.hpp"
+
+namespace xtopo::python {
+namespace {
+
+struct NicRecord {
+  std::optional<Dev> dev;
+  std::string name;
+  std::optional<std::string> bus_id;
+  std::optional<Bandwidth> speed;
+  int numa;
+};
+
+NicRecord describe_nic(const Machine& machine, const Nic& nic) {
+  const std::optional<PciAddress> address = address_of(machine, nic);
+  return {nic.dev, nic.name.value_or(""),
+          address ? std::optional(to_string(*address)) : std::nullopt, speed_of(nic),
+          cpu_of(machine, nic).numa};
+}
+
+GpuIndex gpu_numbered(const SurveyedHost& host, int dev) {
+  const auto has_number = [&](const Gpu& gpu) { return gpu.dev == Dev{dev}; };
+  if (const auto found = host.paths.machine().gpus.find_if(has_number)) return *found;
+  throw std::out_of_range(host.survey.name + " has no visible gpu" + std::to_string(dev));
+}
+
+NicIndex nic_numbered(const SurveyedHost& host, int dev) {
+  const auto has_number = [&](const Nic& nic) { return nic.dev == Dev{dev}; };
+  if (const auto found = host.paths.machine().nics.find_if(has_number)) return *found;
+  throw std::out_of_range(host.survey.name + " has no usable nic" + std::to_string(dev));
+}
+
+std::string counted(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+SurveyedHost survey_host(const InputPath& path, const SettingsByName& settings, bool use_hip) {
+  SurveyOptions options = options_from(path, settings);
+  options.no_hip = !use_hip;
+  Survey host = survey(options);
+  Paths paths(host.machine, host.settings);
+  return {std::move(host), std::move(paths)};
+}
+
+std::vector<GpuRecord> gpus_of(const SurveyedHost& self) {
+  auto gpus = each(self.paths.machine().gpus, [](const Gpu& gpu) { return &gpu; });
+  std::ranges::sort(gpus, {}, &Gpu::rank);
+  return each(gpus, [&](const Gpu* gpu) { return describe_gpu(self.paths.machine(), *gpu); });
+}
+
+std::vector<NicRecord> describe_nics(const Machine& machine, const std::vector<NicIndex>& nics) {
+  return each(nics, [&](NicIndex nic) { return describe_nic(machine, machine.nics[nic]); });
+}
+
+}  // namespace
+
+SurveyOptions options_from(const InputPath& path, const SettingsByName& settings) {
+  SurveyOptions options;
+  if (path) options.input = path->string();
+  if (settings) {
+    for (const auto& [name, value] : *settings)
+      options.settings.push_back({name, value, "the caller"});
+  }
+  return options;
+}
+
+GpuRecord describe_gpu(const Machine& machine, const Gpu& gpu) {
+  const Cpu& cpu = cpu_of(machine, gpu);
+  return {gpu.dev,     to_string(address_of(machine, gpu)), gpu.partition, gpu.arch, cpu.numa,
+          cpus_of(cpu)};
+}
+
+void bind_host(nb::module_& module) {
+  record<GpuRecord>(module, "Gpu", "A whole GPU, or one partition.")
+      .def_ro("dev", &GpuRecord::dev, "Its number on the host, by which xtopo names it.")
+      .def_ro("bus_id", &GpuRecord::bus_id, "Partitions share that of their GPU.")
+      .def_ro("partition", &GpuRecord::partition, "None for a whole GPU.")
+      .def_ro("arch", &GpuRecord::arch, "Such as 'gfx942'.")
+      .def_ro("numa", &GpuRecord::numa, "Its NUMA node, or -1 if that is unknown.")
+      .def_ro("cpus", &GpuRecord::cpus, "The CPUs of its NUMA node.");
+  record<NicRecord>(module, "Nic", "One port of a network adapter.")
+      .def_ro("dev", &NicRecord::dev, "Its number on the host, by which xtopo names it.")
+      .def_ro("name", &NicRecord::name, "Such as 'mlx5_0'.")
+      .def_ro("bus_id", &NicRecord::bus_id, "None for a virtual device.")
+      .def_ro("gb_per_s", &NicRecord::speed, "Its line rate, if that is known.")
+      .def_ro("numa", &NicRecord::numa, "Its NUMA node, or -1 if that is unknown.");
+  record<Path>(module, "Path", "The way from one device to another.")
+      .def_ro("path_class", &Path::path_class, "RCCL's path type, such as 'XGMI' or 'PXB'.")
+      .def_ro("gb_per_s", &Path::bandwidth, "That of its narrowest link.")
+      .def_ro("staged", &Path::staged, "P2P or GPUDirect is refused, so host memory is used.");
+
+  using Self = const SurveyedHost&;
+  nb::class_<SurveyedHost>(module, "Host",
+                           "A machine with its settings. Any number of threads may share one.\n\n"
+                           "Methods take a device's `dev`, and raise IndexError if there is none.")
+      .def("__repr__",
+           [](Self self) {
+             return "<xtopo.Host " + self.survey.name + ": " +
+                    counted(self.paths.machine().gpus.size(), "GPU") + ", " +
+                    counted(self.paths.machine().nics.size(), "NIC") + ">";
+           })
+      .def_prop_ro("gpus", gpus_of, "The visible GPUs and partitions. Item N is HIP's device N.")
+      .def_prop_ro(
+          "nics",
+          [](Self self) {
+            return describe_nics(self.paths.machine(),
+                                 self.paths.machine().nics.indices().to_vector());
+          },
+          "The ports that a job can use.")
+      .def(
+          "path",
+          [](Self self, int from, int to) {
+            return self.paths.gpu_to_gpu(gpu_numbered(self, from), gpu_numbered(self, to));
+          },
+          "gpu"_a, "peer"_a, "Return the path from one GPU to another.")
+      .def(
+          "path_to_nic",
+          [](Self self, int gpu, int nic) {
+            return self.paths.gpu_to_nic(gpu_numbered(self, gpu), nic_numbered(self, nic));
+          },
+          "gpu"_a, "nic"_a, "Return the path by which a GPU sends to a NIC.")
+      .def(
+          "nics_of",
+          [](Self self, int gpu) {
+            return describe_nics(self.paths.machine(),
+                                 self.paths.local_nics(gpu_numbered(self, gpu)).nics);
+          },
+          "gpu"_a, "Return the NICs that a GPU should use. Channel c takes item c % len.")
+      .def(
+          "fully_linked",
+          [](Self self, const std::optional<std::vector<int>>& gpus) {
+            return self.paths.fully_linked(
+                gpus ? each(*gpus, [&](int dev) { return gpu_numbered(self, dev); })
+                     : self.paths.machine().gpus.indices().to_vector());
+          },
+          "gpus"_a = nb::none(), WithoutGil(),
+          "Return whether every pair of these GPUs, by default all, has P2P over direct XGMI.");
+
+  module.def("survey", survey_host, "path"_a = nb::none(), nb::kw_only(), "settings"_a = nb::none(),
+             "use_hip"_a = false, WithoutGil(),
+             "Read this machine, or the topology file or sysfs directory at `path`.\n\n"
+             "`settings`, such as {'NCCL_P2P_LEVEL': 'PXB'}, win over the environment. With\n"
+             "`use_hip`, a HIP runtime that the program has loaded is asked too. That starts it,\n"
+             "and it then ignores changes to HIP_VISIBLE_DEVICES.");
+}
+
+}  // namespace xtopo::python

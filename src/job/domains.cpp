@@ -1,0 +1,92 @@
+#include "job/domains.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "job/kinds.hpp"
+
+namespace xtopo {
+namespace {
+
+/// Adds the domains that the hosts of one pod key fill.
+void fill_pods(std::vector<Domain::Members> members, std::vector<Domain>& domains) {
+  // Copies of a dump share its pod id, so a key may have more hosts than a pod holds. Which of them
+  // share a pod must not depend on their order.
+  sort_by_kind(members, [](const Domain::Members& some) { return some.host->survey.get(); });
+  int room = 0;
+  for (Domain::Members some : members) {
+    const int full = some.host->pod == 0 ? 1 : hosts_in_full_pod(some.host->survey->machine);
+    for (int left = some.count; left > 0;) {
+      if (room == 0) {
+        domains.push_back({{}, std::max(left / full, 1)});
+        room = full;
+      }
+      Domain& domain = domains.back();
+      some.count = std::min(room, left);
+      domain.members.push_back(some);
+      room -= some.count;
+      left -= domain.copies * some.count;
+      some.first += domain.copies * some.count;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<const Host*> Domain::hosts() const {
+  std::vector<const Host*> all;
+  for (const Members& some : members) all.insert(all.end(), some.count, some.host);
+  return all;
+}
+
+std::vector<Domain> domains_of(const Job& job) {
+  std::vector<Domain> domains;
+  std::map<PodKey, std::vector<Domain::Members>> pods;
+  for (int first = 0; const Host& host : job.hosts) {
+    const Domain::Members all{&host, host.count, first};
+    first += host.count;
+    if (host.pod == 0) {
+      fill_pods({all}, domains);
+    } else {
+      pods[host.pod].push_back(all);
+    }
+  }
+  for (auto& [key, members] : pods) fill_pods(std::move(members), domains);
+  for (Domain& domain : domains) std::ranges::sort(domain.members, {}, &Domain::Members::first);
+  std::ranges::sort(domains, {}, [](const Domain& domain) { return domain.members.front().first; });
+  return domains;
+}
+
+std::vector<const Host*> domain_with(const Job& job, const Host& host) {
+  for (const Domain& domain : domains_of(job)) {
+    if (std::ranges::count(domain.members, &host, &Domain::Members::host) > 0)
+      return domain.hosts();
+  }
+  return {};
+}
+
+JobSize size_of(const Job& job) {
+  int domains = 0;
+  for (const Domain& domain : domains_of(job)) domains += domain.copies;
+  int ranks = 0;
+  for (const Host& host : job.hosts) ranks += host.count * ranks_on(*host.survey);
+  return {domains, std::max(ranks, 1)};
+}
+
+Machine machine_of(std::span<const Host* const> domain) {
+  if (domain.size() == 1) return domain.front()->survey->machine;
+  std::vector<const Machine*> machines;
+  for (const Host* host : domain) machines.push_back(&host->survey->machine);
+  return join_into_pod(machines);
+}
+
+int ranks_on(const Survey& host) {
+  return static_cast<int>(std::ranges::count_if(
+      host.machine.gpus, [](const Gpu& gpu) { return gpu.rank.has_value(); }));
+}
+
+int hosts_needing_network(const Survey& host) {
+  return pod_of(host.machine, host.settings) == 0 ? 2 : hosts_in_full_pod(host.machine) + 1;
+}
+
+}  // namespace xtopo

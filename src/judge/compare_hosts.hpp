@@ -1,0 +1,30 @@
+// Compares a job's hosts with each other, and rates them together.
+#pragma once
+
+#include "job/kinds.hpp"
+#include "xtopo/judge.hpp"
+
+namespace xtopo {
+
+/// A job whose hosts have each been judged by themselves.
+struct JudgedHosts {
+  const Job& job;
+  const JudgeOptions& options;
+  int size;                                ///< Of the job that is rated.
+  std::vector<const Diagnosis*> own = {};  ///< For each host.
+  std::vector<RatedKind> kinds = {};       ///< As rank_kinds() gives them.
+};
+
+/// Groups the hosts, and finds what each group costs the job. `cabling` and `line_rates` have an
+/// entry for each host.
+std::vector<HostGroup> compare_hosts(const JudgedHosts& judged, std::span<const Findings> cabling,
+                                     std::span<const std::optional<Bandwidth>> line_rates);
+
+/// What the job delivers if every host is of the kind `usual`, except for `odd` if that is given.
+PlannedJob plan_with_hosts_like(const JudgedHosts& judged, const RatedKind& usual,
+                                const Host* odd = nullptr);
+
+/// Chooses and orders the hosts, and rates them on the job's network.
+JobRating rate_job(const JudgedHosts& judged);
+
+}  // namespace xtopo

@@ -1,0 +1,180 @@
+// Rates many hosts as one job: their best order, what they deliver, and which of them limit it.
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "job/job.hpp"
+#include "judge/compare_hosts.hpp"
+#include "judge/wording.hpp"
+#include "network/cabling.hpp"
+#include "network/fabrics.hpp"
+#include "network/placement.hpp"
+#include "network/uplinks.hpp"
+#include "topo/finding_ids.hpp"
+#include "topo/loss.hpp"
+
+namespace xtopo {
+namespace {
+
+class JobRater {
+ public:
+  explicit JobRater(const JudgedHosts& judged)
+      : judged_(judged),
+        hosts_(judged.job.hosts),
+        network_(judged.job.network ? *judged.job.network : no_network_),
+        group_of_(hosts_.size()) {}
+
+  JobRating rate() && {
+    const std::vector<std::string> names = host_names(judged_.job);
+    const Job like_reference = job_of_like_hosts(judged_.kinds.front().first->survey, judged_.size);
+    const CablingFindings cabling = check_cabling(network_, names);
+    result_.groups = compare_hosts(
+        judged_, cabling.hosts,
+        line_rates(size_of(like_reference).hosts > 1 ? network_ : no_network_, names));
+    for (const HostGroup& group : result_.groups) {
+      for (const std::size_t host : group.hosts) group_of_[host] = &group;
+    }
+
+    const OrderedHosts ordered = order_hosts(network_, names);
+    const bool chooses = judged_.options.chooses_best && judged_.size < std::ssize(hosts_);
+    set_order(chooses ? best_hosts(names) : ordered.order);
+    add_all(result_.findings, cabling.switches);
+    add_all(result_.findings, ordered.findings);
+    const Job job = subset_of(judged_.job, result_.order);
+    rate_hosts(resized(job, judged_.size));
+    if (chooses) result_.bound = std::max(result_.bound, bound_on_any_choice());
+    if (job.size() == judged_.size) rate_switches(host_names(job));
+    std::ranges::stable_sort(result_.findings, std::greater{}, &Finding::severity);
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] std::vector<int> best_hosts(std::span<const std::string> names) const {
+    std::vector<Bandwidth> rates;
+    std::vector<bool> warnings;
+    for (const HostGroup* group : group_of_) {
+      rates.push_back(group->in_job);
+      warnings.push_back(has_warning(group->findings));
+    }
+    return choose_hosts(network_, names, rates, judged_.size, warnings);
+  }
+
+  /// Keeps the hosts of each pod together.
+  void set_order(const std::vector<int>& order) {
+    const std::vector<std::size_t> positions(order.begin(), order.end());
+    Job job = subset_of(judged_.job, positions);
+    for (Host& host : job.hosts) host.count = 1;
+    for (const Domain& domain : domains_of(job)) {
+      for (const Domain::Members& host : domain.members)
+        result_.order.push_back(positions[host.first]);
+    }
+  }
+
+  /// No choice of this many hosts delivers more than the last of those with the highest bounds.
+  [[nodiscard]] Bandwidth bound_on_any_choice() const {
+    std::vector<Bandwidth> bounds;
+    for (const RatedKind& kind : judged_.kinds)
+      bounds.insert(bounds.end(), kind.hosts,
+                    kind.first->pod == 0 ? kind.bound : judged_.kinds.front().bound);
+    std::ranges::sort(bounds, std::greater{});
+    return bounds[judged_.size - 1];
+  }
+
+  void rate_hosts(const Job& job) {
+    const PlannedJob planned = plan_job(job);
+    if (!planned.failure && !planned.rating.moves_data()) return;
+    result_.by_hosts = result_.delivered = planned.rating.bandwidth;
+    result_.bound = planned.bound;
+    result_.domains = planned.domains.front().paths.job().hosts;
+    find_limiting_hosts(planned);
+    if (!planned.failure) add_plan_notes(planned);
+  }
+
+  /// Whether the job crosses rails, and which NICs its rings leave out and why.
+  void add_plan_notes(const PlannedJob& planned) {
+    Findings notes;
+    for (const PlannedKind& kind : planned.domains) {
+      for (const Finding& note : kind.required_plan().findings) {
+        if (has_trait(note, kOfWholeJob)) notes.emplace_back(note).hosts = {kind.hosts.front()};
+      }
+    }
+    for (Finding& note : merged_across_hosts(std::move(notes))) {
+      const bool is_on_all = note.hosts.size() == planned.domains.size();
+      note.where = is_on_all ? "the job" : "hosts like " + join_some(note.hosts, 3);
+      if (is_on_all) note.hosts.clear();
+      result_.findings.push_back(std::move(note));
+    }
+  }
+
+  /// Lists every host that is as slow as the slowest. If the job is slower than any single host
+  /// explains, lists every host that loses bandwidth, and the hosts of the limiting kind.
+  void find_limiting_hosts(const PlannedJob& joint) {
+    const auto rate_of = [&](std::size_t host) { return group_of_[host]->in_job; };
+    const Bandwidth least = rate_of(std::ranges::min(result_.order, {}, rate_of));
+    const bool is_joint = !is_near(joint.rating.bandwidth, least);
+    const auto limiting = std::ranges::find_if(hosts_, [&](const Host& host) {
+      return printable(host.name) == joint.domains[joint.limiting].hosts.front();
+    });
+    std::vector<std::string> names;
+    for (const std::size_t host : result_.order) {
+      const bool loses_bandwidth = group_of_[host]->lost > Bandwidth{};
+      if (is_joint ? loses_bandwidth || hosts_[host].survey == limiting->survey
+                   : loses_bandwidth && is_near(least, rate_of(host))) {
+        result_.limited_by.push_back(host);
+        names.push_back(printable(hosts_[host].name));
+      }
+    }
+    if (!is_joint) return;
+    result_.findings.push_back(
+        joint.failure
+            ? Finding("host-unusable", Severity::error, "the job",
+                      cat("it would not start: ", joint.failure->what()),
+                      "leave one of those hosts out")
+            : Finding("host-slow", Severity::warning, "the job",
+                      cat("its hosts differ in several ways, and the rings that they can all run "
+                          "deliver only ",
+                          joint.rating.bandwidth),
+                      "fix the hosts that differ, or leave some out",
+                      Bandwidth{least.gb_per_s - joint.rating.bandwidth.gb_per_s}));
+    result_.findings.back().hosts = std::move(names);
+  }
+
+  void rate_switches(const std::vector<std::string>& order) {
+    add_all(result_.findings, check_fabrics(network_, order));
+    NetworkRating& network = result_.network;
+    network = {rate_uplinks(network_, order, Traffic::ring),
+               rate_uplinks(network_, order, Traffic::all_to_all),
+               rate_uplinks(network_, order, Traffic::all_to_all_on_rails),
+               {}};
+    for (const std::optional<Bandwidth> rate : line_rates(network_, order)) {
+      if (rate && order.size() > 1)
+        network.slowest_host = std::min(*rate, network.slowest_host.value_or(*rate));
+    }
+    if (!result_.by_hosts) return;
+
+    const Bandwidth offered =
+        std::min(*result_.by_hosts, network.slowest_host.value_or(*result_.by_hosts));
+    const std::optional<UplinkLimit>& ring = network.ring;
+    result_.delivered = ring ? std::min(offered, ring->per_host) : offered;
+    if (!ring || is_near(ring->per_host, offered)) return;
+    result_.limited_by.clear();
+    result_.findings.push_back(
+        {"uplinks-slow", severity_of_loss(ring->per_host, offered), ring->limited_by,
+         cat("the uplinks limit rings to ", ring->per_host, ", and the hosts could send ", offered),
+         "add or fix uplinks, or run on hosts under fewer switches",
+         Bandwidth{offered.gb_per_s - ring->per_host.gb_per_s}});
+  }
+
+  const JudgedHosts& judged_;
+  const std::vector<Host>& hosts_;
+  const Network no_network_;
+  const Network& network_;
+  std::vector<const HostGroup*> group_of_;
+  JobRating result_;
+};
+
+}  // namespace
+
+JobRating rate_job(const JudgedHosts& judged) { return JobRater(judged).rate(); }
+
+}  // namespace xtopo

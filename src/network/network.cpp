@@ -1,0 +1,82 @@
+#include "network/network.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/text.hpp"
+
+namespace xtopo {
+namespace {
+
+/// In lower case, and without a domain. A number after a dot, as in 10.0.0.1, is not a domain.
+std::string short_host_name(std::string_view name) {
+  std::size_t dot = name.find('.');
+  while (dot < name.size() - 1 && name[dot + 1] >= '0' && name[dot + 1] <= '9')
+    dot = name.find('.', dot + 1);
+  return lower(name.substr(0, dot));
+}
+
+}  // namespace
+
+std::vector<std::string> host_names(const Network& network) {
+  std::vector<std::string> names;
+  names.reserve(network.hosts.size());
+  for (const Network::Host& host : network.hosts) names.push_back(host.name);
+  return names;
+}
+
+std::string name_pattern(std::string name) {
+  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return name;
+}
+
+std::vector<std::optional<NetworkHostIndex>> find_hosts(const Network& network,
+                                                        std::span<const std::string> names) {
+  std::unordered_map<std::string_view, NetworkHostIndex> by_name(network.hosts.size());
+  for (const NetworkHostIndex host : network.hosts.indices())
+    by_name.emplace(network.hosts[host].name, host);
+
+  // Filled at the first failed lookup. A short name that several hosts share maps to no host.
+  std::unordered_map<std::string, std::optional<NetworkHostIndex>> by_short_name;
+  const auto find_short = [&](std::string_view name) {
+    if (by_short_name.empty()) {
+      for (const NetworkHostIndex host : network.hosts.indices()) {
+        const auto [entry, is_new] =
+            by_short_name.emplace(short_host_name(network.hosts[host].name), host);
+        if (!is_new) entry->second.reset();
+      }
+    }
+    const auto entry = by_short_name.find(short_host_name(name));
+    return entry != by_short_name.end() ? entry->second : std::nullopt;
+  };
+
+  std::vector<std::optional<NetworkHostIndex>> found;
+  found.reserve(names.size());
+  for (const std::string& name : names) {
+    const auto entry = by_name.find(name);
+    found.push_back(entry != by_name.end() ? entry->second : find_short(name));
+  }
+  return found;
+}
+
+std::optional<Bandwidth> line_rate(const Network::Host& host) {
+  Bandwidth sum;
+  for (const Network::Port& port : host.ports) {
+    if (!port.rate) return {};
+    sum.gb_per_s += port.rate->gb_per_s;
+  }
+  return sum;
+}
+
+std::vector<std::optional<Bandwidth>> line_rates(const Network& network,
+                                                 std::span<const std::string> names) {
+  std::vector<std::optional<Bandwidth>> rates(names.size());
+  if (!network.lists_cables) return rates;
+  std::ranges::transform(find_hosts(network, names), rates.begin(),
+                         [&](std::optional<NetworkHostIndex> host) {
+                           return host ? line_rate(network.hosts[*host]) : std::nullopt;
+                         });
+  return rates;
+}
+
+}  // namespace xtopo

@@ -1,0 +1,41 @@
+// Loads one host from a topology file, a system or a capture.
+#pragma once
+
+#include "input/cpu_layout.hpp"
+#include "input/importer.hpp"
+#include "input/input.hpp"
+#include "override/skeleton.hpp"
+
+namespace xtopo {
+
+/// The origin of the setting that gives a log's release of RCCL.
+inline constexpr std::string_view kFromLog = "the log";
+
+/// The machine that `found` holds, or else the directory at `path`, or else this machine. It has no
+/// override yet.
+LoadedHost load_machine(const std::optional<std::string>& path, Contents found,
+                        const LoadOptions& options);
+
+/// The files that the user named with --topo-file, --graph-file and --map. They are read once for
+/// all hosts, since they may be pipes.
+struct SideFiles {
+  std::optional<NamedText> override_file;
+  std::optional<NamedText> graph_file;
+  std::optional<AddressMap> guest_map;
+};
+SideFiles read_side_files(const LoadOptions& options);
+
+/// Applies --gpus, the override and the graph file. Each file is the one that the user named, or
+/// else the one that the host's settings name, or else the one in its capture.
+void apply_options(LoadedHost& host, const LoadOptions& options, const SideFiles& named);
+/// The text of that override or graph file, if there is one.
+std::optional<NamedText> override_text(const LoadedHost& host, const SideFiles& named);
+std::optional<NamedText> graph_text(const LoadedHost& host, const SideFiles& named);
+
+/// hwloc's XML for the host's CPUs, never for those of a machine that only replays it. Empty if the
+/// host has no CPU data.
+std::optional<std::string> hwloc_xml_of(const LoadedHost& host);
+/// The layout has no cores if they are unknown. If hwloc cannot load them, `findings` says so.
+CpuLayout cpu_layout_of(const LoadedHost& host, Findings& findings);
+
+}  // namespace xtopo

@@ -1,0 +1,74 @@
+#include "report/diff_report.hpp"
+
+#include "base/text.hpp"
+#include "job/job.hpp"
+#include "job/kinds.hpp"
+#include "render/json.hpp"
+
+namespace xtopo {
+
+void Grouping::add(std::string name, const Machine& machine) {
+  const auto [group, is_new] = positions_.emplace(structure_of(machine), members_.size());
+  if (is_new) {
+    members_.emplace_back();
+    job_.hosts.push_back(make_job(Survey{.machine = machine}).hosts.front());
+  }
+  members_[group->second].push_back(std::move(name));
+  job_.hosts[group->second].count = static_cast<int>(members_[group->second].size());
+  ++size_;
+}
+
+DiffReport Grouping::report() && {
+  const Host& baseline =
+      size_ > 2 && members_.size() > 1 ? *rank_kinds(job_, 2).front().first : job_.hosts.front();
+  const Structure usual = structure_of(baseline.survey->machine);
+  DiffReport report{std::vector<DiffReport::ComparedGroup>(members_.size())};
+  for (const auto& [structure, group] : positions_)
+    report.groups[group] = {std::move(members_[group]), differences(usual, structure)};
+  const auto best = report.groups.begin() + (&baseline - job_.hosts.data());
+  std::rotate(report.groups.begin(), best, best + 1);
+  std::ranges::stable_sort(
+      report.groups.begin() + 1, report.groups.end(), std::greater{},
+      [](const DiffReport::ComparedGroup& group) { return group.members.size(); });
+  return report;
+}
+
+std::string members_text(const std::vector<std::string>& members) {
+  constexpr std::size_t kListed = 8;
+  return join_some(members, kListed);
+}
+
+std::string to_text(const DiffReport& report, const Style& style) {
+  const std::vector<std::string>& usual = report.groups.at(0).members;
+  if (report.groups.size() == 1) return cat("All ", usual.size(), " have the same structure.\n");
+  std::string text = usual.size() == 1
+                         ? cat("Compared with ", usual.front(), ":\n")
+                         : wrap(cat(usual.size(), " are alike: ", members_text(usual)));
+  for (const DiffReport::ComparedGroup& group : std::span(report.groups).subspan(1)) {
+    text += '\n' + style.bold(members_text(group.members)) + '\n';
+    for (const Difference& difference : group.differences) text += wrap(cat("  ", difference), 4);
+  }
+  return text;
+}
+
+std::string to_json(const DiffReport& report) {
+  Json groups = Json::array();
+  for (const DiffReport::ComparedGroup& group : report.groups) {
+    Json sentences = Json::array();
+    Json details = Json::array();
+    for (const Difference& difference : group.differences) {
+      sentences.push_back(to_string(difference));
+      details.push_back({{"kind", to_string(difference.kind)},
+                         {"device", difference.device},
+                         {"property", difference.property},
+                         {"peer", difference.peer},
+                         {"before", difference.before},
+                         {"after", difference.after}});
+    }
+    groups.push_back(
+        {{"members", group.members}, {"differences", sentences}, {"details", details}});
+  }
+  return report_text({{"groups", groups}});
+}
+
+}  // namespace xtopo

@@ -1,0 +1,41 @@
+// `xtopo diff`
+#pragma once
+
+#include "render/style.hpp"
+#include "topo/structure.hpp"
+#include "xtopo/job.hpp"
+
+namespace xtopo {
+
+struct DiffReport {
+  struct ComparedGroup {
+    std::vector<std::string> members;
+    std::vector<Difference> differences;  ///< Relative to the first group.
+  };
+  std::vector<ComparedGroup> groups;
+};
+
+/// Groups machines by structure, and keeps one machine of each group.
+class Grouping {
+ public:
+  void add(std::string name, const Machine& machine);
+  [[nodiscard]] std::size_t size() const { return size_; }
+  /// The group whose rings deliver the most comes first, then the rest by size. Two machines keep
+  /// their order.
+  [[nodiscard]] DiffReport report() &&;
+
+ private:
+  std::map<Structure, std::size_t> positions_;
+  std::vector<std::vector<std::string>> members_;
+  Job job_;  ///< An entry for each group.
+  std::size_t size_ = 0;
+};
+
+/// The report must have a group.
+std::string to_text(const DiffReport& report, const Style& style);
+std::string to_json(const DiffReport& report);
+
+/// Lists the first few input names and counts the rest.
+std::string members_text(const std::vector<std::string>& members);
+
+}  // namespace xtopo
