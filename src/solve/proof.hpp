@@ -48,4 +48,9 @@ struct Relaxation {
 Relaxation solve_relaxation(const Problem& problem, TourFinder& finder, Budget& budget,
                             double known_bound);
 
+/// Returns `count` tours within the quotas, or none, by diving: it fixes the tour with the largest
+/// flow, solves the relaxation again for the rest, and repeats. `start` supplies candidate tours.
+Tours round_relaxation(const Problem& problem, TourFinder& finder, Budget& budget,
+                       const Flows& start, std::vector<int> quota, std::size_t count);
+
 }  // namespace xtopo::solve

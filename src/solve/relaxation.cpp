@@ -28,8 +28,8 @@ struct Constraints {
   std::vector<double> capacities;
 };
 
-Constraints one_row_each(const Problem& problem) {
-  Constraints rows{std::vector<std::uint32_t>(problem.capacities.size()), problem.capacities};
+Constraints one_row_each(std::vector<double> capacities) {
+  Constraints rows{std::vector<std::uint32_t>(capacities.size()), std::move(capacities)};
   std::iota(rows.of_resource.begin(), rows.of_resource.end(), 0);
   return rows;
 }
@@ -170,9 +170,9 @@ Proof make_proof(const Problem& problem, const std::vector<Cost>& prices, Cost c
   return proof;
 }
 
-/// Stops once the total flow reaches `enough`.
-Relaxation maximise_flow(const Problem& problem, const Constraints& rows, TourFinder& finder,
-                         Budget& budget, double enough) {
+/// Stops once the total flow reaches `enough`. Tries the `known` tours before searching for more.
+Relaxation maximise_flow(const Problem& problem, const Constraints& rows, const Tours& known,
+                         TourFinder& finder, Budget& budget, double enough) {
   // A tour improves the solution only if it costs less than 1.
   constexpr auto kWorthwhile = static_cast<Cost>(kPriceScale * (1 - 1e-8));
   // Any such tour will do, so the search starts short, and grows 16-fold until it finds one or
@@ -193,6 +193,10 @@ Relaxation maximise_flow(const Problem& problem, const Constraints& rows, TourFi
     }
     price_arcs(problem, prices, costs);
     TourFinder::Result found{{}, kWorthwhile, false};
+    for (const Tour& tour : known) {
+      if (const Cost cost = cost_of(tour, costs); cost < found.cost) found = {tour, cost, false};
+    }
+    budget.spend(known.size() * problem.vertices / 4);
     for (std::int64_t steps = quick; found.tour.empty() && !found.exact && !budget.spent();
          steps *= 16) {
       found = finder.cheapest(costs, kWorthwhile, std::min(steps, budget.left()));
@@ -213,9 +217,11 @@ Relaxation maximise_flow(const Problem& problem, const Constraints& rows, TourFi
 Relaxation solve_relaxation(const Problem& problem, TourFinder& finder, Budget& budget,
                             double known_bound) {
   const std::optional<Constraints> twinned = twinned_rows(problem);
-  if (!twinned) return maximise_flow(problem, one_row_each(problem), finder, budget, known_bound);
+  if (!twinned)
+    return maximise_flow(problem, one_row_each(problem.capacities), {}, finder, budget,
+                         known_bound);
 
-  Relaxation result = maximise_flow(problem, *twinned, finder, budget, known_bound);
+  Relaxation result = maximise_flow(problem, *twinned, {}, finder, budget, known_bound);
   Flows both_ways;
   for (auto& [tour, flow] : result.flows) {
     both_ways.emplace_back(tour, flow / 2);
@@ -225,6 +231,46 @@ Relaxation solve_relaxation(const Problem& problem, TourFinder& finder, Budget& 
   }
   result.flows = std::move(both_ways);
   return result;
+}
+
+Tours round_relaxation(const Problem& problem, TourFinder& finder, Budget& budget,
+                       const Flows& start, std::vector<int> quota, std::size_t count) {
+  // The number of tours tried at each level of the dive before it backtracks.
+  constexpr std::size_t kChoices = 6;
+  Tours known;
+  const auto solve_rest = [&](std::size_t rest, const Flows& last) -> std::optional<Flows> {
+    for (const auto& [tour, flow] : last) {
+      if (std::ranges::count(known, tour) == 0) known.push_back(tour);
+    }
+    const Constraints rows = one_row_each({quota.begin(), quota.end()});
+    Flows flows =
+        maximise_flow(problem, rows, known, finder, budget, static_cast<double>(rest)).flows;
+    double total = 0;
+    for (const auto& [tour, flow] : flows) total += flow;
+    if (total < static_cast<double>(rest) - 1e-4) return {};
+    std::ranges::stable_sort(flows, std::greater{}, [](const auto& entry) { return entry.second; });
+    return flows;
+  };
+
+  Tours taken;
+  const auto extend = [&](const auto& again, const Flows& last) -> bool {
+    if (std::ranges::min(quota) < 0) return false;
+    if (taken.size() == count) return true;
+    const std::optional<Flows> flows = solve_rest(count - taken.size(), last);
+    for (std::size_t i = 0; flows && i < std::min(flows->size(), kChoices) && !budget.spent();
+         ++i) {
+      const auto& [tour, flow] = (*flows)[i];
+      const std::size_t copies =
+          std::clamp<std::size_t>(static_cast<std::size_t>(flow + 1e-4), 1, count - taken.size());
+      taken.insert(taken.end(), copies, tour);
+      add_load(problem, tour, -static_cast<int>(copies), quota);
+      if (again(again, *flows)) return true;
+      add_load(problem, tour, static_cast<int>(copies), quota);
+      taken.resize(taken.size() - copies);
+    }
+    return false;
+  };
+  return extend(extend, start) ? taken : Tours{};
 }
 
 }  // namespace xtopo::solve

@@ -28,8 +28,9 @@ constexpr Effort kFirstTryToReach{.counts = 1, .turns_per_tour = 2};
 constexpr Effort kLastTryToReach{.counts = 4, .turns_per_tour = 1};
 constexpr std::size_t kTurnsPerTourBelowGoal = 12;
 constexpr std::size_t kTargetsForEachCount = 3;
-/// Solving the linear programme gets this many rounds' budget.
+/// Solving the linear programme, and rounding its solution, each get this many rounds' budget.
 constexpr std::int64_t kRoundsToRelax = 4;
+constexpr std::size_t kCountsToDive = 3;
 /// settle_below_goal() gets this many rounds' budget for all tour counts together.
 constexpr std::int64_t kRoundsToSettle = 3;
 /// A tour count is skipped if it must fall short of the bound by more than this factor.
@@ -67,7 +68,8 @@ double Solver::maximise() {
   construct();
   if (try_cheaply(is_large() ? kLargeFirstTry : kFirstTry) || !find_first_tour()) return bandwidth_;
   relax();
-  if (!try_for_goal(kAfterRelaxation) && !try_for_goal(kWideTry) && !try_for_goal(kLastTry))
+  if (!try_for_goal(kAfterRelaxation) && !dive_for_goal() && !try_for_goal(kWideTry) &&
+      !try_for_goal(kLastTry))
     settle_below_goal();
   return bandwidth_;
 }
@@ -231,6 +233,24 @@ bool Solver::try_cheaply(Effort effort) {
     if (!tours.empty()) keep_if_better(tours, delivered(problem_, tours));
   }
   return try_for_goal(effort);
+}
+
+/// Rounds the linear programme's solution one tour at a time. This fills irregular graphs on which
+/// negotiation stalls, such as 16 MI250 dies with a dead link.
+bool Solver::dive_for_goal() {
+  const double target = goal();
+  std::size_t left = flows_.empty() ? 0 : kCountsToDive;
+  for (const std::size_t count : counts_) {
+    if (left == 0 || bandwidth_ >= target) break;
+    if (!admitted(count, target)) continue;
+    --left;
+    budget_ = Budget(kRoundsToRelax * steps_);
+    finder_.restart(count);
+    const Tours tours = round_relaxation(problem_, finder_, budget_, flows_,
+                                         quotas(problem_, count, target), count);
+    if (!tours.empty()) keep_if_better(tours, delivered(problem_, tours));
+  }
+  return bandwidth_ >= target;
 }
 
 /// The fallback when the goal is out of reach. For each tour count it tries the highest target that

@@ -213,5 +213,15 @@ TEST(Backtracking, FitsSevenToursIntoTheCompleteGraphOfEightButNotThreeIntoThatO
   EXPECT_TRUE(disjoint(complete_graph(4)).empty());
 }
 
+TEST(Rounding, FindsWholeToursWithinTheQuotas) {
+  const Problem problem = complete_graph(6);
+  Budget budget(kPlenty);
+  TourFinder finder(problem, budget);
+  const Tours tours = round_relaxation(problem, finder, budget, {},
+                                       std::vector<int>(problem.capacities.size(), 2), 10);
+  EXPECT_EQ(tours.size(), 10U);
+  EXPECT_EQ(most_uses(problem, tours), 2);
+}
+
 }  // namespace
 }  // namespace xtopo::solve
