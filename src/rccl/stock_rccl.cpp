@@ -102,6 +102,11 @@ Findings graph_file_costs(const Paths& paths, const Plan& plan, const GraphFile&
   if (paths.job().hosts == 1 && !given.trees.empty() && given.trees.size() < given.rings.size())
     return {{"graph-invalid", Severity::error, file.file,
              "it has fewer trees than rings, which stops RCCL on one host", fix}};
+  const auto rings =
+      std::ranges::find(file.graphs, GraphFile::Graph::kRings, &GraphFile::Graph::id);
+  if (rings->cross_nic == 1 && paths.settings().cross_nic == 0)
+    return {{"graph-invalid", Severity::error, file.file,
+             "its rings have crossnic=\"1\", so RCCL ignores them under NCCL_CROSS_NIC=0", fix}};
   const RcclRun run = as_rccl_runs(paths, file, given);
   if (run.crosses_rails && paths.settings().cross_nic == 0)
     return {{"graph-invalid", Severity::error, file.file,

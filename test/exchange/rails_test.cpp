@@ -24,7 +24,7 @@ void put_on_planes(Processes& job, std::size_t first, const sim::Host& host,
     job[rank].options.nics = nics;
 }
 
-/// The number of hops between hosts, in rings and trees, whose two NICs have different numbers.
+/// The number of hops between domains, in rings and trees, whose two NICs have different numbers.
 int rail_changes(const Communicator& job) {
   int changes = 0;
   for (int channel = 0; channel < job.summary().channels; ++channel) {
@@ -32,7 +32,7 @@ int rail_changes(const Communicator& job) {
       const Seat seat = job.seat(rank, channel);
       changes += seat.send_nic != job.seat(seat.next, channel).receive_nic ? 1 : 0;
       for (const TreeSeat& tree : seat.trees) {
-        if (tree.parent && job.whereabouts(*tree.parent).host != job.whereabouts(rank).host)
+        if (tree.parent && job.whereabouts(*tree.parent).domain != job.whereabouts(rank).domain)
           changes += seat.tree_nic != job.seat(*tree.parent, channel).tree_nic ? 1 : 0;
       }
     }

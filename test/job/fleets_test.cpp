@@ -108,12 +108,12 @@ TEST_P(SmallFleet, GainsNothingFromASlowerOrMissingNic) {
 INSTANTIATE_TEST_SUITE_P(Seeds, SmallFleet, ::testing::Range(0U, 24U));
 
 TEST(Fleets, ChangeRailForAGainOfLessThanATenth) {
-  // On their rails these deliver 307 GB/s. With a NIC missing as well, they must cross, at 336.
+  // On their rails these deliver a little less. With a NIC missing as well, they must cross.
   SimHosts hosts(8, sim::mesh_node());
   for (std::size_t peer = 1; peer < 8; ++peer) hosts[peer].links.erase({0, peer});
-  const double rating = rating_of(hosts);
+  EXPECT_NEAR(rating_of(hosts), 336, 1e-6);
   hosts[0].nics.pop_back();
-  EXPECT_GE(rating, rating_of(hosts) - 1e-6);
+  EXPECT_NEAR(rating_of(hosts), 336, 1e-6);
 }
 
 TEST(Fleets, PlanForTheRailsThatAllHostsHave) {

@@ -120,7 +120,7 @@ TEST(Rings, OnTwoRailsAnOddNumberOfHostsMustCrossOrLoseBandwidth) {
   EXPECT_THAT(ids(crossing.findings), ElementsAre("rails-cross"));
   const Plan kept = plan_for(sim::mesh_node(2), 3, {"NCCL_CROSS_NIC=0"});
   EXPECT_TRUE(keeps_to_rails(kept));
-  EXPECT_EQ(brief(kept), "TODO");
+  EXPECT_EQ(brief(kept), "88 of 96 on 4");
   EXPECT_THAT(said(kept.findings, "search-budget"), HasSubstr("change rail deliver 96 GB/s"));
 }
 
