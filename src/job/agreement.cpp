@@ -80,8 +80,7 @@ void Agreement::record(const Scores& scores) {
 
 void Agreement::apply() {
   if (!maker_) return;
-  // Any gain counts. With a threshold, a fault that made the gain large enough would raise the
-  // rating.
+  // Any gain counts: with a threshold, a fault could raise the rating by enlarging the gain.
   const bool crosses = !is_near(best_score(false), best_score(true));
   const std::optional<std::size_t> chosen = best(crosses);
   if (!chosen || plans_[*chosen].size() != own_.size())

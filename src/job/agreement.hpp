@@ -45,8 +45,8 @@ class Agreement {
 
   std::vector<PlannedKind*> own_;
   bool plans_every_kind_;  ///< No other process can then lower a score.
-  std::optional<PatternMaker>
-      maker_;  ///< Empty if all made the same offer, so their plans fit together.
+  /// Empty if all made the same offer, since their own plans then fit together.
+  std::optional<PatternMaker> maker_;
   std::vector<RailPattern> patterns_;
   Scores scores_ = {};
   std::vector<std::size_t> to_try_;

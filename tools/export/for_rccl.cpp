@@ -97,18 +97,21 @@ Findings export_advice(const Paths& paths, const Plan& plan, std::string_view se
            count_of(machine.gpus.size(), "GPU"),
            plan.hosts == 1 ? " on one host" : " on each of several hosts", " will fail or be slow"),
        "try `xtopo export env` first, and set this only for a job with no other communicators"});
-  if (paths.settings().cross_nic == 0 && plan.crossing != Crossing::none)
-    advice.push_back({"applies-to-all", Severity::note, setting,
-                      "RCCL keeps a file's rings on their rails between an odd number of hosts "
-                      "only if they also "
-                      "keep to one rail inside each host, which can cost bandwidth and GPUDirect",
-                      "use this only for an even number of hosts if it was planned for one, or "
-                      "link xtopo into RCCL"});
-  else if (plan.hosts % 2 == 1 && plan.crossing != Crossing::none)
+  if (paths.settings().cross_nic == 0 && plan.crossing != Crossing::none) {
+    const bool is_odd = plan.hosts % 2 == 1;
+    advice.push_back(
+        {"applies-to-all", Severity::note, setting,
+         is_odd ? "for an odd number of hosts, a file's rings must keep to one rail inside each "
+                  "host too, which can cost bandwidth and GPUDirect"
+                : "RCCL may change rail between hosts if this is used on an odd number of them",
+         is_odd ? "link xtopo into RCCL to keep the full bandwidth"
+                : "for an odd number of hosts, write another with that number in --hosts"});
+  } else if (plan.hosts % 2 == 1 && plan.crossing != Crossing::none) {
     advice.push_back(
         {"rails-cross", Severity::note, setting,
          "with an odd number of hosts, RCCL changes rail from the last host to the first",
          "if rails are not connected to each other, plan with NCCL_CROSS_NIC=0"});
+  }
   // A network plugin gives every NIC a maxconn, which sysfs does not have.
   const bool from_rccl =
       !machine.discovered && std::ranges::all_of(machine.nics, [](const Nic& nic) {
