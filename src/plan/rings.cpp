@@ -90,8 +90,10 @@ class RingChooser {
     solve::Solver solver(problem, cuts, counts_, kSearchBudget);
     if (nic_bound_) solver.aim_no_higher_than(nic_bound_->bandwidth.gb_per_s);
 
-    if (delivered_ < solver.bound() * solve::kCloseEnough && solver.maximise() > delivered_)
-      adopt(problem, solver, limits);
+    const bool is_done =
+        delivered_ >= solver.bound() * solve::kCloseEnough ||
+        (between_gpus == PathClass::xgmi && nic_bound_ && try_nearest_nics(solver.bound()));
+    if (!is_done && solver.maximise() > delivered_) adopt(problem, solver, limits);
 
     Bound bound = hops_.lists_every_hop(between_gpus)
                       ? explain(paths_, hops_, problem, solver.best_proof())

@@ -44,10 +44,22 @@ constexpr double kPrecision = 1.001;
 constexpr std::size_t kMostVerticesToBacktrack = 9;
 constexpr std::size_t kMostToursToBacktrack = 10;
 constexpr std::size_t kBacktrackSteps = 1000;
+constexpr std::size_t kMostToursToNegotiateFirst = 4;
 
 /// Of bounds that differ only by rounding, the first is kept, since it is the easiest to explain.
 bool is_tighter(const Proof& proof, const Proof& than) {
   return proof.bound < than.bound * (1 - 1e-7);
+}
+
+/// Scales the flows to a total of `count`, and lists each tour once per whole unit of its flow.
+std::vector<const Tour*> rounded_down(const Flows& flows, std::size_t count) {
+  double total = 0;
+  for (const auto& [tour, flow] : flows) total += flow;
+  std::vector<const Tour*> tours;
+  for (const auto& [tour, flow] : flows)
+    tours.insert(tours.end(),
+                 static_cast<std::size_t>(flow / total * static_cast<double>(count) + 1e-4), &tour);
+  return tours;
 }
 
 }  // namespace
@@ -68,8 +80,8 @@ double Solver::maximise() {
   construct();
   if (try_cheaply(is_large() ? kLargeFirstTry : kFirstTry) || !find_first_tour()) return bandwidth_;
   relax();
-  if (!try_for_goal(kAfterRelaxation) && !dive_for_goal() && !try_for_goal(kWideTry) &&
-      !try_for_goal(kLastTry))
+  if (!try_whole_flows() && !try_for_goal(kAfterRelaxation) && !dive_for_goal() &&
+      !try_for_goal(kWideTry) && !try_for_goal(kLastTry))
     settle_below_goal();
   return bandwidth_;
 }
@@ -174,12 +186,7 @@ double Solver::attempt(std::size_t count, double target, std::size_t turns) {
   Packing packing(problem_, finder_, quota);
 
   // Start from the fractional optimum, rounded down, or on a large problem from Walecki's tours.
-  double total_flow = 0;
-  for (const auto& [tour, flow] : flows_) total_flow += flow;
-  for (const auto& [tour, flow] : flows_) {
-    const auto copies = static_cast<int>(flow / total_flow * static_cast<double>(count) + 1e-4);
-    for (int copy = 0; copy < copies; ++copy) packing.offer(tour);
-  }
+  for (const Tour* tour : rounded_down(flows_, count)) packing.offer(*tour);
   for (std::size_t i = 0; is_large() && i < std::min(count, constructed_.size()); ++i)
     packing.offer(constructed_[i]);
 
@@ -225,14 +232,31 @@ bool Solver::try_cheaply(Effort effort) {
       std::ranges::find_if(counts_, [&](std::size_t tours) { return admitted(tours, target); });
   if (count == counts_.end() || (bandwidth_ >= target && *count >= tours_.size()))
     return bandwidth_ >= target;
-  if (problem_.vertices <= kMostVerticesToBacktrack && *count <= kMostToursToBacktrack) {
+  const bool is_small = problem_.vertices <= kMostVerticesToBacktrack;
+  if (is_small && *count <= kMostToursToBacktrack) {
     const bool is_simple = !problem_.has_depot && problem_.uses.size() <= 2 * problem_.arcs.size();
     const auto steps = static_cast<std::int64_t>(kBacktrackSteps * *count * problem_.vertices);
     const Tours tours = tours_by_backtracking(problem_, quotas(problem_, *count, target), *count,
                                               is_simple ? steps : steps / 10);
     if (!tours.empty()) keep_if_better(tours, delivered(problem_, tours));
   }
-  return try_for_goal(effort);
+  // On a small problem, the linear programme costs less than negotiating many tours.
+  return is_small && *count > kMostToursToNegotiateFirst ? bandwidth_ >= target
+                                                         : try_for_goal(effort);
+}
+
+/// Tries the smallest count at which rounding the flows down yields at least 7/8 of the tours. That
+/// packing is nearly finished, and can come closer to the bound than the smaller counts do.
+bool Solver::try_whole_flows() {
+  const double target = goal();
+  budget_ = Budget(steps_);
+  for (const std::size_t count : counts_) {
+    if (flows_.empty() || bandwidth_ >= target) break;
+    if (!admitted(count, target) || 8 * rounded_down(flows_, count).size() < 7 * count) continue;
+    attempt(count, target, kFirstTry.turns_per_tour * count);
+    break;
+  }
+  return bandwidth_ >= target;
 }
 
 /// Rounds the linear programme's solution one tour at a time. This fills irregular graphs on which

@@ -63,6 +63,7 @@ class Solver {
   double attempt(std::size_t count, double target, std::size_t turns);
   bool try_for_goal(Effort effort);
   bool try_cheaply(Effort effort);
+  bool try_whole_flows();
   bool dive_for_goal();
   void settle_below_goal();
 
