@@ -82,7 +82,9 @@ void bind_job_records(nb::module_& module) {
       .def_ro("send_nic", &Route::send_nic, "Only if the sender is in this host or pod.")
       .def_ro("receive_nic", &Route::receive_nic, "The receiver's number for its NIC.")
       .def_ro("relay", &Route::relay, "The rank that passes the data on, by PXN or over XGMI.")
-      .def_ro("relay_nic", &Route::relay_nic, "The relay's number for `send_nic`.");
+      .def_ro("relay_nic", &Route::relay_nic, "The relay's number for `send_nic`.")
+      .def_ro("receive_relay", &Route::receive_relay, "The rank that receives for one with no NIC.")
+      .def_ro("receive_relay_nic", &Route::receive_relay_nic, "That rank's number for its NIC.");
 }
 
 }  // namespace

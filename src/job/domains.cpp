@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/lists.hpp"
 #include "job/kinds.hpp"
 
 namespace xtopo {
@@ -75,9 +76,8 @@ JobSize size_of(const Job& job) {
 
 Machine machine_of(std::span<const Host* const> domain) {
   if (domain.size() == 1) return domain.front()->survey->machine;
-  std::vector<const Machine*> machines;
-  for (const Host* host : domain) machines.push_back(&host->survey->machine);
-  return join_into_pod(machines);
+  return join_into_pod(
+      transformed(domain, [](const Host* host) { return &host->survey->machine; }));
 }
 
 int ranks_on(const Survey& host) {

@@ -71,11 +71,7 @@ std::vector<RatedKind> rank_kinds(const Job& job, int size,
   return kinds;
 }
 
-std::vector<std::string> host_names(const Job& job) {
-  std::vector<std::string> names(job.hosts.size());
-  std::ranges::transform(job.hosts, names.begin(), &Host::name);
-  return names;
-}
+std::vector<std::string> host_names(const Job& job) { return transformed(job.hosts, &Host::name); }
 
 bool is_of_one_kind(const Job& job) {
   return std::ranges::count(job.hosts, job.hosts.front().survey, &Host::survey) ==

@@ -14,13 +14,14 @@ namespace {
 /// The group that a kind's hosts would make if they all had the same health and cables.
 HostGroup compare_kind(const JudgedHosts& judged, const RatedKind& kind) {
   constexpr std::size_t kDifferencesListed = 4;
-  // A log leaves out much of a machine, so a host from a log is compared only with another.
+  // A log shows only the GPUs that its job used, so it need not have as many as a dump has.
+  const int ranks = ranks_on(kind.survey());
   const RatedKind& best = *std::ranges::find_if(judged.kinds, [&](const RatedKind& other) {
-    return other.survey().from_log == kind.survey().from_log;
+    return other.survey().from_log == kind.survey().from_log || ranks_on(other.survey()) == ranks;
   });
   HostGroup group{{}, kind.alone, kind.alone};
   std::string failure = kind.failure;
-  if (&kind != &best) {
+  if (&kind != &best && best.survey().from_log == kind.survey().from_log) {
     for (const Difference& difference :
          differences(describe_kind(best.survey()), describe_kind(kind.survey())))
       group.differences.push_back(printable(to_string(difference)));
@@ -50,7 +51,6 @@ HostGroup compare_kind(const JudgedHosts& judged, const RatedKind& kind) {
                               lost});
   };
   const Bandwidth lost{usual.gb_per_s - group.in_job.gb_per_s};
-  const int ranks = ranks_on(kind.survey());
   // If no size was asked for, hosts that all lack a network may be meant to work alone.
   if (!failure.empty() && (judged.options.hosts || best.failure.empty())) {
     add("host-unusable", Severity::error, "a job with this host would not start: " + failure, lost);

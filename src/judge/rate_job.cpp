@@ -1,6 +1,6 @@
 // Rates many hosts as one job: their best order, what they deliver, and which of them limit it.
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "base/text.hpp"
 #include "job/job.hpp"
@@ -99,11 +99,22 @@ class JobRater {
       }
     }
     for (Finding& note : merged_across_hosts(std::move(notes))) {
-      const bool is_on_all = note.hosts.size() == planned.domains.size();
-      note.where = is_on_all ? "the job" : "hosts like " + join_some(note.hosts, 3);
-      if (is_on_all) note.hosts.clear();
+      const std::vector<std::string> examples = std::exchange(note.hosts, {});
+      const bool is_on_all = examples.size() == planned.domains.size();
+      note.where = is_on_all ? "the job" : "hosts like " + join_some(examples, 3);
+      std::set<const Survey*> kinds;
+      for (const std::string& name : examples) kinds.insert(is_on_all ? nullptr : kind_named(name));
+      for (const std::size_t host : result_.order) {
+        if (kinds.contains(hosts_[host].survey.get()))
+          note.hosts.push_back(printable(hosts_[host].name));
+      }
       result_.findings.push_back(std::move(note));
     }
+  }
+
+  [[nodiscard]] const Survey* kind_named(const std::string& name) const {
+    return std::ranges::find(hosts_, name, [](const Host& host) { return printable(host.name); })
+        ->survey.get();
   }
 
   /// Lists every host that is as slow as the slowest. If the job is slower than any single host
@@ -112,13 +123,11 @@ class JobRater {
     const auto rate_of = [&](std::size_t host) { return group_of_[host]->in_job; };
     const Bandwidth least = rate_of(std::ranges::min(result_.order, {}, rate_of));
     const bool is_joint = !is_near(joint.rating.bandwidth, least);
-    const auto limiting = std::ranges::find_if(hosts_, [&](const Host& host) {
-      return printable(host.name) == joint.domains[joint.limiting].hosts.front();
-    });
+    const Survey* const limiting = kind_named(joint.domains[joint.limiting].hosts.front());
     std::vector<std::string> names;
     for (const std::size_t host : result_.order) {
       const bool loses_bandwidth = group_of_[host]->lost > Bandwidth{};
-      if (is_joint ? loses_bandwidth || hosts_[host].survey == limiting->survey
+      if (is_joint ? loses_bandwidth || hosts_[host].survey.get() == limiting
                    : loses_bandwidth && is_near(least, rate_of(host))) {
         result_.limited_by.push_back(host);
         names.push_back(printable(hosts_[host].name));

@@ -102,8 +102,7 @@ class Placer {
   }
 
   DomainKind& kind_of(const PlacedDomain& domain) {
-    std::vector<std::shared_ptr<const Survey>> members(domain.hosts.size());
-    std::ranges::transform(domain.hosts, members.begin(), &Host::survey);
+    const auto members = transformed(domain.hosts, &Host::survey);
     DomainKind*& known = kind_with_hosts_[members];
     if (known != nullptr) return *known;
 

@@ -1,15 +1,20 @@
 // The C++ interface from outside, with an exception that crosses the library's edge.
 #include <iostream>
 #include <xtopo/communicator.hpp>
+#include <xtopo/judge.hpp>
 
 namespace {
 
 /// The lines of docs/library.md.
 std::size_t plan_this_machine() {
+  const xtopo::Job job = xtopo::make_job(xtopo::survey(), 2);
+  const xtopo::PlannedJob planned = xtopo::plan_job(job);
+  const xtopo::Diagnosis diagnosis = xtopo::judge(job);
+
   const xtopo::Survey host = xtopo::survey();
   const xtopo::Paths paths(host.machine, host.settings, {.hosts = 2});
   const xtopo::Plan plan = xtopo::make_plan(paths);
-  return plan.findings.size();
+  return planned.limiting + diagnosis.findings.size() + plan.findings.size();
 }
 
 }  // namespace

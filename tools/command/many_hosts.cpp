@@ -50,7 +50,7 @@ int cluster(const Options& options) {
     throw Error("--hostfile", "it is also the output of -o; name another file");
   source.compares_hosts = source.reads_graph_file = true;
   const Input input = load_job(source);
-  for (const std::string& error : input.errors) print_error(error);
+  for (const Error& error : input.errors) print_error(error.what());
   const int size = input.job.size();
   if (size == 0) throw Error("cluster", "there is no host to rate");
   if (options.choose && (*options.choose < 1 || *options.choose > size))
@@ -74,7 +74,7 @@ int diff(const Options& options) {
   // damaged file among a thousand does not stop the others being compared.
   Grouping grouping;
   std::vector<std::string> overridden;
-  std::vector<std::string> errors;
+  std::vector<Error> errors;
   LoadOptions source = options.source;
   source.input.reset();
   source.keeps_names = true;
@@ -89,11 +89,11 @@ int diff(const Options& options) {
       add_machines(input, source.gpus.has_value(), grouping, overridden);
     } catch (const Error& error) {
       source.files_read->add(path, FileKind::topology);
-      errors.emplace_back(error.what());
+      errors.push_back(error);
     }
   }
   progress.wipe();
-  for (const std::string& error : errors) print_error(error);
+  for (const Error& error : errors) print_error(error.what());
   if (!overridden.empty())
     print_diagnostics(
         {{"override-applied", Severity::note, members_text(overridden),

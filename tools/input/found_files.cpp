@@ -54,7 +54,8 @@ void name_by_folders(std::vector<FoundFile>& files) {
 void try_reading(FoundFile& file, const std::function<Contents()>& read) try {
   file.contents = read();
 } catch (const Error& error) {
-  file.error = error.what();
+  file.contents = {.why_no_machine = error};
+  file.is_damaged = true;
 }
 
 }  // namespace

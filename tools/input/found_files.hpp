@@ -14,11 +14,11 @@ namespace xtopo {
 
 struct FoundFile {
   std::string path;
-  std::string host;        ///< The name of the host that the file may describe.
-  bool is_named = false;   ///< The user named the file, and not only its folder.
-  bool is_input = false;   ///< It is `LoadOptions::input`, or in that folder.
-  Contents contents = {};  ///< It has a `tree` or `xml` only if the file has been read whole.
-  std::string error = {};  ///< Set if the file cannot be read.
+  std::string host;         ///< The name of the host that the file may describe.
+  bool is_named = false;    ///< The user named the file, and not only its folder.
+  bool is_input = false;    ///< It is `LoadOptions::input`, or in that folder.
+  Contents contents = {};   ///< It has a `tree` or `xml` only if the file has been read whole.
+  bool is_damaged = false;  ///< It cannot be read, and `contents.why_no_machine` says why.
 };
 
 /// Lists the files of `input` and `paths`, in order, and gives the lines of their logs to `logs`. A

@@ -54,10 +54,6 @@ void HostList::add_stand_in(const std::string& name, LoadedHost machine) {
   stand_in_ = host_from(name, std::move(machine));
 }
 
-void HostList::add_failure(std::string host, std::string error) {
-  failures_.push_back({std::move(host), std::move(error)});
-}
-
 /// The host with its own logged settings, on `machine`. The environment and the options win.
 Host HostList::as_logged(const LoggedHost& logged, const Host& machine) {
   std::string key;
@@ -111,10 +107,8 @@ void HostList::find_stand_in_for(std::span<const std::string> logged) {
 }
 
 void HostList::add_logged_hosts(bool log_is_stand_in) {
-  const std::vector<LoggedHost> logged =
-      hosts_in_log(input_.log.value(), options_.gpus.value_or("").find(':') != std::string::npos);
-  std::vector<std::string> names(logged.size());
-  std::ranges::transform(logged, names.begin(), &LoggedHost::name);
+  const std::vector<LoggedHost> logged = hosts_in_log(input_.log.value(), options_);
+  const std::vector<std::string> names = transformed(logged, &LoggedHost::name);
   if (!names.empty()) find_stand_in_for(names);
   const std::vector<std::optional<std::size_t>> files = match_names(names, host_names(input_.job));
   const auto has_file = [](std::optional<std::size_t> file) { return file.has_value(); };
@@ -181,7 +175,7 @@ Host HostList::stand_in_for(const std::string& name) const {
 /// The hosts whose files were read, followed by the hosts whose files could not be read.
 std::vector<std::string> HostList::names_of_files() const {
   std::vector<std::string> names = host_names(input_.job);
-  for (const Failure& failure : failures_) names.push_back(failure.host);
+  for (const auto& [host, error] : failures_) names.push_back(host);
   return names;
 }
 
@@ -211,14 +205,14 @@ void HostList::keep_only(const std::vector<std::string>& nodes) {
   constexpr std::size_t kNamed = 5;
   if (nodes.empty()) throw Error("--nodes", "it names no host");
   const std::vector<std::optional<std::size_t>> positions = match_names(nodes, names_of_files());
-  std::vector<std::string>& errors = input_.errors;
   std::vector<Host> kept;
   std::vector<std::string> without_file;
+  std::vector<bool> is_needed(failures_.size());
   std::set<std::string_view> seen;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (!seen.insert(nodes[i]).second) continue;
     if (positions[i] >= hosts_.size()) {
-      errors.push_back(failures_[*positions[i] - hosts_.size()].error);
+      is_needed[*positions[i] - hosts_.size()] = true;
     } else if (positions[i]) {
       kept.emplace_back(hosts_[*positions[i]]).name = nodes[i];
     } else if (stand_in_) {
@@ -228,13 +222,15 @@ void HostList::keep_only(const std::vector<std::string>& nodes) {
     }
   }
   hosts_ = std::move(kept);
-  if (without_file.empty()) return;
-  errors.push_back(cat("--nodes: there is no file for ", join_some(without_file, kNamed),
-                       "; -i gives the machine of such hosts"));
-  // A host with no file may be in a log that could not be read, so those errors count too.
-  for (const auto& [host, error] : failures_) {
-    if (std::ranges::count(errors, error) == 0) errors.push_back(error);
+  // A host with no file may be in a log that could not be read, so then every failure counts.
+  for (std::size_t i = 0; i < failures_.size(); ++i) {
+    if (is_needed[i] || !without_file.empty() || hosts_.empty())
+      input_.errors.push_back(failures_[i].second);
   }
+  if (!without_file.empty())
+    input_.errors.push_back(
+        {"--nodes", cat("there is no file for ", join_some(without_file, kNamed),
+                        "; -i gives the machine of such hosts")});
 }
 
 }  // namespace xtopo

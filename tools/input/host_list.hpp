@@ -17,7 +17,9 @@ class HostList {
   void add(const std::string& name, LoadedHost machine);
   /// Sets the machine of hosts that have no file.
   void add_stand_in(const std::string& name, LoadedHost machine);
-  void add_failure(std::string host, std::string error);
+  void add_failure(const std::string& host, const Error& error) {
+    failures_.emplace_back(host, error);
+  }
   /// Adds the hosts of the input's log, once every machine has been added. With `log_is_stand_in`,
   /// the best of them stands for hosts that have no file, unless a machine does.
   void add_logged_hosts(bool log_is_stand_in);
@@ -25,11 +27,6 @@ class HostList {
   void finish() &&;
 
  private:
-  struct Failure {
-    std::string host;
-    std::string error;
-  };
-
   Host host_from(const std::string& name, LoadedHost machine);
   Host as_logged(const LoggedHost& logged, const Host& machine);
   Job job_of_trees(std::span<const LoggedHost> logged, bool applies_options);
@@ -45,8 +42,8 @@ class HostList {
   HostKinds kinds_;
   std::vector<Host>& hosts_ = input_.job.hosts;
   std::optional<Host> stand_in_;
-  std::map<std::string, std::string> files_;  ///< By host.
-  std::vector<Failure> failures_;
+  std::map<std::string, std::string> files_;             ///< By host.
+  std::vector<std::pair<std::string, Error>> failures_;  ///< Each with its host.
   /// Each survey under the settings that some logged host has.
   std::map<std::pair<std::shared_ptr<const Survey>, std::string>, Host> with_settings_;
 };

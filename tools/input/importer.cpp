@@ -58,7 +58,7 @@ class InputReader {
       found_.kind = found_.has_gpus ? FileKind::topology : FileKind::skeleton;
       if (!reads_whole) found_.xml.reset();
     } else if (is_archive_) {
-      found_.why_no_machine = lacks("there is no sys/ in it, no topology file and no log").what();
+      found_.why_no_machine = lacks("there is no sys/ in it, no topology file and no log");
     } else if (!found_.has_log) {
       found_.why_no_machine = why_no_topology();
     }
@@ -146,18 +146,17 @@ class InputReader {
   }
 
   /// The error for a user who took a lone file for a topology file.
-  [[nodiscard]] std::string why_no_topology() const try {
+  [[nodiscard]] Error why_no_topology() const try {
     require_size(name_);
     if (found_.has_results)
-      throw Error(name_,
-                  "this is a benchmark's output, and shows no machine; give it to `xtopo check "
-                  "--results`, with a dump or a capture as the input");
-    if (const std::optional<std::string> what = describe_other_text(text_))
-      throw Error(name_, *what);
+      return {name_,
+              "this is a benchmark's output, and shows no machine; give it to `xtopo check "
+              "--results`, with a dump or a capture as the input"};
+    if (const std::optional<std::string> what = describe_other_text(text_)) return {name_, *what};
     read_topology(text_, name_);
-    return cat(name_, ": this is no topology file");
+    return {name_, "this is no topology file"};
   } catch (const Error& error) {
-    return error.what();
+    return error;
   }
 
   /// A file that is named as XML wins over one, such as a README, that may only quote some.

@@ -16,7 +16,7 @@ struct Contents {
   bool has_network = false;
   /// What an output that replaced the file would destroy.
   std::optional<FileKind> kind = {};
-  std::string why_no_machine = {};  ///< An error message, if there is neither machine nor log.
+  std::optional<Error> why_no_machine = {};  ///< Set if there is neither a machine nor a log.
 
   std::optional<Replay> tree = {};
   std::optional<NamedText> xml = {};  ///< Never beside a tree.

@@ -60,30 +60,23 @@ class Loader {
     read_log();
     sort_files();
     if (options_.takes_any_file) read_results();
-    if (input_.log)
+    if (input_.log) {
+      settle_architecture(*input_.log);
       std::ranges::copy(logged_release(*input_.log), std::back_inserter(options_.settings));
+    }
     if (const std::optional<std::string>& path = options_.network_file)
       input_.job.network = std::make_shared<Network>(
           read_network(files_read_.read(*path, FileKind::network), input_name(*path)));
     side_files_ = read_side_files(options_);
     add_hosts();
 
-    if (!options_.compares_hosts && !input_.errors.empty()) refuse_hosts();
+    // An answer for the other hosts alone would be wrong.
+    if (!options_.compares_hosts && !input_.errors.empty()) throw Error(input_.errors.front());
     if (input_.job.hosts.empty() && input_.log && options_.needs_machine) refuse_log(*input_.log);
     return std::move(input_);
   }
 
  private:
-  /// An answer for the other hosts alone would be wrong.
-  [[noreturn]] void refuse_hosts() const {
-    const std::string& first = input_.errors.front();
-    const std::size_t more = input_.errors.size() - 1;
-    const std::size_t colon = first.find(": ");
-    throw Error(
-        first.substr(0, colon),
-        first.substr(colon + 2) + (more > 0 ? cat("; and ", count_of(more, "more error")) : ""));
-  }
-
   /// All the logs are taken to be of one job.
   void read_log() {
     std::vector<std::string> names;
@@ -153,13 +146,22 @@ class Loader {
     BenchmarkOutput output = load_results(options_.results, found, !input_.log, files_read_);
     input_.runs = std::move(output.runs);
     if (!input_.log) input_.log = std::move(output.log);
-    // If the log leaves its GPUs' model in doubt, the runs' product settles that.
-    if (!input_.log || !input_.log->architecture.empty() || input_.runs.empty() ||
-        input_.runs.front().devices.empty())
-      return;
-    for (auto& [host, machine] : input_.log->machines)
-      correct_architecture(machine,
-                           architecture_named_in(input_.runs.front().devices.front().product));
+  }
+
+  /// A tree with no links does not show the model of its GPUs, and the links of some models look
+  /// alike. The product that a run names, or else another host's tree, settles that.
+  void settle_architecture(JobLog& log) const {
+    std::string name;
+    for (const auto& [host, machine] : log.machines) {
+      if (!machine.gpus.empty() && machine.gpus.front().arch.value_or("") != kUnknown)
+        name = machine.gpus.front().arch.value_or("");
+    }
+    if (log.architecture.empty() && !input_.runs.empty() && !input_.runs.front().devices.empty()) {
+      const std::string_view named =
+          architecture_named_in(input_.runs.front().devices.front().product);
+      if (!named.empty()) name = named;
+    }
+    for (auto& [host, machine] : log.machines) correct_architecture(machine, name);
   }
 
   /// With no file, it loads this machine.
@@ -210,7 +212,7 @@ class Loader {
           try {
             hosts.add(file.host, host.get());
           } catch (const Error& error) {
-            hosts.add_failure(file.host, error.what());
+            hosts.add_failure(file.host, error);
           }
         });
     if (input_.log) hosts.add_logged_hosts(options_.paths.empty());
@@ -229,9 +231,12 @@ class Loader {
     for (const FoundFile* file : others_) {
       const Contents& found = file->contents;
       const bool is_known = found.has_graph || found.has_results || found.has_network;
-      if (!file->error.empty() || has_nothing_else || (file->is_input && file->is_named) ||
-          (!is_known && namings.contains(naming_of(*file)))) {
-        hosts.add_failure(file->host, file->error.empty() ? found.why_no_machine : file->error);
+      const std::string naming = naming_of(*file);
+      const bool is_like_host =
+          !is_known && namings.contains(naming) && (!naming.empty() || options_.compares_hosts);
+      if (file->is_damaged || has_nothing_else || is_like_host ||
+          (file->is_input && file->is_named)) {
+        hosts.add_failure(file->host, found.why_no_machine.value());
       } else {
         unused.push_back(printable(file->path));
         if (!file->is_named && !is_known) continue;  // It may be an earlier run's output.

@@ -60,7 +60,7 @@ struct Input {
   std::shared_ptr<const Survey> beside_log;
   std::vector<BenchmarkRun> runs;
   Findings findings;                    ///< About files and hosts that were left out.
-  std::vector<std::string> errors;      ///< One for each unusable file or host.
+  std::vector<Error> errors;            ///< One for each unusable file or host.
   std::optional<std::string> stand_in;  ///< The name of the input for hosts that have no file.
   /// The network's hosts that have no file and no stand-in. The names are printable.
   std::vector<std::string> unexamined;

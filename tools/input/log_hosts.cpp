@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "input/found_files.hpp"
 #include "input/load_host.hpp"
 #include "topo/rccl_release.hpp"
@@ -37,7 +38,7 @@ void share_fullest_tree(LoggedHosts& hosts, const std::vector<std::string>& name
 
 /// A container may have any host name. If each host has a file of its own, the file's name is
 /// therefore the host's, unless it only adds to the logged name, as "rccl.gpu12.4711.log" does.
-void name_after_files(const JobLog& log, LoggedHosts& hosts) {
+void name_after_files(const JobLog& log, LoggedHosts& hosts, bool is_fleet) {
   std::map<std::string, std::set<std::string>> files;
   std::set<std::string> stems;
   for (const LoggedProcess& process : log.processes) {
@@ -45,7 +46,7 @@ void name_after_files(const JobLog& log, LoggedHosts& hosts) {
     stems.insert(host_stem(process.file));
   }
   const bool has_own_files =
-      hosts.size() > 1 && stems.size() == hosts.size() &&
+      (hosts.size() > 1 || is_fleet) && stems.size() == hosts.size() &&
       std::ranges::all_of(files, [](const auto& host) { return host.second.size() == 1; });
   for (auto& [logged, host] : hosts) {
     const std::string stem = host_stem(files[logged].empty() ? log.name : *files[logged].begin());
@@ -56,7 +57,8 @@ void name_after_files(const JobLog& log, LoggedHosts& hosts) {
 
 }  // namespace
 
-std::vector<LoggedHost> hosts_in_log(const JobLog& log, bool keeps_pods_whole) {
+std::vector<LoggedHost> hosts_in_log(const JobLog& log, const LoadOptions& options) {
+  const bool keeps_pods_whole = options.gpus.value_or("").find(':') != std::string::npos;
   LoggedHosts hosts;
   for (const LoggedProcess& process : log.processes) {
     Assignments& settings = hosts[process.host].settings;
@@ -83,14 +85,9 @@ std::vector<LoggedHost> hosts_in_log(const JobLog& log, bool keeps_pods_whole) {
     hosts[pod.hosts.front()].has_own_tree = true;
     for (const std::string& other : std::span(pod.hosts).subspan(1)) hosts.erase(other);
   }
-  std::vector<std::string> names;
-  for (const auto& [name, host] : hosts) names.push_back(name);
-  share_fullest_tree(hosts, names);
-  name_after_files(log, hosts);
-
-  std::vector<LoggedHost> list;
-  for (auto& [name, host] : hosts) list.push_back(std::move(host));
-  return list;
+  share_fullest_tree(hosts, transformed(hosts, &LoggedHosts::value_type::first));
+  name_after_files(log, hosts, options.compares_hosts || options.nodes || options.network_file);
+  return transformed(hosts, &LoggedHosts::value_type::second);
 }
 
 bool spans_hosts(const JobLog& log) {

@@ -1,7 +1,6 @@
 // What a log says of each of its hosts.
 #pragma once
-
-#include "logs/job_log.hpp"
+#include "input/input.hpp"
 
 namespace xtopo {
 
@@ -13,9 +12,9 @@ struct LoggedHost {
   bool has_own_tree = false;
 };
 
-/// The hosts in the order of their names. A pod is one host if it must be kept whole, or if the log
-/// shows more of its hosts than it names.
-std::vector<LoggedHost> hosts_in_log(const JobLog& log, bool keeps_pods_whole);
+/// The hosts in the order of their names. A pod is one host if --gpus names its hosts, or if the
+/// log shows more of them than it has lines from.
+std::vector<LoggedHost> hosts_in_log(const JobLog& log, const LoadOptions& options);
 
 /// Whether any communicator has ranks on several of the log's hosts.
 bool spans_hosts(const JobLog& log);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "check/check_report.hpp"
 #include "job/domains.hpp"
@@ -19,10 +20,7 @@ namespace xtopo {
 namespace {
 
 std::vector<std::string> shown_names(const Job& job, std::span<const std::size_t> hosts) {
-  std::vector<std::string> names(hosts.size());
-  std::ranges::transform(hosts, names.begin(),
-                         [&](std::size_t host) { return printable(job.hosts[host].name); });
-  return names;
+  return transformed(hosts, [&](std::size_t host) { return printable(job.hosts[host].name); });
 }
 
 /// A hostlist of as many of the hosts as fit in `width`, and a count of the rest.
@@ -226,7 +224,7 @@ std::string to_json(const ClusterReport& report) {
                  {"all_to_all", uplink_json(rating.network.all_to_all)},
                  {"all_to_all_pxn", uplink_json(rating.network.all_to_all_on_rails)}}},
                {"findings", findings_json(rating.findings)},
-               {"errors", report.input.errors}};
+               {"errors", transformed(report.input.errors, &Error::what)}};
   json["groups"] = std::move(groups);
   json["hosts"] = std::move(hosts);
   return report_text(std::move(json));
