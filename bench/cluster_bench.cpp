@@ -64,7 +64,7 @@ void rate_dumps(benchmark::State& state, const std::string& network_text, bool r
     options.paths = {folder};
     options.network_file = network;
     const Input input = load(options);
-    const ClusterReport report = report_cluster(input, input.job.size());
+    const ClusterReport report = report_cluster(input);
     benchmark::DoNotOptimize(to_json(report));
     benchmark::DoNotOptimize(host_file(report));
     state.counters["hosts"] = static_cast<double>(report.rating.order.size());

@@ -42,6 +42,9 @@ struct Job {
 
   /// The number of hosts.
   [[nodiscard]] int size() const;
+  /// The size to rate by default. A log shows no NICs for a host that ran alone, so a job with such
+  /// a host is rated one host at a time, and this is 1.
+  [[nodiscard]] int usual_size() const;
 };
 
 inline constexpr int kMostHostsInJob = 1'000'000;

@@ -15,7 +15,7 @@ std::string_view to_string(FileKind kind) {
     case FileKind::capture: return "a capture";
     case FileKind::archive: return "an archive";
     case FileKind::system: return "a system file";
-    case FileKind::folder_member: return "a part of its input folder";
+    case FileKind::folder_member: return "one of several inputs";
     case FileKind::log: return "a log";
     case FileKind::results: return "benchmark results";
     case FileKind::settings: return "a settings file";

@@ -15,7 +15,7 @@ enum class FileKind {
   capture,
   archive,        ///< An archive of a system that is not a capture.
   system,         ///< A file of sysfs, or of a copy of it.
-  folder_member,  ///< A file of a folder that was searched for an input.
+  folder_member,  ///< One of several files that together are the input.
   log,
   results,  ///< Of a benchmark.
   settings,

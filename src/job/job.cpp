@@ -75,6 +75,13 @@ int Job::size() const {
   return total;
 }
 
+int Job::usual_size() const {
+  const auto ran_alone = [](const Host& host) {
+    return host.survey->from_log && host.survey->machine.nics.empty() && host.pod == 0;
+  };
+  return std::ranges::any_of(hosts, ran_alone) ? 1 : size();
+}
+
 void require_job_size(int hosts) {
   if (hosts < 1) throw std::invalid_argument("hosts must be at least 1");
   if (hosts > kMostHostsInJob)

@@ -56,7 +56,7 @@ std::vector<RatedKind> rank_kinds(const Job& job, int size,
   }
   for (RatedKind& kind : kinds) {
     const Survey& survey = kind.survey();
-    const PlannedJob planned = plan_job(job_of_like_hosts(kind.first->survey, size));
+    const PlannedJob planned = plan_job(with_hosts_like(job, size, *kind.first));
     kind.alone = planned.rating.bandwidth;
     kind.bound = planned.bound;
     if (planned.failure) kind.failure = planned.failure->what();
@@ -103,6 +103,20 @@ Job resized(Job job, int size) {
   }
   std::erase_if(job.hosts, [](const Host& host) { return host.count == 0; });
   return job;
+}
+
+Job with_hosts_like(const Job& job, int size, const Host& usual, const Host* odd) {
+  // A host that has fallen out of its pod is given the usual host's.
+  std::map<PodKey, int> pods;
+  for (const Host& host : job.hosts) {
+    if (&host != odd) pods[host.pod != 0 && usual.pod != 0 ? host.pod : usual.pod] += host.count;
+  }
+  Job like;
+  for (const auto& [pod, count] : pods)
+    like.hosts.push_back({usual.name, usual.survey, pod, count});
+  like = resized(std::move(like), odd == nullptr ? size : size - 1);
+  if (odd != nullptr) like.hosts.push_back({odd->name, odd->survey, odd->pod});
+  return like;
 }
 
 Job subset_of(const Job& job, std::span<const std::size_t> hosts) {

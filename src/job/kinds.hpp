@@ -52,6 +52,9 @@ std::vector<std::string> host_names(const Job& job);
 const Host& reference_of(const Job& job);
 /// The job with `size` hosts. Its fastest hosts are left out, or its reference is repeated.
 Job resized(Job job, int size);
+/// A job of `size` hosts like `usual`, in the pods that this job's hosts are in. If `odd` is given,
+/// that host of the job stays as it is.
+Job with_hosts_like(const Job& job, int size, const Host& usual, const Host* odd = nullptr);
 /// The job with the hosts at these positions, in this order.
 Job subset_of(const Job& job, std::span<const std::size_t> hosts);
 /// The job after `edit` has changed each kind of host.

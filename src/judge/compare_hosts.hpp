@@ -13,16 +13,16 @@ struct JudgedHosts {
   int size;                                ///< Of the job that is rated.
   std::vector<const Diagnosis*> own = {};  ///< For each host.
   std::vector<RatedKind> kinds = {};       ///< As rank_kinds() gives them.
+
+  [[nodiscard]] const Diagnosis& diagnosis_of(const Host& host) const {
+    return *own[&host - job.hosts.data()];
+  }
 };
 
 /// Groups the hosts, and finds what each group costs the job. `cabling` and `line_rates` have an
 /// entry for each host.
 std::vector<HostGroup> compare_hosts(const JudgedHosts& judged, std::span<const Findings> cabling,
                                      std::span<const std::optional<Bandwidth>> line_rates);
-
-/// What the job delivers if every host is of the kind `usual`, except for `odd` if that is given.
-PlannedJob plan_with_hosts_like(const JudgedHosts& judged, const RatedKind& usual,
-                                const Host* odd = nullptr);
 
 /// Chooses and orders the hosts, and rates them on the job's network.
 JobRating rate_job(const JudgedHosts& judged);

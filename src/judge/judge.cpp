@@ -20,8 +20,9 @@ namespace {
 std::vector<int> sizes_for(const Survey& host, const JudgeOptions& options, int size) {
   if (options.hosts) return {size};
   // The hosts of one pod use no NIC, so a fault of a NIC shows only in a job that leaves the pod.
-  const int with_network = hosts_needing_network(host);
-  return with_network > size ? std::vector{1, size, with_network} : std::vector{1, size};
+  std::vector sizes{1, std::max(size, 2)};
+  if (const int more = hosts_needing_network(host); more > sizes.back()) sizes.push_back(more);
+  return sizes;
 }
 
 /// The model and the number of a host's GPUs.
@@ -66,28 +67,26 @@ HostDiagnoses judge_each_host(JudgedHosts& judged) {
 /// A job runs at the speed of its slowest host. With every fault fixed, each host would be as fast
 /// as the reference.
 void keep_slowest(Delivery& delivery, const Delivery& other) {
-  if (other.hosts == delivery.hosts) delivery.now = std::min(delivery.now, other.now);
+  if (other.hosts == delivery.hosts && other.should > Bandwidth{})
+    delivery.now = std::min(delivery.now, other.now);
 }
 
 /// Replaces the reference's figures by those of the job's hosts together.
 void rate_together(const JudgedHosts& judged, Diagnosis& diagnosis) {
   const RatedKind& reference = judged.kinds.front();
+  const std::optional<Bandwidth> together = diagnosis.job.value().delivered;
   for (Delivery& delivery : diagnosis.deliveries) {
+    const bool is_rated_together = delivery.hosts == judged.size && together;
+    // The job's pods may be smaller than those that like hosts fill.
+    if (is_rated_together && reference.first->pod != 0 && delivery.now != reference.alone)
+      delivery.should = reference.alone;
     for (const Diagnosis* own : judged.own) {
       for (const Delivery& other : own->deliveries) keep_slowest(delivery, other);
     }
-    const std::optional<Bandwidth> together = diagnosis.job.value().delivered;
-    if (delivery.hosts != judged.size || !together || !reference.failure.empty()) continue;
     // The judge of one host also knows what rings planned under an override really deliver.
-    delivery.now = reference.survey().override_file && reference.first->pod == 0
-                       ? std::min(delivery.now, *together)
-                       : *together;
-    // The job's pods may be smaller than those that like hosts fill.
-    if (reference.first->pod != 0) {
-      const Bandwidth usual = plan_with_hosts_like(judged, reference).rating.bandwidth;
-      if (!is_near(usual, reference.alone) || !is_near(reference.alone, usual))
-        delivery.should = usual;
-    }
+    const bool may_be_misled = reference.survey().override_file && reference.first->pod == 0;
+    if (is_rated_together)
+      delivery.now = may_be_misled ? std::min(delivery.now, *together) : *together;
     delivery.should = std::max(delivery.should, delivery.now);
   }
   for (const Diagnosis* own : judged.own) {
@@ -114,26 +113,29 @@ Findings findings_of_groups(const Job& job, const std::vector<HostGroup>& groups
 
 Diagnosis judge(const Job& job, const JudgeOptions& options) {
   require_job_size(job.size());
-  JudgedHosts judged{job, options, options.hosts.value_or(std::max(job.size(), 2))};
+  // A graph file that is not for several hosts is at fault only in a job that was asked for.
+  const std::shared_ptr<const GraphFile>& file = job.hosts.front().survey->graph_file;
+  JudgedHosts judged{job, options,
+                     options.hosts.value_or(file && !spans_hosts(*file) ? 1 : job.usual_size())};
   if (options.chooses_best && (judged.size < 1 || judged.size > job.size()))
     throw std::invalid_argument(cat("choose from 1 to ", job.size(), " hosts"));
   require_job_size(judged.size);
   const HostDiagnoses diagnoses = judge_each_host(judged);
-  const auto own_of = [&](const Host* host) { return judged.own[host - job.hosts.data()]; };
 
   const Host* reference = &job.hosts.front();
   Diagnosis diagnosis;
   if (job.hosts.size() == 1 && !job.network && !options.chooses_best) {
-    diagnosis = *own_of(reference);
+    diagnosis = judged.diagnosis_of(*reference);
     for (Finding& finding : diagnosis.findings) {
-      if (!reference->name.empty() && !reference->is_assumed)
+      if (!reference->name.empty() && (!reference->is_assumed || has_trait(finding, kOfSetting)))
         finding.hosts = {printable(reference->name)};
     }
   } else {
-    judged.kinds = rank_kinds(
-        job, judged.size, [&](const Host& host) { return !has_warning(own_of(&host)->findings); });
+    judged.kinds = rank_kinds(job, judged.size, [&](const Host& host) {
+      return !has_warning(judged.diagnosis_of(host).findings);
+    });
     reference = judged.kinds.front().first;
-    diagnosis = *own_of(reference);
+    diagnosis = judged.diagnosis_of(*reference);
     JobRating& rating = diagnosis.job.emplace(rate_job(judged));
     diagnosis.findings = findings_of_groups(job, rating.groups);
     add_all(diagnosis.findings, rating.findings);

@@ -28,6 +28,8 @@ inline constexpr unsigned kRepeatsInFile = 1U << 4;
 inline constexpr unsigned kOfWholeJob = 1U << 5;
 /// The note is advice for a job within one host or pod, so `plan` prints it for such a job.
 inline constexpr unsigned kOfOneDomain = 1U << 6;
+/// The finding is about a setting, and not about the machine.
+inline constexpr unsigned kOfSetting = 1U << 7;
 
 struct FindingKind {
   std::string_view id;
@@ -136,10 +138,11 @@ inline constexpr auto kFindingKinds = std::to_array<FindingKind>({
     {"roce-gid", kNote | kWarning, kOfNetwork},
     {"search-budget", kNote},
     {"self-link", kWarning, kRepeatsInFile},
-    {"setting-costly", kNote | kWarning, 0, "few-channels gpudirect-unused shared-memory-in-use"},
-    {"setting-ignored", kWarning},
-    {"setting-misread", kWarning},
-    {"setting-unmodelled", kNote},
+    {"setting-costly", kNote | kWarning, kOfSetting,
+     "few-channels gpudirect-unused shared-memory-in-use"},
+    {"setting-ignored", kWarning, kOfSetting},
+    {"setting-misread", kWarning, kOfSetting},
+    {"setting-unmodelled", kNote, kOfSetting},
     {"setting-unused", kNote},
     {"setup-unfinished", kNote | kWarning},
     {"shared-memory-in-use", kWarning, kOfRun | kAddsLatency},

@@ -48,9 +48,6 @@ void BarePath::apply(const CLI::App& app, Options& options) {
     if (auto path = take_path_from_ends(options.ends, input || !paths_.empty()))
       paths_.push_back(std::move(*path));
   }
-  if (input && !paths_.empty())
-    throw Error("usage", cat("both ", quote(*input), " and ", quote(paths_.front()),
-                             " are given as the input; give one, with or without -i"));
   options.source.paths.insert(options.source.paths.end(), paths_.begin(), paths_.end());
 }
 

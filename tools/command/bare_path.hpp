@@ -11,7 +11,7 @@ class BarePath {
  public:
   /// Adds it as the last argument of `command` and its subcommands, except those that take a list.
   void add_to(CLI::App& command);
-  /// After parsing, adds them to the inputs. Throws Error if -i was given too.
+  /// After parsing, adds them to the inputs.
   void apply(const CLI::App& app, Options& options);
 
  private:

@@ -86,7 +86,7 @@ PlannedKind domain_to_draw(const CheckReport& report, std::optional<int> hosts, 
   const Input& input = report.input;
   if (with_rings) {
     // As in `plan`, the rings are our own.
-    PlannedJob planned = plan_job(edited(resized(input.job, hosts.value_or(input.usual_size)),
+    PlannedJob planned = plan_job(edited(resized(input.job, hosts.value_or(input.job.usual_size())),
                                          [](Survey& host) { host.graph_file.reset(); }));
     if (planned.failure) throw NoRing(*planned.failure);
     return std::move(planned.domains[planned.limiting]);
@@ -196,7 +196,7 @@ int export_env(const Options& options) {
   print_diagnostics(input.findings);
   print_diagnostics(*input.job.hosts.front().survey);
   const Environment environment =
-      environment_for(input.job, options.hosts, options.hosts.value_or(input.usual_size) > 1);
+      environment_for(input.job, options.hosts, options.hosts.value_or(input.job.usual_size()) > 1);
   if (environment.variables.empty() && isatty(STDERR_FILENO) != 0)
     std::cerr << "No further variable is known to help stock RCCL here.\n";
   write_result(options, FileKind::report,

@@ -1,6 +1,5 @@
 // The subcommands that compare hosts: `xtopo cluster` and `xtopo diff`.
 #include <filesystem>
-#include <set>
 
 #include "base/text.hpp"
 #include "command/commands.hpp"
@@ -23,18 +22,17 @@ bool is_one_output(const std::string& a, const std::string& b) {
   return !whole(a).empty() && whole(a) == whole(b);
 }
 
-/// Adds the machines at a path: each host of a folder, and each kind of host or pod of a log.
-void add_machines(const Input& input, bool only_visible, Grouping& grouping,
+/// Adds the machine of each host. A log whose hosts are all alike gives one, if `folds_log` is set.
+void add_machines(const Input& input, const LoadOptions& source, bool folds_log, Grouping& grouping,
                   std::vector<std::string>& overridden) {
-  std::set<const Survey*> seen;
-  for (const Host& host : input.job.hosts) {
-    const bool is_logged = host.survey->from_log || host.is_assumed;
-    if (is_logged && !seen.insert(host.survey.get()).second) continue;
+  const bool is_folded = input.log && folds_log && is_of_one_kind(input.job);
+  for (const Host& host :
+       std::span(input.job.hosts).first(is_folded ? 1 : input.job.hosts.size())) {
     std::string name = host.file.value_or(host.survey->name);
-    if (is_logged && !is_of_one_kind(input.job)) name += ':' + printable(host.name);
+    if (input.log && !is_folded) name += ':' + printable(host.name);
     if (host.survey->override_file) overridden.push_back(name);
     grouping.add(std::move(name),
-                 only_visible ? visible(host.survey->machine) : host.survey->machine);
+                 source.gpus ? visible(host.survey->machine) : host.survey->machine);
   }
 }
 
@@ -56,7 +54,7 @@ int cluster(const Options& options) {
   if (options.choose && (*options.choose < 1 || *options.choose > size))
     throw Error("--choose", cat("the number must be from 1 to ", size, ", the number of hosts"));
 
-  const ClusterReport report = report_cluster(input, options.choose.value_or(size));
+  const ClusterReport report = report_cluster(input, options.choose);
   if (options.host_file) {
     Options to_host_file = options;
     to_host_file.output = options.host_file;
@@ -86,7 +84,7 @@ int diff(const Options& options) {
     try {
       const Input input = paths.size() == 1 ? load_job(source) : load(source);
       errors.insert(errors.end(), input.errors.begin(), input.errors.end());
-      add_machines(input, source.gpus.has_value(), grouping, overridden);
+      add_machines(input, source, paths.size() > 1, grouping, overridden);
     } catch (const Error& error) {
       source.files_read->add(path, FileKind::topology);
       errors.push_back(error);

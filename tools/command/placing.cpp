@@ -35,7 +35,7 @@ Placed place_ranks(const Options& options, PlaceOptions wanted, std::optional<in
   const std::optional<int> hosts = launched ? launched : options.hosts;
   // The hosts of a log may stand for others, as one machine does.
   if (job.hosts.front().name.empty() ||
-      (input.log && source.paths.size() <= 1 && hosts && hosts != job.size())) {
+      (input.log && source.paths.size() <= 1 && hosts.value_or(job.usual_size()) != job.size())) {
     const LoadedHost host = loaded_host(input, *reference_of(job).survey);
     print_diagnostics(host);
     wanted.cores = cpu_layout_of(host, findings).cores;

@@ -86,8 +86,7 @@ int usual_size_for(const Input& input, const std::optional<RcclRings>& logged,
   // A log may have lines from only some of its job's hosts. It counts a pod as one host.
   if (logged && logged->ran.hosts != size_of(input.job).hosts) return logged->ran.hosts;
   const bool file_spans = options.source.graph_file && spans_hosts(*host.graph_file);
-  return std::max(logged ? input.job.size() : input.usual_size,
-                  file_spans ? hosts_needing_network(host) : 1);
+  return std::max(input.job.usual_size(), file_spans ? hosts_needing_network(host) : 1);
 }
 
 }  // namespace
@@ -126,7 +125,7 @@ int plan(const Options& options) {
   const std::shared_ptr<const GraphFile> given = first->graph_file;
   Job job = given && !options.hosts && input.job.size() == 1
                 ? job_of_graph_file(first, *given)
-                : resized(input.job, options.hosts.value_or(input.usual_size));
+                : resized(input.job, options.hosts.value_or(input.job.usual_size()));
   // The plan is our own, and the graph file is rated beside it.
   if (given || for_rccl)
     job = edited(std::move(job), [&](Survey& host) {
@@ -137,8 +136,8 @@ int plan(const Options& options) {
   const std::chrono::duration<double, std::milli> elapsed =
       std::chrono::steady_clock::now() - start;
 
-  print_verdict(input, judge(input.job, {.hosts = options.hosts, .always_rate = false}).findings,
-                planned);
+  const Diagnosis diagnosis = judge(input.job, {.hosts = options.hosts, .always_rate = false});
+  print_verdict(input, diagnosis.findings, planned);
   if (planned.failure) throw NoRing(*planned.failure);
   const PlannedKind& shown = planned.domains[planned.limiting];
   const Paths& paths = shown.paths;
@@ -148,7 +147,9 @@ int plan(const Options& options) {
   print_diagnostics(plan.findings);
 
   PlanReport report{paths, plan, job.size(), elapsed.count()};
-  if (!are_alike) report.shown_host = shown.hosts.front();
+  if (!are_alike) report.shown_hosts = shown.hosts;
+  if (diagnosis.job && !diagnosis.job->limited_by.empty())
+    report.slowest_host = printable(input.job.hosts[diagnosis.job->limited_by.front()].name);
   if (given) {
     const GraphReview result = review(paths, *given);
     if (!result.findings.empty())
@@ -169,7 +170,7 @@ int predict(const Options& options) {
   LoadOptions source = options.source;
   source.reads_graph_file = true;
   // With a network, one machine stands for all its hosts, with or without -i.
-  if (source.network_file && source.paths.size() == 1)
+  if (source.network_file && !source.input && source.paths.size() == 1)
     source.input = std::exchange(source.paths, {}).front();
   // With --gpus or --graph-file, the question is about another job than the one in the log.
   const bool follows_log = !source.gpus && !source.graph_file;

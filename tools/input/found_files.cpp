@@ -23,7 +23,11 @@ void list_files(const std::string& path, bool is_input, std::vector<FoundFile>& 
     FoundFile& file = files.emplace_back(FoundFile{member, "", member == path, is_input});
     if (is_folder(member)) {
       file.host = last_name_of(member);
+      std::error_code error;
       file.contents = {.has_machine = true, .has_gpus = true, .kind = FileKind::system};
+      if (std::filesystem::is_empty(member, error))
+        file.contents = {.kind = FileKind::system,
+                         .why_no_machine = Error(member, "there is no file in it")};
     } else {
       file.host = member == "-" ? "stdin" : host_stem(member);
     }

@@ -20,17 +20,16 @@ class HostList {
   void add_failure(const std::string& host, const Error& error) {
     failures_.emplace_back(host, error);
   }
-  /// Adds the hosts of the input's log, once every machine has been added. With `log_is_stand_in`,
-  /// the best of them stands for hosts that have no file, unless a machine does.
-  void add_logged_hosts(bool log_is_stand_in);
+  /// In logged_job.cpp. Adds the hosts of the input's log, once every machine has been added.
+  void add_logged_hosts();
   /// Keeps only the hosts of --nodes, or else adds the network's hosts if there is a stand-in.
   void finish() &&;
 
  private:
   Host host_from(const std::string& name, LoadedHost machine);
-  Host as_logged(const LoggedHost& logged, const Host& machine);
-  Job job_of_trees(std::span<const LoggedHost> logged, bool applies_options);
-  void find_stand_in_for(std::span<const std::string> logged);
+  Host as_logged(const LoggedHost& logged, const Host& machine, bool is_assumed);
+  Job job_of_trees(std::span<const LoggedHost> logged);
+  void match_files_with(std::vector<LoggedHost>& logged);
   [[nodiscard]] Host stand_in_for(const std::string& name) const;
   [[nodiscard]] std::vector<std::string> names_of_files() const;
   void add_network_hosts(const Network& network);
@@ -47,5 +46,9 @@ class HostList {
   /// Each survey under the settings that some logged host has.
   std::map<std::pair<std::shared_ptr<const Survey>, std::string>, Host> with_settings_;
 };
+
+/// The position of each of `names` in `among`, matched by the same rules as in a network file.
+std::vector<std::optional<std::size_t>> match_names(std::span<const std::string> names,
+                                                    std::span<const std::string> among);
 
 }  // namespace xtopo

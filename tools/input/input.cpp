@@ -48,10 +48,6 @@ class Loader {
 
   Input load() && {
     files_ = find_files(options_, logs_);
-    for (const FoundFile& file : files_) {
-      const Contents& found = file.contents;
-      if (found.kind && found.kind != FileKind::system) files_read_.add(file.path, *found.kind);
-    }
     std::vector<std::string> names = options_.paths;
     if (options_.input) names.insert(names.begin(), *options_.input);
     std::ranges::transform(names, names.begin(), input_name);
@@ -59,6 +55,14 @@ class Loader {
 
     read_log();
     sort_files();
+    for (const FoundFile& file : files_) {
+      // A machine's own dump may replace its file, but another host's may not.
+      const std::optional<FileKind> kind = file.contents.kind;
+      if (kind)
+        files_read_.add(file.path, file.contents.has_machine && machines_.size() > 1
+                                       ? FileKind::folder_member
+                                       : *kind);
+    }
     if (options_.takes_any_file) read_results();
     if (input_.log) {
       settle_architecture(*input_.log);
@@ -215,9 +219,8 @@ class Loader {
             hosts.add_failure(file.host, error);
           }
         });
-    if (input_.log) hosts.add_logged_hosts(options_.paths.empty());
+    if (input_.log) hosts.add_logged_hosts();
     std::move(hosts).finish();
-    if (!input_.log || names_hosts) input_.usual_size = input_.job.size();
     if (input_.name.empty()) input_.name = is_this_machine ? "this machine" : input_.log->name;
   }
 
@@ -225,7 +228,10 @@ class Loader {
   /// other only gets a note. Returns whether some host failed.
   bool leave_out_others(HostList& hosts) {
     std::set<std::string> namings;
-    for (const FoundFile* file : machines_) namings.insert(naming_of(*file));
+    for (const FoundFile& file : files_) {
+      if (file.contents.has_machine || (file.contents.has_log && options_.compares_hosts))
+        namings.insert({naming_of(file), name_pattern(file.host)});
+    }
     const bool has_nothing_else = machines_.empty() && !input_.log;
     std::vector<std::string> unused;
     for (const FoundFile* file : others_) {

@@ -52,9 +52,6 @@ struct Input {
   std::string name;
   /// It has no host if a log shows no machine, or if every host was unusable.
   Job job;
-  /// The number of hosts that a subcommand plans for by default. It is the job's size, or 1 for a
-  /// log whose hosts each ran alone.
-  int usual_size = 1;
   std::optional<JobLog> log;
   /// The machine that the user gave beside the log, if there is one.
   std::shared_ptr<const Survey> beside_log;

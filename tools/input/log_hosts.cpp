@@ -5,6 +5,7 @@
 #include "base/lists.hpp"
 #include "input/found_files.hpp"
 #include "input/load_host.hpp"
+#include "logs/log_placement.hpp"
 #include "topo/rccl_release.hpp"
 #include "topo/tree.hpp"
 
@@ -13,80 +14,59 @@ namespace {
 
 using LoggedHosts = std::map<std::string, LoggedHost>;
 
-/// Faults only take devices, links and speed away, so the fullest tree is the likeliest for a host
-/// that shows none.
-auto fullness_of(const Machine& machine) {
-  std::size_t links = 0;
-  for (const Gpu& gpu : machine.gpus) links += gpu.links.size();
-  double speed = 0;
-  for (const Nic& nic : machine.nics) speed += nic.mbit_per_s.value_or(0);
-  return std::tuple(machine.gpus.size(), machine.nics.size(), links, speed);
-}
-
-/// Gives the fullest tree among the named hosts to those of them that have none.
-void share_fullest_tree(LoggedHosts& hosts, const std::vector<std::string>& names) {
-  const Machine* fullest = nullptr;
-  for (const std::string& name : names) {
-    const Machine* own = hosts[name].machine;
-    if (own != nullptr && (fullest == nullptr || fullness_of(*own) > fullness_of(*fullest)))
-      fullest = own;
-  }
-  for (const std::string& name : names) {
-    if (hosts[name].machine == nullptr) hosts[name].machine = fullest;
-  }
-}
-
-/// A container may have any host name. If each host has a file of its own, the file's name is
-/// therefore the host's, unless it only adds to the logged name, as "rccl.gpu12.4711.log" does.
-void name_after_files(const JobLog& log, LoggedHosts& hosts, bool is_fleet) {
-  std::map<std::string, std::set<std::string>> files;
+void find_own_files(const JobLog& log, LoggedHosts& hosts) {
+  std::set<std::pair<std::string, std::string>> pairs;
   std::set<std::string> stems;
-  for (const LoggedProcess& process : log.processes) {
-    files[process.host].insert(process.file);
-    stems.insert(host_stem(process.file));
+  for (const LoggedProcess& process : log.processes)
+    stems.insert(pairs.emplace(process.host, host_stem(process.file)).first->second);
+  if (stems.size() != hosts.size() || pairs.size() != hosts.size()) return;
+  for (const auto& [host, stem] : pairs) {
+    if (hosts.contains(host)) hosts[host].file = stem;
   }
-  const bool has_own_files =
-      (hosts.size() > 1 || is_fleet) && stems.size() == hosts.size() &&
-      std::ranges::all_of(files, [](const auto& host) { return host.second.size() == 1; });
-  for (auto& [logged, host] : hosts) {
-    const std::string stem = host_stem(files[logged].empty() ? log.name : *files[logged].begin());
-    const bool is_in_stem = stem.find(logged.substr(0, logged.find('.'))) != std::string::npos;
-    host.name = logged.empty() || (has_own_files && !is_in_stem) ? stem : logged;
+}
+
+void count_ranks(const JobLog& log, LoggedHosts& hosts) {
+  const auto largest = std::ranges::max_element(log.communicators, {}, &LoggedCommunicator::size);
+  if (largest == log.communicators.end()) return;
+  for (const auto& [host, ranks] : ranks_by_host(log, *largest)) {
+    std::optional<int>& count = hosts[std::string(host)].ranks;
+    if (!largest->has_clique) count = ranks.front()->ranks_on_host;
+    if (std::ssize(largest->ranks) == largest->size) count = static_cast<int>(ranks.size());
   }
 }
 
 }  // namespace
 
-std::vector<LoggedHost> hosts_in_log(const JobLog& log, const LoadOptions& options) {
-  const bool keeps_pods_whole = options.gpus.value_or("").find(':') != std::string::npos;
+std::vector<LoggedHost> hosts_in_log(const JobLog& log, bool keeps_pods_whole) {
   LoggedHosts hosts;
   for (const LoggedProcess& process : log.processes) {
+    Assignments own = process.settings;
+    std::erase_if(own, [](const Assignment& given) { return given.name.ends_with("_FILE"); });
     Assignments& settings = hosts[process.host].settings;
-    if (settings.empty()) settings = process.settings;
-    std::erase_if(settings, [](const Assignment& given) { return given.name.ends_with("_FILE"); });
+    if (own.size() > settings.size()) settings = std::move(own);
   }
+  count_ranks(log, hosts);
   // RCCL leaves the NICs out of the tree of a communicator that stays within one host.
   const bool needs_nics =
       log.pods.empty() && spans_hosts(log) &&
       std::ranges::any_of(log.machines, [](const auto& host) { return !host.second.nics.empty(); });
   for (const auto& [name, machine] : log.machines) {
-    if (needs_nics && machine.nics.empty()) continue;
-    hosts[name].machine = &machine;
-    hosts[name].has_own_tree = true;
+    if (!needs_nics || !machine.nics.empty()) hosts[name].tree = &machine;
   }
   // Lines with no host prefix belong to one of the named hosts.
-  if (hosts.size() > 1 && !hosts[""].has_own_tree) hosts.erase("");
+  if (hosts.size() > 1 && hosts[""].tree == nullptr) hosts.erase("");
+  find_own_files(log, hosts);
 
   for (const LoggedPod& pod : log.pods) {
-    share_fullest_tree(hosts, pod.hosts);
-    const int shown = std::ranges::max(host_numbers(pod.machine)) + 1;
-    if (!keeps_pods_whole && shown <= std::ssize(pod.hosts)) continue;
-    hosts[pod.hosts.front()].machine = &pod.machine;
-    hosts[pod.hosts.front()].has_own_tree = true;
+    const auto shown = std::ranges::find_if(
+        pod.hosts, [&](const std::string& host) { return log.machines.contains(host); });
+    for (const std::string& host : pod.hosts) hosts[host].pod_mate = &log.machines.at(*shown);
+    if (!keeps_pods_whole && std::ranges::max(host_numbers(pod.machine)) < std::ssize(pod.hosts))
+      continue;
+    hosts[pod.hosts.front()].tree = &pod.machine;
     for (const std::string& other : std::span(pod.hosts).subspan(1)) hosts.erase(other);
   }
-  share_fullest_tree(hosts, transformed(hosts, &LoggedHosts::value_type::first));
-  name_after_files(log, hosts, options.compares_hosts || options.nodes || options.network_file);
+  for (auto& [name, host] : hosts) host.name = name.empty() ? host_stem(log.name) : name;
   return transformed(hosts, &LoggedHosts::value_type::second);
 }
 

@@ -32,7 +32,8 @@ std::vector<std::string> files_under(const std::string& path) {
     } else if (!at->is_directory(ignored)) {
       // A pipe or a device could block for ever. A dangling link is kept, so that it is reported.
       if (at->is_regular_file(ignored) || !at->exists(ignored)) files.push_back(at->path());
-    } else if (has(*at, "sys/devices") || has(*at, "sys/class") || has(*at, "xtopo/capture.json")) {
+    } else if (has(*at, "sys/devices") || has(*at, "sys/class") || has(*at, "xtopo/capture.json") ||
+               fs::is_empty(*at, ignored)) {
       at.disable_recursion_pending();
       files.push_back(at->path());
     }

@@ -10,7 +10,8 @@
 namespace xtopo {
 
 /// The files in a folder and below it, in name order and without hidden ones. A folder that is laid
-/// out like `/` counts as a file, and a file gives only itself. Throws Error past a limit.
+/// out like `/`, or is empty, counts as a file, and a file gives only itself. Throws Error past a
+/// limit.
 std::vector<std::string> files_under(const std::string& path);
 /// Adds the file at `path`, or the files of the folder.
 void add_files_under(const std::string& path, FileKind kind, InputFiles& files_read);

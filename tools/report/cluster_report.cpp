@@ -41,7 +41,9 @@ std::string cluster_summary(const ClusterReport& report) {
   if (rating.order.size() < job.hosts.size())
     text = cat(rating.is_optimal() ? "The best " : "A choice of ", rating.order.size(), " of ",
                job.hosts.size(), " hosts");
-  if (rating.domains > 0 && std::cmp_less(rating.domains, rating.order.size()))
+  if (rating.order.size() > 1 && job.usual_size() == 1)
+    text += " that each ran alone";
+  else if (rating.domains > 0 && std::cmp_less(rating.domains, rating.order.size()))
     text += " in " + count_of(rating.domains, "domain");
   if (!rating.delivered) return text + ": one GPU moves no data.\n";
   const bool starts = *rating.delivered > Bandwidth{};
@@ -150,9 +152,11 @@ bool is_plain_host_name(std::string_view name) {
 
 }  // namespace
 
-ClusterReport report_cluster(const Input& input, int hosts) {
-  CheckReport checks =
-      report_checks(input, {.hosts = hosts, .chooses_best = true, .always_rate = false});
+ClusterReport report_cluster(const Input& input, std::optional<int> choose) {
+  const int hosts = choose.value_or(input.job.usual_size());
+  CheckReport checks = report_checks(
+      input,
+      {.hosts = hosts, .chooses_best = choose || hosts == input.job.size(), .always_rate = false});
   ClusterReport report{input, std::move(checks.job).value(), checks.is_healthy()};
   JobRating& rating = report.rating;
   add_all(rating.findings, input.findings);
@@ -190,13 +194,13 @@ std::string to_json(const ClusterReport& report) {
     const std::vector<std::string> names = shown_names(job, group.hosts);
     const Survey& kind = *job.hosts[group.hosts.front()].survey;
     Findings shared = group.findings;
-    for (Finding& finding : shared) finding.hosts.clear();
+    for (Finding& finding : shared) finding.hosts.resize(finding.hosts.empty() ? 0 : 1);
     const Json findings = findings_json(shared, kind.machine);
     for (std::size_t i = 0; i < names.size(); ++i) {
       Json own = findings;
       for (Json& finding : own) {
         if (finding["where"] == names.front()) finding["where"] = names[i];
-        finding["hosts"].push_back(names[i]);
+        if (finding["hosts"] == Json::array({names.front()})) finding["hosts"][0] = names[i];
       }
       hosts.push_back({{"name", names[i]},
                        {"gb_per_s", rating.by_hosts ? Json(group.in_job) : Json()},

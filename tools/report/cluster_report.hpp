@@ -16,8 +16,8 @@ struct ClusterReport {
   std::optional<int> leaf_crossings_as_given = {};  ///< For the same hosts in the input's order.
 };
 
-/// Rates a job of the best `hosts` of the input's.
-ClusterReport report_cluster(const Input& input, int hosts);
+/// Rates the input's job, or a job of its best hosts.
+ClusterReport report_cluster(const Input& input, std::optional<int> choose = {});
 
 std::string to_text(const ClusterReport& report, const Style& style);
 std::string to_json(const ClusterReport& report);

@@ -49,7 +49,7 @@ std::string to_json(const PlanReport& report) {
   const Plan& plan = report.plan;
   Json json = {{"hosts", report.hosts},
                {"domains", plan.hosts},
-               {"slowest_host", report.shown_host == "" ? std::nullopt : report.shown_host},
+               {"slowest_host", report.slowest_host},
                {"rings", rated_json(machine, plan.rings, plan.ring_rating)},
                {"trees", rated_json(machine, plan.trees, plan.tree_rating)},
                {"elapsed_ms", report.elapsed_ms}};

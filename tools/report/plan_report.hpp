@@ -26,8 +26,8 @@ struct PlanReport {
   const Plan& plan;
   int hosts = 1;  ///< The plan's own `hosts` counts a pod as one.
   double elapsed_ms = 0;
-  /// If the job's domains differ, a host of the one that is shown. It is empty if it has no name.
-  std::optional<std::string> shown_host = {};
+  std::vector<std::string> shown_hosts = {};     ///< Those of `paths`, if the job's domains differ.
+  std::optional<std::string> slowest_host = {};  ///< The first that limits the job, if one does.
   std::optional<RatedGraphFile> graph_file = {};
   std::vector<std::vector<Seat>> seats = {};  ///< Empty unless --ranks was given.
 };

@@ -132,11 +132,12 @@ std::string to_text(const PlanReport& report, const Style& style) {
       fmt::format("Plan for {}. Bandwidths are ceilings in the model, not measurements.\n\n",
                   count_of(report.hosts, "host") +
                       (plan.hosts < report.hosts ? " in " + count_of(plan.hosts, "pod") : ""));
-  if (!report.shown_host.value_or("").empty())
-    text +=
-        wrap(cat("The hosts differ. These are the rings of the slowest, ", *report.shown_host, '.'),
-             0) +
-        '\n';
+  if (report.slowest_host) text += cat("The job is limited by ", *report.slowest_host, ".\n\n");
+  if (!report.shown_hosts.empty() && !report.shown_hosts.front().empty())
+    text += wrap(cat("The hosts differ. These are the rings of ", join_some(report.shown_hosts, 4),
+                     '.'),
+                 0) +
+            '\n';
   text += fmt::format("{}  {};\n       {}\n", style.bold("Rings"),
                       rating_text(report.paths.graph(), plan.ring_rating, plan.rings.size()),
                       plan.optimal ? "the best possible on this wiring"
