@@ -3,7 +3,7 @@
 #include "api/pipeline.hpp"
 
 #include "api/dumps.hpp"
-#include "exchange/domain.hpp"
+#include "exchange/fusion.hpp"
 #include "exchange/negotiation.hpp"
 #include "exchange/rail_check.hpp"
 #include "plan/channels.hpp"
@@ -29,9 +29,9 @@ class SetUp {
     const Rows infos = exchange_.gather_one(info);
     RankTable ranks(infos);
     exchange_.attempt([&] {
-      const std::span<const Rank> members = ranks.members(ranks.domain_of(group_.rank));
-      Paths domain(gather_domain(exchange_, members, infos, std::move(description)),
-                   local_.settings, {ranks.domains(), group_.ranks});
+      Paths domain(
+          gather_domain(exchange_, ranks.members_with(group_.rank), infos, std::move(description)),
+          local_.settings, {ranks.domains(), group_.ranks});
       own_ = plan_kind(std::move(domain), local_.graph_file.get(), local_.most_channels);
       exchange_.report(paths().graph().findings);
       exchange_.report(dump_topology(local_, group_.rank, paths()));

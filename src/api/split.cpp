@@ -19,8 +19,7 @@ LocalView inherited_from(const JobState& parent) {
 
 /// Adds up what the ranks of the parent's domain give.
 ByLink<double> total_demand(Exchange& exchange, const JobState& parent, const ByLink<double>& own) {
-  const RankTable& ranks = parent.job.ranks();
-  const Rows rows = exchange.gather_among(ranks.members(ranks.domain_of(parent.rank)),
+  const Rows rows = exchange.gather_among(parent.job.ranks().members_with(parent.rank),
                                           std::as_bytes(std::span(own.begin(), own.end())));
   ByLink<double> total(own.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {

@@ -1,21 +1,17 @@
-#include "exchange/domain.hpp"
-
+// The all-gather within one domain (a host or a pod), which gives all its ranks the same machine.
 #include <algorithm>
 
 #include "base/text.hpp"
 #include "exchange/fusion.hpp"
+#include "exchange/rank_table.hpp"
 #include "exchange/wire_format.hpp"
 
 namespace xtopo {
 namespace {
 
-RankInfo info_of(const Rows& infos, Rank rank) {
-  return infos.get<RankInfo>(number(rank), sizeof(RecordHeader));
-}
-
 /// `row` is padded to the length of the domain's longest description.
-RankDescription read_description(std::span<const std::byte> row, const RankInfo& info,
-                                 Rank sender) {
+RankDescription read_description(std::span<const std::byte> row, const Rows& infos, Rank sender) {
+  const auto info = infos.record<RankInfo>(sender);
   const std::span<const std::byte> bytes = row.first(info.description_size);
   std::optional<RankDescription> description =
       hash_bytes(bytes) == info.description_hash ? decode(bytes) : std::nullopt;
@@ -41,14 +37,14 @@ Machine gather_domain(Exchange& exchange, std::span<const Rank> members, const R
                       std::vector<std::byte> description) {
   std::size_t longest = 0;
   for (const Rank member : members)
-    longest = std::max<std::size_t>(longest, info_of(infos, member).description_size);
+    longest = std::max<std::size_t>(longest, infos.record<RankInfo>(member).description_size);
   description.resize(std::max<std::size_t>(longest, 1));
   const Rows rows = exchange.gather_among(members, description);
 
   Assignments settings;
   std::vector<Machine> machines;
   for (std::size_t i = 0; i < members.size(); ++i) {
-    RankDescription next = read_description(rows.row(i), info_of(infos, members[i]), members[i]);
+    RankDescription next = read_description(rows.row(i), infos, members[i]);
     if (i == 0) settings = next.planning_settings;
     require_same_settings(settings, members.front(), next.planning_settings, members[i]);
     machines.push_back(std::move(next.machine));

@@ -12,62 +12,28 @@
 namespace xtopo {
 namespace {
 
-class PlanDescriber {
- public:
-  explicit PlanDescriber(const Paths& paths)
-      : paths_(paths), gpus_(paths.machine().gpus), member_of_(gpus_.size()) {
-    by_rank_ = gpus_.indices().to_vector();
-    std::ranges::sort(by_rank_, {}, [&](GpuIndex gpu) { return gpus_[gpu].rank; });
-    for (std::size_t member = 0; member < by_rank_.size(); ++member)
-      member_of_[by_rank_[member]] = static_cast<Member>(member);
+std::optional<MemberPort> port_of(const Paths& paths, GpuIndex gpu, std::optional<NicIndex> nic) {
+  const Machine& machine = paths.machine();
+  const std::optional<Dev> dev =
+      nic ? dev_for(machine.nics[*nic], machine.gpus[gpu].rank) : std::nullopt;
+  if (!nic || !dev) return {};
+  return MemberPort{*dev, portable(paths.graph().endpoints[*nic])};
+}
+
+std::vector<OwnPort> own_ports_of(const Paths& paths, GpuIndex gpu,
+                                  std::span<const NicIndex> preferred) {
+  std::vector<OwnPort> ports;
+  for (const NicIndex nic : preferred) {
+    if (const std::optional<MemberPort> own = port_of(paths, gpu, nic)) ports.push_back({*own});
   }
-
-  [[nodiscard]] const std::vector<GpuIndex>& by_rank() const { return by_rank_; }
-
-  [[nodiscard]] std::vector<Member> members(std::span<const GpuIndex> gpus) const {
-    std::vector<Member> all(gpus.size());
-    std::ranges::transform(gpus, all.begin(), [&](GpuIndex gpu) { return member_of_[gpu]; });
-    return all;
+  for (const NicIndex nic : paths.machine().nics.indices()) {
+    const std::optional<MemberPort> own = port_of(paths, gpu, nic);
+    if (own && std::ranges::count(preferred, nic) == 0)
+      ports.push_back({*own, paths.nic_to_gpu(nic, gpu).path_class});
   }
-
-  [[nodiscard]] std::optional<MemberPort> port(GpuIndex gpu, std::optional<NicIndex> nic) const {
-    const std::optional<Dev> dev =
-        nic ? dev_for(paths_.machine().nics[*nic], gpus_[gpu].rank) : std::nullopt;
-    if (!nic || !dev) return {};
-    return MemberPort{*dev, portable(paths_.graph().endpoints[*nic])};
-  }
-
-  [[nodiscard]] ChannelSegment ring(const Channel& channel) const {
-    return {members(channel.gpus), port(channel.gpus.front(), channel.entry),
-            port(channel.gpus.back(), channel.exit)};
-  }
-
-  [[nodiscard]] ChannelSegment tree(const Channel& channel, bool balanced) const {
-    return {members(channel.gpus), port(channel.gpus.front(), channel.entry),
-            balanced ? port(channel.gpus.at(1), channel.entry) : std::nullopt};
-  }
-
-  [[nodiscard]] std::vector<OwnPort> own_ports(GpuIndex gpu,
-                                               std::span<const NicIndex> preferred) const {
-    std::vector<OwnPort> ports;
-    for (const NicIndex nic : preferred) {
-      if (const std::optional<MemberPort> own = port(gpu, nic)) ports.push_back({*own});
-    }
-    for (const NicIndex nic : paths_.machine().nics.indices()) {
-      const std::optional<MemberPort> own = port(gpu, nic);
-      if (own && std::ranges::count(preferred, nic) == 0)
-        ports.push_back({*own, paths_.nic_to_gpu(nic, gpu).path_class});
-    }
-    std::ranges::stable_sort(ports, {}, &OwnPort::distance);
-    return ports;
-  }
-
- private:
-  const Paths& paths_;
-  const ByGpu<Gpu>& gpus_;
-  std::vector<GpuIndex> by_rank_;
-  ByGpu<Member> member_of_;
-};
+  std::ranges::stable_sort(ports, {}, &OwnPort::distance);
+  return ports;
+}
 
 /// The GPU's local NICs that are on the rings' network, or the rings' entry NICs if it has none.
 std::vector<NicIndex> preferred_nics(const Paths& paths, const Plan& plan, GpuIndex gpu) {
@@ -142,30 +108,43 @@ bool is_plausible(const GraphSummary& figures) {
 }  // namespace
 
 DomainPlan describe_plan(const Paths& paths, const Plan& plan, std::size_t most_channels) {
-  const PlanDescriber describer(paths);
+  const Machine& machine = paths.machine();
+  std::vector<GpuIndex> by_rank = machine.gpus.indices().to_vector();
+  std::ranges::sort(by_rank, {}, [&](GpuIndex gpu) { return machine.gpus[gpu].rank; });
+  ByGpu<Member> member_of(by_rank.size());
+  for (Member member = 0; const GpuIndex gpu : by_rank) member_of[gpu] = member++;
+  const auto members = [&](std::span<const GpuIndex> gpus) {
+    return transformed(gpus, [&](GpuIndex gpu) { return member_of[gpu]; });
+  };
+  const auto segment = [&](const Channel& channel, std::optional<MemberPort> exit) {
+    return ChannelSegment{members(channel.gpus),
+                          port_of(paths, channel.gpus.front(), channel.entry), exit};
+  };
+
   DomainPlan out;
   const std::array variants = {&plan.rings, &plan.odd_rings, &plan.closing_rings.front(),
                                &plan.closing_rings.back()};
   for (std::size_t variant = 0; variant < variants.size(); ++variant) {
     for (const Channel& ring : *variants.at(variant))
-      out.rings.at(variant).push_back(describer.ring(ring));
+      out.rings.at(variant).push_back(segment(ring, port_of(paths, ring.gpus.back(), ring.exit)));
   }
   for (const Channel& tree : plan.trees)
-    out.trees.push_back(describer.tree(tree, plan.balanced_trees));
+    out.trees.push_back(segment(
+        tree, plan.balanced_trees ? port_of(paths, tree.gpus.at(1), tree.entry) : std::nullopt));
 
   out.keeps_rails = paths.settings().cross_nic == 0;
-  for (const GpuIndex gpu : describer.by_rank()) {
+  for (const GpuIndex gpu : by_rank) {
     std::vector<OwnPort>& ports = out.own_ports.emplace_back();
     if (plan.hosts == 1) continue;
     const std::vector<NicIndex> nics = preferred_nics(paths, plan, gpu);
-    ports = describer.own_ports(gpu, nics);
+    ports = own_ports_of(paths, gpu, nics);
     const Bandwidth carried = carried_by(paths, gpu, nics);
     out.network = out.own_ports.size() == 1 ? carried : std::min(out.network, carried);
   }
 
-  const std::vector<Partitions> gpus = physical_gpus(paths.machine());
+  const std::vector<Partitions> gpus = physical_gpus(machine);
   for (const Partitions& gpu : gpus)
-    std::ranges::copy(describer.members(gpu), std::back_inserter(out.by_gpu));
+    std::ranges::copy(members(gpu), std::back_inserter(out.by_gpu));
   if (std::ranges::all_of(gpus,
                           [&](const Partitions& gpu) { return gpu.size() == gpus.front().size(); }))
     out.partitions = static_cast<Member>(gpus.front().size());

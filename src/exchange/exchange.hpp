@@ -12,11 +12,16 @@
 
 namespace xtopo {
 
+/// Starts every row of a gather over the whole job.
+struct RecordHeader {
+  Rank sender{};
+  std::uint32_t failure = 0;  ///< The length of the sender's error message; 0 for none.
+};
+
 /// A row of bytes from each rank. All ranks run one release on one architecture, so values are sent
 /// in their in-memory layout.
 class Rows {
  public:
-  Rows() = default;
   Rows(std::size_t count, std::size_t width) : bytes_(count * width), width_(width) {}
 
   [[nodiscard]] std::size_t size() const { return bytes_.size() / width_; }
@@ -33,16 +38,15 @@ class Rows {
     std::memcpy(&value, &bytes_[index * width_ + offset], sizeof value);
     return value;
   }
+  /// What a rank passed to Exchange::gather_one().
+  template <typename Record>
+  [[nodiscard]] Record record(Rank sender) const {
+    return get<Record>(number(sender), sizeof(RecordHeader));
+  }
 
  private:
   std::vector<std::byte> bytes_;
-  std::size_t width_ = 1;
-};
-
-/// Starts every row of a gather over the whole job.
-struct RecordHeader {
-  Rank sender{};
-  std::uint32_t failure = 0;  ///< The length of the sender's error message; 0 for none.
+  std::size_t width_;
 };
 
 class Exchange {

@@ -1,8 +1,7 @@
 // The description that a rank sends to its domain, and the fusion of those into one machine.
 #pragma once
 
-#include <vector>
-
+#include "exchange/exchange.hpp"
 #include "xtopo/machine.hpp"
 
 namespace xtopo {
@@ -15,5 +14,10 @@ Machine describe(Machine machine, GpuIndex gpu);
 /// Devices are matched by host, address and partition, and the order given does not matter. Throws
 /// Error, naming both ranks, if two descriptions conflict.
 Machine fuse(std::vector<Machine> descriptions);
+
+/// Sends `description` to the other `members`, and fuses what they all sent. `infos` is the result
+/// of the first gather. Throws Error, naming the ranks, if descriptions or settings conflict.
+Machine gather_domain(Exchange& exchange, std::span<const Rank> members, const Rows& infos,
+                      std::vector<std::byte> description);
 
 }  // namespace xtopo

@@ -17,7 +17,7 @@ std::vector<DomainPlan> read_plans(const RankTable& ranks, const SharedBytes& sh
   std::vector<DomainPlan> plans;
   for (const Rank sender : shared.senders) {
     const DomainPlan& plan = plans.emplace_back(decode_as<DomainPlan>(shared.bytes[plans.size()]));
-    if (!is_valid(plan, ranks.members(ranks.domain_of(sender)).size()) ||
+    if (!is_valid(plan, ranks.members_with(sender).size()) ||
         plan.trees.size() != plans.front().trees.size())
       throw_bad_record(sender, "plan");
   }
@@ -26,13 +26,6 @@ std::vector<DomainPlan> read_plans(const RankTable& ranks, const SharedBytes& sh
       throw_bad_record(ranks.members(domain).front(), "plan");
   }
   return plans;
-}
-
-Predictor predictor_for(std::span<const DomainPlan> plans, const RankTable& ranks) {
-  std::vector<TrafficRatings> kinds(plans.size());
-  std::ranges::transform(plans, kinds.begin(), &DomainPlan::ratings);
-  return Predictor(
-      std::make_shared<TimeModel>(slowest_of(kinds, {ranks.domains(), ranks.ranks()})));
 }
 
 GraphSummary worst_of(std::span<const DomainPlan> plans, GraphSummary DomainPlan::* graph) {
@@ -63,11 +56,11 @@ JoinedPlan::JoinedPlan(RankTable ranks, const SharedBytes& plans, std::span<cons
       plans_(read_plans(ranks_, plans)),
       ring_figures_(worst_of(plans_, &DomainPlan::ring_figures)),
       tree_figures_(worst_of(plans_, &DomainPlan::tree_figures)),
-      predictor_(predictor_for(plans_, ranks_)) {
+      predictor_(std::make_shared<TimeModel>(slowest_of(transformed(plans_, &DomainPlan::ratings),
+                                                        {ranks_.domains(), ranks_.ranks()}))) {
   summarise();
-  std::vector<Bandwidth> in_job(ranks_.domains());
-  for (int domain = 0; domain < ranks_.domains(); ++domain)
-    in_job[domain] = plan_of(domain).ring_figures.bandwidth;
+  const std::vector<Bandwidth> in_job =
+      transformed(kind_of_domain_, [&](int kind) { return plans_[kind].ring_figures.bandwidth; });
   if (const std::optional<std::size_t> domain = limiting_host(alone, in_job))
     summary_.limiting_rank = ranks_.members(static_cast<int>(*domain)).front();
 }
@@ -104,7 +97,7 @@ const std::vector<ChannelSegment>& JoinedPlan::rings_of(int domain) const {
 }
 
 Member JoinedPlan::member_of(Rank rank) const {
-  const std::span<const Rank> members = ranks_.members(ranks_.domain_of(rank));
+  const std::span<const Rank> members = ranks_.members_with(rank);
   return static_cast<Member>(std::ranges::lower_bound(members, rank) - members.begin());
 }
 
@@ -116,10 +109,7 @@ void JoinedPlan::require_channel(std::size_t channel) const {
 
 HostPart JoinedPlan::part(int domain, std::size_t channel) const {
   const auto ranks_in = [members = ranks_.members(domain)](const ChannelSegment& segment) {
-    std::vector<Rank> ranks(members.size());
-    std::ranges::transform(segment.members, ranks.begin(),
-                           [&](Member member) { return members[member]; });
-    return ranks;
+    return transformed(segment.members, [&](Member member) { return members[member]; });
   };
   const ChannelSegment& ring = rings_of(domain)[channel];
   const ChannelSegment& tree = plan_of(domain).trees[channel];

@@ -106,21 +106,18 @@ struct NicUsers {
 /// too.
 std::optional<NicUsers> find_nic_users(const JoinedPlan& job, Rank from, Rank to, bool keeps_rails,
                                        std::size_t channel) {
-  const auto members_with = [&](Rank rank) {
-    return job.ranks().members(job.ranks().domain_of(rank));
-  };
   const auto ports_of = [&](Rank rank) -> std::span<const OwnPort> {
     return job.plan_of(job.ranks().domain_of(rank)).own_ports[job.member_of(rank)];
   };
   // The search for a relay starts at a different member for each channel, to spread the load.
   const auto candidate = [&](Rank rank, std::size_t attempt) {
     if (attempt == 0) return rank;
-    const std::span<const Rank> members = members_with(rank);
+    const std::span<const Rank> members = job.ranks().members_with(rank);
     return members[(job.member_of(rank) + channel + attempt) % members.size()];
   };
-  for (std::size_t i = 0; i <= members_with(to).size(); ++i) {
+  for (std::size_t i = 0; i <= job.ranks().members_with(to).size(); ++i) {
     const Rank receiver = candidate(to, i);
-    for (std::size_t j = 0; j <= members_with(from).size(); ++j) {
+    for (std::size_t j = 0; j <= job.ranks().members_with(from).size(); ++j) {
       const Rank sender = candidate(from, j);
       if (const OwnPort* port =
               receiving_port(ports_of(sender), ports_of(receiver), keeps_rails, channel))
@@ -179,7 +176,7 @@ const RouteTable::Sender& RouteTable::sender(const JoinedPlan& job, const Paths&
   std::call_once(own.is_filled, [&] {
     const GpuIndex gpu = paths.gpu_of(from).value();
     own.to_members.clear();
-    for (const Rank member : job.ranks().members(job.ranks().domain_of(from)))
+    for (const Rank member : job.ranks().members_with(from))
       own.to_members.push_back(route_to_peer(paths, gpu, paths.gpu_of(member).value()));
     for (const DomainPlan& plan : job.plans()) {
       for (const std::vector<OwnPort>& ports : plan.own_ports) {

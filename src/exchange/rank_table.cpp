@@ -32,11 +32,11 @@ RankTable::RankTable(const Rows& infos) {
   std::unordered_map<HostId, int> hosts;
   std::vector<std::uint64_t> pods;
   host_of_.reserve(infos.size());
-  for (std::size_t rank = 0; rank < infos.size(); ++rank) {
-    const auto info = infos.get<RankInfo>(rank, sizeof(RecordHeader));
-    if (info.release != infos.get<RankInfo>(0, sizeof(RecordHeader)).release)
+  for (const Rank rank : IndexRange<Rank>(infos.size())) {
+    const auto info = infos.record<RankInfo>(rank);
+    if (info.release != infos.record<RankInfo>(Rank{0}).release)
       throw Error(cat("ranks 0 and ", rank), "they have different releases of xtopo");
-    if (info.description_size > kMaxFileBytes) throw_bad_record(static_cast<Rank>(rank), "record");
+    if (info.description_size > kMaxFileBytes) throw_bad_record(rank, "record");
     const auto [host, is_new] = hosts.try_emplace(info.host, hosts.size());
     if (is_new) pods.push_back(info.pod);
     if (pods[host->second] != info.pod) pods[host->second] = 0;

@@ -38,6 +38,9 @@ class RankTable {
   [[nodiscard]] Whereabouts whereabouts(Rank rank) const;
   /// The domain's ranks, in ascending order.
   [[nodiscard]] std::span<const Rank> members(int domain) const { return members_[domain]; }
+  [[nodiscard]] std::span<const Rank> members_with(Rank rank) const {
+    return members(domain_of(rank));
+  }
 
  private:
   std::vector<int> host_of_;

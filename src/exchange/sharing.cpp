@@ -87,17 +87,14 @@ std::vector<Bytes> deliver(Exchange& exchange, std::span<const Source> sources, 
 SharedBytes share_by_domain(Exchange& exchange, const RankTable& ranks, const Bytes& own,
                             const NetworkAddress& address) {
   const Rows rows = exchange.gather_one(DomainLabel{label_of(own), address});
-  const auto sent_by = [&](Rank rank) {
-    return rows.get<DomainLabel>(number(rank), sizeof(RecordHeader));
-  };
   SharedBytes shared;
   std::map<Label, int> kinds;
   std::vector<Source> sources;
   for (int domain = 0; domain < ranks.domains(); ++domain) {
     const std::span<const Rank> members = ranks.members(domain);
-    const DomainLabel first = sent_by(members.front());
+    const auto first = rows.record<DomainLabel>(members.front());
     for (const Rank member : members) {
-      if (sent_by(member).label != first.label)
+      if (rows.record<DomainLabel>(member).label != first.label)
         throw Error(
             cat("ranks ", members.front(), " and ", member),
             "they have different plans for one host or pod; give them the same build of xtopo");
@@ -117,7 +114,7 @@ SharedBytes share_by_domain(Exchange& exchange, const RankTable& ranks, const By
 Bytes broadcast(Exchange& exchange, const Bytes& own) {
   const Rows rows = exchange.gather_one(label_of(own));
   for (const Rank& rank : exchange.everyone()) {
-    const Source source{{&rank, 1}, rows.get<Label>(number(rank), sizeof(RecordHeader))};
+    const Source source{{&rank, 1}, rows.record<Label>(rank)};
     if (source.label.size > 0) return deliver(exchange, {&source, 1}, own).front();
   }
   return {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/lists.hpp"
 #include "plan/rater.hpp"
 #include "topo/tree.hpp"
 
@@ -55,23 +56,19 @@ void for_common_links(const Paths& parent, const Paths& child,
 
 std::vector<Rank> ranks_of_colour(Exchange& exchange, int colour, int key) {
   const Rows rows = exchange.gather_one(ColourRecord{colour, key});
-  const auto record_of = [&](Rank rank) {
-    return rows.get<ColourRecord>(number(rank), sizeof(RecordHeader));
-  };
   std::vector<Rank> ranks;
-  for (std::size_t rank = 0; colour >= 0 && rank < rows.size(); ++rank) {
-    if (record_of(static_cast<Rank>(rank)).colour == colour)
-      ranks.push_back(static_cast<Rank>(rank));
+  for (const Rank rank : exchange.everyone()) {
+    if (colour >= 0 && rows.record<ColourRecord>(rank).colour == colour) ranks.push_back(rank);
   }
-  std::ranges::stable_sort(ranks, {}, [&](Rank rank) { return record_of(rank).key; });
+  std::ranges::stable_sort(ranks, {},
+                           [&](Rank rank) { return rows.record<ColourRecord>(rank).key; });
   return ranks;
 }
 
 bool any_says(Exchange& exchange, std::span<const Rank> ranks, bool own) {
   const Rows rows = exchange.gather_one(static_cast<std::uint32_t>(own));
-  return std::ranges::any_of(ranks, [&](Rank rank) {
-    return rows.get<std::uint32_t>(number(rank), sizeof(RecordHeader)) != 0;
-  });
+  return std::ranges::any_of(ranks,
+                             [&](Rank rank) { return rows.record<std::uint32_t>(rank) != 0; });
 }
 
 // A rank whose gather over the whole child fails cannot know which gather its siblings make next.
@@ -84,8 +81,7 @@ void set_up_children(Exchange& parent, std::span<const Rank> ranks,
                               std::span<std::byte> receive) {
     // The parent's all-gather takes its own ranks, in ascending order.
     const auto in_parent = [&](Rank rank) { return ranks[number(rank)]; };
-    std::vector<Rank> ascending(among.size());
-    std::ranges::transform(among, ascending.begin(), in_parent);
+    std::vector<Rank> ascending = transformed(among, in_parent);
     std::ranges::sort(ascending);
     const auto gather = [&] {
       const Rows rows = parent.gather_among(ascending, send);

@@ -68,21 +68,10 @@ class Walk {
     wire_.transfer(text.data(), text.size());
   }
 
-  template <typename T>
-  void visit(std::vector<T>& items) {
-    resize(items);
-    for (T& item : items) visit(item);
-  }
-
-  template <typename T, std::size_t kSize>
-  void visit(std::array<T, kSize>& items) {
-    for (T& item : items) visit(item);
-  }
-
-  template <typename Index, typename T>
-  void visit(IndexedVector<Index, T>& items) {
-    resize(items);
-    for (T& item : items) visit(item);
+  /// An array's size is fixed, and so is not sent.
+  void visit(std::ranges::range auto& items) {
+    if constexpr (requires { items.resize(0); }) resize(items);
+    for (auto& item : items) visit(item);
   }
 
   template <typename T>
