@@ -33,15 +33,13 @@ xtopo_result xtopo_pick(const xtopo_options* options, int count, int hosts, int*
     if (count < 1 || hosts < 1) throw std::invalid_argument("count and hosts must be at least 1");
     const Survey host = survey_without_hip(options);
     const Pick chosen = pick(host.machine, host.settings, count, hosts);
-    std::vector<std::string> nics(chosen.nics.size());
-    std::ranges::transform(chosen.nics, nics.begin(),
-                           [](const Nic& nic) { return nic.name.value_or(""); });
+    const auto name_of_nic = [](const Nic& nic) { return nic.name.value_or(""); };
 
     xtopo_choice out{};
     out.gb_per_s = chosen.rating.bandwidth.gb_per_s;
     out.exhaustive = chosen.exhaustive ? 1 : 0;
     copy_list(out.hip_visible_devices, chosen.hip_visible_devices);
-    copy_list(out.nics, join(nics, ","));
+    copy_list(out.nics, join(transformed(chosen.nics, name_of_nic), ","));
     copy_list(out.cpus, to_list(chosen.cpus));
     give(choice, out);
     for (int i = 0; devices != nullptr && i < count; ++i)

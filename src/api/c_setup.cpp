@@ -38,8 +38,7 @@ Group group_from(const xtopo_group* pointer) {
   if (given.all_gather != nullptr) {
     group.all_gather = [given](std::span<const Rank> ranks, std::span<const std::byte> send,
                                std::span<std::byte> receive) {
-      std::vector<int> numbers(ranks.size());
-      std::ranges::transform(ranks, numbers.begin(), [](Rank rank) { return number(rank); });
+      const std::vector<int> numbers = transformed(ranks, [](Rank rank) { return number(rank); });
       const int status =
           given.all_gather(given.context, numbers.data(), static_cast<int>(numbers.size()),
                            send.data(), receive.data(), send.size());

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "api/split.hpp"
+#include "api/pipeline.hpp"
 #include "base/text.hpp"
 #include "rccl/graph_export.hpp"
 #include "topo/cpu_set.hpp"

@@ -1,4 +1,4 @@
-#include "api/dumps.hpp"
+#include "api/pipeline.hpp"
 
 #include "base/files.hpp"
 #include "base/text.hpp"

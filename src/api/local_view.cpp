@@ -1,4 +1,4 @@
-#include "api/local_view.hpp"
+#include "api/pipeline.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,6 @@
 // each domain.
 #include "api/pipeline.hpp"
 
-#include "api/dumps.hpp"
 #include "exchange/fusion.hpp"
 #include "exchange/negotiation.hpp"
 #include "exchange/rail_check.hpp"

@@ -1,4 +1,4 @@
-#include "api/split.hpp"
+#include "api/pipeline.hpp"
 
 #include <stdexcept>
 
