@@ -4,7 +4,6 @@
 #include "exchange/domain_plan.hpp"
 #include "exchange/sharing.hpp"
 #include "job/host_order.hpp"
-#include "job/join.hpp"
 #include "xtopo/predict.hpp"
 
 namespace xtopo {

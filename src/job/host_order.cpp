@@ -18,22 +18,18 @@ namespace {
 
 GroupLabels labels_of(std::span<const NetworkAddress> addresses) {
   GroupLabels labels(NetworkAddress().switches.size());
-  for (std::size_t level = 0; level < labels.size(); ++level) {
-    labels[level].reserve(addresses.size());
-    for (const NetworkAddress& address : addresses)
-      labels[level].push_back(address.switches.at(level));
-  }
+  for (std::size_t level = 0; level < labels.size(); ++level)
+    labels[level] = transformed(addresses, [&](const auto& host) { return host.switches[level]; });
   return labels;
 }
 
 /// Where each name of `address` ends. Slurm does not escape the dots in a name such as
 /// "switch.1.2", so with `join_numbers` a dot before a digit or a range is part of the name.
 std::vector<std::size_t> name_ends(std::string_view address, bool join_numbers) {
-  constexpr std::string_view kNumberStarts = "0123456789[";
   std::vector<std::size_t> ends;
   for (std::size_t at = 0; at < address.size(); ++at) {
     if (address[at] != '.') continue;
-    const bool before_number = address.substr(at + 1, 1).find_first_of(kNumberStarts) == 0;
+    const bool before_number = address.substr(at + 1, 1).find_first_of("0123456789[") == 0;
     if (!join_numbers || !before_number) ends.push_back(at);
   }
   ends.push_back(address.size());

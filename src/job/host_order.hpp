@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -10,6 +11,7 @@
 
 #include "job/nesting.hpp"
 #include "plan/host_trees.hpp"
+#include "xtopo/plan.hpp"
 
 namespace xtopo {
 
@@ -65,5 +67,20 @@ class HostOrder {
   std::vector<int> positions_;
   std::array<std::vector<TreeLinks>, 2> trees_;  ///< By host. Empty if all share a leaf.
 };
+
+/// One host's part in a channel of the whole job.
+struct HostPart {
+  std::vector<Rank> ring;
+  std::vector<Rank> chain;  ///< The host's part of the tree, starting at its root.
+  std::optional<Dev> entry = {};
+  std::optional<Dev> exit = {};
+  std::optional<Dev> tree_nic = {};
+  std::optional<Dev> second_tree_nic = {};  ///< The second rank's NIC, in a balanced tree.
+};
+
+/// The ring and tree neighbours of a rank on `host`, in a job whose hosts may differ. `part_of` is
+/// called only for that host and the hosts adjacent to it.
+Seat join_hosts(const HostOrder& order, int host, Rank rank,
+                const std::function<HostPart(int host)>& part_of);
 
 }  // namespace xtopo

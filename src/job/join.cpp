@@ -1,9 +1,7 @@
 // From one host's channels to a rank's neighbours in the whole job.
-#include "job/join.hpp"
+#include "job/host_order.hpp"
 
 #include <algorithm>
-
-#include "base/text.hpp"
 
 namespace xtopo {
 
@@ -42,37 +40,6 @@ Seat join_hosts(const HostOrder& order, int host, Rank rank,
     }
   }
   return seat;
-}
-
-Seat join_like_hosts(const Paths& paths, const Plan& plan, std::size_t channel, Rank rank) {
-  const ByGpu<Gpu>& gpus = paths.machine().gpus;
-  const auto size = static_cast<int>(gpus.size());
-  const int host = number(rank) / size;
-  if (number(rank) < 0 || host >= plan.hosts)
-    throw Error(cat("rank ", rank), "the job has no such rank");
-
-  // A file's ranks may have gaps.
-  std::vector<GpuIndex> by_rank = gpus.indices().to_vector();
-  std::ranges::sort(by_rank, {}, [&](GpuIndex gpu) { return gpus[gpu].rank; });
-  ByGpu<int> local_rank(gpus.size());
-  for (int local = 0; local < size; ++local) local_rank[by_rank[local]] = local;
-
-  return join_hosts(HostOrder(plan.hosts), host, rank, [&](int other) {
-    const auto ranks_of = [&](const Channel& way) {
-      std::vector<Rank> ranks;
-      ranks.reserve(way.gpus.size());
-      for (const GpuIndex gpu : way.gpus) ranks.push_back(Rank{other * size + local_rank[gpu]});
-      return ranks;
-    };
-    const auto dev = [&](std::optional<NicIndex> nic) {
-      return nic ? paths.machine().nics[*nic].dev : std::nullopt;
-    };
-    const Channel& ring = plan.rings_on(other).at(channel);
-    const Channel& chain = plan.trees.at(channel);
-    return HostPart{ranks_of(ring),   ranks_of(chain),
-                    dev(ring.entry),  dev(ring.exit),
-                    dev(chain.entry), plan.balanced_trees ? dev(chain.entry) : std::nullopt};
-  });
 }
 
 }  // namespace xtopo

@@ -9,9 +9,9 @@
 #include "exchange/wire_format.hpp"
 #include "export/labels.hpp"
 #include "export/slurm.hpp"
-#include "job/join.hpp"
 #include "override/skeleton.hpp"
 #include "rccl/graph_export.hpp"
+#include "report/plan_report.hpp"
 #include "topo/overlay.hpp"
 #include "topo/structure.hpp"
 #include "xml/topology_file.hpp"
@@ -55,7 +55,7 @@ void plan(const Paths& paths) {
   const std::string text = write_graph_file(graph_file_of(paths, planned));
   require_text(text);
   static_cast<void>(read_graph_file(text, "graph"));
-  join_like_hosts(paths, planned, 0, Rank{0});
+  all_seats(paths, planned);
   require_text(to_dot(picture_of(paths, paths.graph().findings, {"machine", planned.rings})));
 }
 

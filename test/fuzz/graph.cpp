@@ -1,9 +1,9 @@
 // Graph XML, reviewed against a machine and followed as a job's plan.
 #include "discover/discover.hpp"
 #include "fuzz/exercise.hpp"
-#include "job/join.hpp"
 #include "rccl/file_rules.hpp"
 #include "rccl/graph_review.hpp"
+#include "report/plan_report.hpp"
 #include "support/sim_host.hpp"
 #include "xml/graph_file.hpp"
 #include "xml/topology_file.hpp"
@@ -21,8 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     write_graph_file(graphs);
     const Paths& paths = kPaths.at(spans_hosts(graphs) ? 1 : 0);
     const Plan plan = follow(paths, channels_of(paths, graphs), kPlans.at(paths.job().hosts - 1));
-    for (int rank = 0; rank < 8 * plan.hosts; ++rank)
-      join_like_hosts(paths, plan, plan.rings.size() - 1, Rank{rank});
+    all_seats(paths, plan);
   });
   return 0;
 }

@@ -1,17 +1,11 @@
-#include "job/join.hpp"
+#include "base/lists.hpp"
 #include "plan/host_trees.hpp"
+#include "report/plan_report.hpp"
 #include "support/seats.hpp"
 #include "support/testing.hpp"
 
 namespace xtopo {
 namespace {
-
-std::vector<Seat> seats_of(const Paths& paths, const Plan& plan, std::size_t channel) {
-  std::vector<Seat> seats;
-  for (int rank = 0; rank < plan.hosts * std::ssize(paths.machine().gpus); ++rank)
-    seats.push_back(join_like_hosts(paths, plan, channel, Rank{rank}));
-  return seats;
-}
 
 TEST(Join, MakesOneRingAndTwoTreesOfAllRanksOnOneRail) {
   for (const char* limit : {"NCCL_MAX_NCHANNELS=32", "NCCL_MAX_NCHANNELS=3"}) {
@@ -19,8 +13,10 @@ TEST(Join, MakesOneRingAndTwoTreesOfAllRanksOnOneRail) {
     for (int hosts = 1; hosts <= 9; ++hosts) {
       const Paths paths(machine_of(sim::mesh_node(3, 2), settings), settings, {hosts});
       const Plan plan = make_plan(paths);
+      const std::vector<std::vector<Seat>> by_rank = all_seats(paths, plan);
       for (std::size_t channel = 0; channel < plan.rings.size(); ++channel) {
-        const std::vector<Seat> seats = seats_of(paths, plan, channel);
+        const std::vector<Seat> seats =
+            transformed(by_rank, [&](const auto& own) { return own[channel]; });
         EXPECT_LE(check_ring(seats), hosts % 2) << hosts << " hosts";
         check_tree(seats, 0);
         check_tree(seats, 1);

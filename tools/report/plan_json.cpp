@@ -5,10 +5,6 @@
 namespace xtopo {
 namespace {
 
-std::optional<Dev> nic_dev(const Machine& machine, std::optional<NicIndex> nic) {
-  return nic ? machine.nics[*nic].dev : std::nullopt;
-}
-
 Json channels_json(const Machine& machine, const std::vector<Channel>& channels) {
   Json list = Json::array();
   for (const Channel& channel : channels) {

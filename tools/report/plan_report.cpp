@@ -1,6 +1,7 @@
 #include "report/plan_report.hpp"
 
-#include "job/join.hpp"
+#include "base/lists.hpp"
+#include "job/host_order.hpp"
 
 namespace xtopo {
 
@@ -16,13 +17,35 @@ RatedGraphFile rate_graph_file(const Paths& paths, const Plan& plan, const Graph
 
 std::vector<std::vector<Seat>> all_seats(const Paths& paths, const Plan& plan) {
   constexpr std::size_t kMostSeats = 200'000;
-  const std::size_t ranks = plan.hosts * paths.machine().gpus.size();
+  const Machine& machine = paths.machine();
+  const auto size = static_cast<int>(machine.gpus.size());
+  const std::size_t ranks = plan.hosts * machine.gpus.size();
   if (ranks * plan.rings.size() > kMostSeats)
     throw Error("--ranks", "ranks times channels is above the limit of 200000; use the library");
+
+  // A file's ranks may have gaps.
+  std::vector<GpuIndex> by_rank = machine.gpus.indices().to_vector();
+  std::ranges::sort(by_rank, {}, [&](GpuIndex gpu) { return machine.gpus[gpu].rank; });
+  ByGpu<int> local_rank(by_rank.size());
+  for (int local = 0; local < size; ++local) local_rank[by_rank[local]] = local;
+
+  const HostOrder order(plan.hosts);
   std::vector<std::vector<Seat>> seats(ranks);
-  for (std::size_t rank = 0; rank < ranks; ++rank) {
-    for (std::size_t channel = 0; channel < plan.rings.size(); ++channel)
-      seats[rank].push_back(join_like_hosts(paths, plan, channel, static_cast<Rank>(rank)));
+  for (std::size_t channel = 0; channel < plan.rings.size(); ++channel) {
+    const auto part_of = [&](int host) {
+      const auto rank_of = [&](GpuIndex gpu) { return Rank{host * size + local_rank[gpu]}; };
+      const Channel& ring = plan.rings_on(host).at(channel);
+      const Channel& chain = plan.trees.at(channel);
+      const std::optional<Dev> tree_nic = nic_dev(machine, chain.entry);
+      return HostPart{transformed(ring.gpus, rank_of),
+                      transformed(chain.gpus, rank_of),
+                      nic_dev(machine, ring.entry),
+                      nic_dev(machine, ring.exit),
+                      tree_nic,
+                      plan.balanced_trees ? tree_nic : std::nullopt};
+    };
+    for (int rank = 0; rank < std::ssize(seats); ++rank)
+      seats[rank].push_back(join_hosts(order, rank / size, Rank{rank}, part_of));
   }
   return seats;
 }

@@ -18,7 +18,12 @@ struct RatedGraphFile {
 RatedGraphFile rate_graph_file(const Paths& paths, const Plan& plan, const GraphFile& graphs,
                                const GivenChannels& channels);
 
-/// Every rank's neighbours, by rank and then channel. Throws Error if there are too many to print.
+inline std::optional<Dev> nic_dev(const Machine& machine, std::optional<NicIndex> nic) {
+  return nic ? machine.nics[*nic].dev : std::nullopt;
+}
+
+/// Every rank's neighbours in a job of identical hosts, by rank and then channel. Ranks are
+/// numbered host by host. Throws Error if there are too many to print.
 std::vector<std::vector<Seat>> all_seats(const Paths& paths, const Plan& plan);
 
 struct PlanReport {
