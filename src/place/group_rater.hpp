@@ -1,17 +1,49 @@
-// Rates groups of ranks that run at once on one domain.
+// The groups of a parallel job, the parts of them that fall in one domain, and what those parts
+// deliver when they run at once.
 #pragma once
 
 #include <unordered_map>
 
-#include "place/groups.hpp"
 #include "place/subsets.hpp"
+#include "xtopo/place.hpp"
 
 namespace xtopo {
 
+enum class GroupTraffic {
+  rings,
+  all_to_all,
+  neighbours,  ///< Each rank exchanges data with the next, as a pipeline's stages do.
+};
+
+/// Every group of a kind has `size` ranks that are `stride` apart.
+struct GroupKind {
+  std::string_view name;
+  GroupTraffic traffic;
+  int stride;
+  int size;
+};
+
+/// The kinds whose groups have several ranks, the most important first. Throws Error if the sizes
+/// do not divide `ranks`.
+std::vector<GroupKind> group_kinds(const PlaceOptions& options, int ranks);
+
+/// The ranks that one group has on one host or pod. A pipeline has a part for each pair of
+/// neighbouring stages.
+struct GroupPart {
+  std::vector<int> members;  ///< Counted from the domain's first rank.
+  int elsewhere = 0;         ///< The group's other ranks. For rings, it is at most 1.
+  auto operator<=>(const GroupPart&) const = default;
+};
+/// For each kind of group, its parts in one domain.
+using Layout = std::vector<std::vector<GroupPart>>;
+
+/// For the domain that has `count` ranks from `first`.
+Layout layout_of(std::span<const GroupKind> kinds, int first, int count);
+
 /// A GroupPart by physical GPU. A GPU's partitions share its links, so only their number matters.
 struct GpuPart {
-  std::vector<std::pair<int, int>>
-      ranks;  ///< A position in a GpuOrder, and how many ranks are there.
+  /// A position in a GpuOrder, and how many ranks are there.
+  std::vector<std::pair<int, int>> ranks;
   int elsewhere = 0;
   auto operator<=>(const GpuPart&) const = default;
 };

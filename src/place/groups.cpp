@@ -1,4 +1,4 @@
-#include "place/groups.hpp"
+#include "place/group_rater.hpp"
 
 #include <algorithm>
 #include <map>
@@ -65,11 +65,10 @@ std::vector<GroupKind> group_kinds(const PlaceOptions& options, int ranks) {
 }
 
 Layout layout_of(std::span<const GroupKind> kinds, int first, int count) {
-  Layout layout;
-  for (const GroupKind& kind : kinds)
-    layout.push_back((kind.traffic == GroupTraffic::neighbours ? pairs_of_stages : parts_of_groups)(
-        kind, first, count));
-  return layout;
+  return transformed(kinds, [&](const GroupKind& kind) {
+    return kind.traffic == GroupTraffic::neighbours ? pairs_of_stages(kind, first, count)
+                                                    : parts_of_groups(kind, first, count);
+  });
 }
 
 }  // namespace xtopo

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/lists.hpp"
 #include "base/scramble.hpp"
 
 namespace xtopo {
@@ -48,20 +49,16 @@ GpuParts by_gpu(const std::vector<GroupPart>& parts, std::span<const int> positi
 }  // namespace
 
 Arrangement hips_order(const GroupRater& rater) {
-  GpuOrder order(rater.gpus().size());
-  std::iota(order.begin(), order.end(), 0);
-  return {order};
+  return {IndexRange<int>(rater.gpus().size()).to_vector()};
 }
 
 std::vector<std::vector<GpuIndex>> gpus_by_host(const GroupRater& rater,
                                                 const Arrangement& arrangement) {
-  std::vector<std::vector<GpuIndex>> hosts;
-  for (const std::vector<Slot>& slots : slots_by_host(rater, arrangement.spread)) {
-    std::ranges::transform(slots, std::back_inserter(hosts.emplace_back()), [&](Slot slot) {
-      return rater.gpus()[arrangement.order[slot.position]].partitions[slot.partition];
-    });
-  }
-  return hosts;
+  const auto gpu_in = [&](Slot slot) {
+    return rater.gpus()[arrangement.order[slot.position]].partitions[slot.partition];
+  };
+  return transformed(slots_by_host(rater, arrangement.spread),
+                     [&](const std::vector<Slot>& slots) { return transformed(slots, gpu_in); });
 }
 
 OrderSearch::OrderSearch(std::vector<const Site*> sites, std::span<const GroupKind> kinds,
@@ -69,10 +66,8 @@ OrderSearch::OrderSearch(std::vector<const Site*> sites, std::span<const GroupKi
     : sites_(std::move(sites)), kinds_(kinds), ranks_per_host_(ranks_per_host) {
   std::map<std::vector<int>, int> first_with;
   for (const int gpu : hips_order(*sites_.front()->rater).order) {
-    std::vector<int> at_each_site(sites_.size());
-    std::ranges::transform(sites_, at_each_site.begin(),
-                           [&](const Site* site) { return site->rater->gpus()[gpu].twins; });
-    twins_.push_back(first_with.try_emplace(std::move(at_each_site), gpu).first->second);
+    const auto twins_at = [&](const Site* site) { return site->rater->gpus()[gpu].twins; };
+    twins_.push_back(first_with.try_emplace(transformed(sites_, twins_at), gpu).first->second);
   }
 }
 

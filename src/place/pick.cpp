@@ -33,11 +33,6 @@ struct Subset {
   bool may_be_direct = true;  ///< False if some GPU lacks the XGMI neighbours that a ring needs.
 };
 
-struct Subsets {
-  std::vector<Subset> list;  ///< The highest bound first, then the most compact.
-  bool complete = true;
-};
-
 constexpr std::size_t kMostToList = 16;
 using Members = std::vector<std::size_t>;  ///< Positions among the physical GPUs.
 
@@ -65,25 +60,28 @@ class SubsetLister {
     }
   }
 
-  Subsets list() && {
-    // Only one choice of partitions is tried per subset. Under these settings the choice matters.
+  /// Only one choice of partitions is tried per subset. Under some settings the choice matters.
+  [[nodiscard]] bool lists_every_choice() const {
     const Settings& settings = paths_.settings();
     const bool partition_choice_matters =
         gpus_.size() < paths_.machine().gpus.size() &&
         (!settings.net_gdr_mlopart || settings.p2p_disable || settings.p2p_level == PathClass::loc);
-    result_.complete = gpus_.size() <= kMostToList && !partition_choice_matters;
+    return gpus_.size() <= kMostToList && !partition_choice_matters;
+  }
+
+  /// The highest bound first, then the most compact.
+  std::vector<Subset> list() && {
     if (gpus_.size() <= kMostToList) {
       list_all();
     } else {
       for (std::size_t seed = 0; seed < gpus_.size(); ++seed) grow_from(seed);
     }
-    std::ranges::sort(result_.list, [](const Subset& a, const Subset& b) {
+    std::ranges::sort(list_, [](const Subset& a, const Subset& b) {
       return std::tie(b.bound, a.suspects, a.physical, a.numa_nodes, a.gpus) <
              std::tie(a.bound, b.suspects, b.physical, b.numa_nodes, b.gpus);
     });
-    result_.list.erase(std::ranges::unique(result_.list, {}, &Subset::gpus).begin(),
-                       result_.list.end());
-    return std::move(result_);
+    list_.erase(std::ranges::unique(list_, {}, &Subset::gpus).begin(), list_.end());
+    return std::move(list_);
   }
 
  private:
@@ -184,7 +182,7 @@ class SubsetLister {
     } else if (members.size() == 1) {
       subset.bound = {count_ == 1 ? 0 : kSiblingBandwidth.gb_per_s / static_cast<double>(count_)};
     }
-    result_.list.push_back(std::move(subset));
+    list_.push_back(std::move(subset));
   }
 
   const Paths& paths_;
@@ -193,12 +191,7 @@ class SubsetLister {
   std::vector<Partitions> gpus_;
   std::vector<bool> is_suspect_;
   std::vector<std::optional<LinkId>> first_links_;  ///< The first link of each XGMI path.
-  Subsets result_;
-};
-
-struct Trial {
-  Paths paths;
-  Plan plan;
+  std::vector<Subset> list_;
 };
 
 /// Lower is better. Bandwidths that differ only by rounding are equal.
@@ -208,9 +201,9 @@ auto score(const Subset& subset, const Rating& rating) {
                     subset.physical, subset.numa_nodes);
 }
 
-Choice choice_from(const Trial& trial) {
-  const Machine& machine = trial.paths.machine();
-  Choice choice{{}, trial.plan.ring_rating, {}, {}, {}};
+Choice choice_from(const Paths& paths, const Plan& plan) {
+  const Machine& machine = paths.machine();
+  Choice choice{{}, plan.ring_rating, {}, {}, {}};
   std::vector<std::string> indices;
   std::set<NicIndex> nics;
   std::set<unsigned> cpus;
@@ -219,10 +212,10 @@ Choice choice_from(const Trial& trial) {
     choice.gpus.push_back(gpu.dev);
     indices.push_back(cat(gpu.hip_index.value_or(number(gpu.dev))));
     std::ranges::copy(cpus_of(cpu_of(machine, gpu)), std::inserter(cpus, cpus.end()));
-    if (trial.plan.hosts == 1)
-      std::ranges::copy(trial.paths.local_nics(index).nics, std::inserter(nics, nics.end()));
+    if (plan.hosts == 1)
+      std::ranges::copy(paths.local_nics(index).nics, std::inserter(nics, nics.end()));
   }
-  for (const Channel& ring : trial.plan.rings) {
+  for (const Channel& ring : plan.rings) {
     if (ring.entry && ring.exit) nics.insert({*ring.entry, *ring.exit});
   }
   choice.hip_visible_devices = join(indices, ",");
@@ -231,21 +224,17 @@ Choice choice_from(const Trial& trial) {
   return choice;
 }
 
-class BestChoice {
- public:
-  [[nodiscard]] bool is_beaten_by(const Subset& subset, const Rating& rating) const {
-    return !choice || score(subset, rating) < score_;
-  }
-  void offer(const Subset& subset, const Trial& trial) {
-    if (!is_beaten_by(subset, trial.plan.ring_rating)) return;
-    choice = choice_from(trial);
-    score_ = score(subset, trial.plan.ring_rating);
-  }
-
+struct BestChoice {
   std::optional<Choice> choice;
+  decltype(score({}, {})) its_score;
 
- private:
-  decltype(score({}, {})) score_;
+  [[nodiscard]] bool is_beaten_by(const Subset& subset, const Rating& rating) const {
+    return !choice || score(subset, rating) < its_score;
+  }
+  void offer(const Subset& subset, const Paths& paths, const Plan& plan) {
+    if (is_beaten_by(subset, plan.ring_rating))
+      *this = {choice_from(paths, plan), score(subset, plan.ring_rating)};
+  }
 };
 
 bool is_direct(const Rating& rating) { return rating.between_gpus <= PathClass::xgmi; }
@@ -272,17 +261,18 @@ Pick pick(const Machine& machine, const Settings& settings, int count, int hosts
       to_nics = std::min(to_nics.value_or(PathClass::dis), all.gpu_to_nic(gpu, nic).path_class);
   }
 
-  Subsets subsets = SubsetLister(all, count, devices_with_findings(host)).list();
+  SubsetLister lister(all, count, devices_with_findings(host));
+  bool exhaustive = lister.lists_every_choice();
+  std::vector<Subset> subsets = std::move(lister).list();
   if (goal == PickGoal::pack) {
-    const std::size_t fewest = std::ranges::min(subsets.list, {}, &Subset::physical).physical;
-    std::erase_if(subsets.list, [&](const Subset& subset) { return subset.physical > fewest; });
+    const std::size_t fewest = std::ranges::min(subsets, {}, &Subset::physical).physical;
+    std::erase_if(subsets, [&](const Subset& subset) { return subset.physical > fewest; });
   }
   const SubsetPaths subset_paths(all);
   BestChoice best;
   BestChoice direct;
-  bool exhaustive = subsets.complete;
   std::int64_t budget = kBudget;
-  for (const Subset& subset : subsets.list) {
+  for (const Subset& subset : subsets) {
     const Rating at_best{subset.bound, PathClass::xgmi, to_nics, {}};
     if (!best.is_beaten_by(subset, at_best) &&
         !(subset.may_be_direct && direct.is_beaten_by(subset, at_best)))
@@ -292,10 +282,10 @@ Pick pick(const Machine& machine, const Settings& settings, int count, int hosts
       break;
     }
     budget -= static_cast<std::int64_t>(subset.physical * subset.physical);
-    Trial trial{subset_paths.of(subset.gpus, all.job()), {}};
-    trial.plan = plan_domain(trial.paths);
-    best.offer(subset, trial);
-    if (is_direct(trial.plan.ring_rating)) direct.offer(subset, trial);
+    const Paths paths = subset_paths.of(subset.gpus, all.job());
+    const Plan plan = plan_domain(paths);
+    best.offer(subset, paths, plan);
+    if (is_direct(plan.ring_rating)) direct.offer(subset, paths, plan);
   }
   if (domains < hosts) {
     // The GPUs were chosen on one host of a pod, and the pod is what delivers.

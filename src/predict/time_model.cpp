@@ -63,18 +63,19 @@ TimeModel::Entry TimeModel::make_entry(const TrafficRatings& job, const ModelCon
 }
 
 TimeModel::TimeModel(const TrafficRatings& job, const ModelConstants& constants)
-    : ranks_(job.ranks()), channels_(job.channels), distinct_rings_(job.distinct_rings) {
+    : thread_floor_us_(job.ranks_per_host * constants.thread_floor_us),
+      ranks_(job.ranks()),
+      channels_(job.channels),
+      distinct_rings_(job.distinct_rings) {
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     for (std::size_t j = 0; j < entries_[i].size(); ++j) {
       entries_[i][j] =
           make_entry(job, constants, static_cast<Collective>(i), static_cast<Algorithm>(j));
     }
   }
-  launches_[index_of(Launch::process)] = {constants.process_us, 0};
-  launches_[index_of(Launch::thread)] = {constants.process_us,
-                                         job.ranks_per_host * constants.thread_floor_us};
-  launches_[index_of(Launch::graph)] = {0, 0};
-  launches_[index_of(Launch::pytorch)] = {constants.process_us + constants.pytorch_us, 0};
+  launch_us_.fill(constants.process_us);
+  launch_us_[index_of(Launch::graph)] = 0;
+  launch_us_[index_of(Launch::pytorch)] += constants.pytorch_us;
 }
 
 std::optional<Prediction> TimeModel::predict(Collective collective, std::uint64_t bytes,
@@ -98,10 +99,10 @@ std::optional<Prediction> TimeModel::predict(Collective collective, std::uint64_
   if (best == nullptr) return std::nullopt;
 
   const Entry& entry = entries[chosen];
-  const LaunchCost& cost = launches_.at(index_of(launch));
+  const double floor_us = launch == Launch::thread ? thread_floor_us_ : 0;
   const double bandwidth_us = size * best->us_per_byte;
   const double latency_us =
-      std::max(best->latency_us + cost.added_us, cost.floor_us - bandwidth_us);
+      std::max(best->latency_us + launch_us_.at(index_of(launch)), floor_us - bandwidth_us);
   const double least_us =
       std::max(bandwidth_us * entry.bandwidth.low, size * entry.least_us_per_byte);
   const double algbw = size / (latency_us + bandwidth_us) / 1000;

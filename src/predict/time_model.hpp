@@ -42,17 +42,14 @@ class TimeModel {
     Factors bandwidth;
     std::uint32_t doubts = 0;
   };
-  struct LaunchCost {
-    double added_us = 0;
-    double floor_us = 0;
-  };
 
   [[nodiscard]] int channels_for(Algorithm algorithm, double bytes) const;
   static Entry make_entry(const TrafficRatings& job, const ModelConstants& constants,
                           Collective collective, Algorithm algorithm);
 
   std::array<std::array<Entry, kAlgorithms>, kCollectives> entries_;
-  std::array<LaunchCost, kLaunches> launches_;
+  std::array<double, kLaunches> launch_us_ = {};  ///< What each way to launch adds.
+  double thread_floor_us_;
   double ranks_;
   int channels_;
   int distinct_rings_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "graph/figures.hpp"
 #include "plan/channels.hpp"
 #include "plan/trees.hpp"
@@ -43,6 +44,13 @@ void add_nic_hops(const Paths& paths, GpuIndex gpu, std::optional<Direction> onl
   }
 }
 
+/// Every rank sends one unit to its NICs and receives one from them.
+std::vector<Hop> all_nic_hops(const Paths& paths) {
+  std::vector<Hop> hops;
+  for (const GpuIndex gpu : paths.machine().gpus.indices()) add_nic_hops(paths, gpu, {}, hops);
+  return hops;
+}
+
 std::vector<Hop> to_next_rank(const Paths& paths) {
   const ByGpu<Gpu>& gpus = paths.machine().gpus;
   Channel order{gpus.indices().to_vector()};
@@ -82,16 +90,12 @@ TrafficRatings rate_traffic(const Paths& paths, const Plan& plan) {
   job.distinct_rings = static_cast<int>(plan.rings.size());
   job.channels = static_cast<int>(RcclChannels(paths).to_run(plan.rings.size()));
 
-  std::vector<Hop> to_nics;
-  for (const GpuIndex gpu : machine.gpus.indices()) {
-    if (plan.hosts > 1) add_nic_hops(paths, gpu, {}, to_nics);
-  }
   const Load rings(paths, ring_hops(slowest_rings(paths, plan)));
   job.rings = rings.rating_by_wire(plan.rings.size());
   job.trees = Load(paths, tree_hops(plan.trees, plan.hosts, plan.balanced_trees))
                   .rating_by_wire(plan.trees.size());
   job.pairs_in = Load(paths, all_pairs(physical_gpus(machine))).rating_by_wire(1);
-  job.pairs_out = Load(paths, to_nics).rating_by_wire(1);
+  if (plan.hosts > 1) job.pairs_out = Load(paths, all_nic_hops(paths)).rating_by_wire(1);
   job.shift = Load(paths, to_next_rank(paths)).rating_by_wire(1);
 
   job.fitted_gpu = architecture_of(machine.gpus.front()).in_published_runs;
@@ -109,10 +113,7 @@ TrafficRatings rate_traffic(const Paths& paths, const Plan& plan) {
 }
 
 std::vector<Hop> all_to_all_hops(const Paths& paths, int remote_peers) {
-  std::vector<Hop> hops;
-  for (const GpuIndex gpu : paths.machine().gpus.indices()) {
-    if (remote_peers > 0) add_nic_hops(paths, gpu, {}, hops);
-  }
+  std::vector<Hop> hops = remote_peers > 0 ? all_nic_hops(paths) : std::vector<Hop>{};
   for (Hop& hop : hops) hop.share *= remote_peers;
   std::ranges::copy(all_pairs(physical_gpus(paths.machine())), std::back_inserter(hops));
   return hops;
@@ -139,11 +140,10 @@ TrafficRatings slowest_of(std::span<const TrafficRatings> kinds, JobSize size) {
 
 TrafficRatings rate_traffic(const PlannedJob& job) {
   if (job.failure) throw NoRing(*job.failure);
-  std::vector<TrafficRatings> kinds;
-  kinds.reserve(job.domains.size());
-  for (const PlannedKind& kind : job.domains)
-    kinds.push_back(rate_traffic(kind.paths, kind.required_plan()));
-  return slowest_of(kinds, job.domains.front().paths.job());
+  const auto rate = [](const PlannedKind& kind) {
+    return rate_traffic(kind.paths, kind.required_plan());
+  };
+  return slowest_of(transformed(job.domains, rate), job.domains.front().paths.job());
 }
 
 }  // namespace xtopo
