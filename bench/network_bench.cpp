@@ -5,9 +5,7 @@
 
 #include "job/host_order.hpp"
 #include "netfile/network_file.hpp"
-#include "network/cabling.hpp"
-#include "network/placement.hpp"
-#include "network/uplinks.hpp"
+#include "network/network.hpp"
 #include "support/sim_network.hpp"
 
 namespace xtopo {

@@ -6,10 +6,7 @@
 #include "job/job.hpp"
 #include "judge/compare_hosts.hpp"
 #include "judge/wording.hpp"
-#include "network/cabling.hpp"
-#include "network/fabrics.hpp"
-#include "network/placement.hpp"
-#include "network/uplinks.hpp"
+#include "network/network.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/loss.hpp"
 

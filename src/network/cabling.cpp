@@ -1,8 +1,9 @@
-#include "network/cabling.hpp"
-
+// Finds cabling faults. No file says how a network was meant to be built, so each host and switch
+// is compared with similar ones.
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "network/switch_groups.hpp"
 
 namespace xtopo {
 namespace {

@@ -8,8 +8,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "network/fabrics.hpp"
-#include "network/placement.hpp"
+#include "network/network.hpp"
 
 namespace xtopo {
 namespace {
@@ -167,9 +166,8 @@ std::vector<int> choose_hosts(const Network& network, std::span<const std::strin
   // A host missing from the network could be anywhere, so it is used only to reach `count`.
   std::vector<int> chosen;
   if (!known.empty()) {
-    std::vector<std::string> known_names(known.size());
-    std::ranges::transform(known, known_names.begin(), [&](int host) { return names[host]; });
-    const Nesting nesting = nest_hosts(network, known_names);
+    const Nesting nesting =
+        nest_hosts(network, transformed(known, [&](int host) { return names[host]; }));
     const FewestSwitches choice(nesting, wanted);
     for (const int host : choice.chosen()) chosen.push_back(known[host]);
   }

@@ -1,5 +1,3 @@
-#include "network/fabrics.hpp"
-
 #include <algorithm>
 #include <map>
 

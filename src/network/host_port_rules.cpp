@@ -7,7 +7,6 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "network/cabling.hpp"
 #include "network/switch_groups.hpp"
 #include "topo/finding_ids.hpp"
 
@@ -18,8 +17,9 @@ constexpr std::size_t kPortsNamed = 8;
 
 class HostPortRules {
  public:
-  HostPortRules(const Network& network, const SwitchGroups& groups)
-      : network_(network), leaf_groups_(group_hosts(network, groups).back()) {
+  HostPortRules(const Network& network, const SwitchGroups& groups) : network_(network) {
+    const GroupLabels labels = group_hosts(network, groups);
+    leaf_group_ = ByNetworkHost<std::uint32_t>(labels.back().begin(), labels.back().end());
     sort_into_kinds();
     adopt_incomplete_hosts();
     for (const NetworkHostIndex host : network.hosts.indices()) {
@@ -59,12 +59,8 @@ class HostPortRules {
     return adapters;
   }
 
-  [[nodiscard]] std::uint32_t leaf_group(NetworkHostIndex host) const {
-    return leaf_groups_[static_cast<std::size_t>(host)];
-  }
-
   [[nodiscard]] PortKey key_of(NetworkHostIndex host, const Network::Port& port) const {
-    return {leaf_group(host), kind_of_[host], port.adapter};
+    return {leaf_group_[host], kind_of_[host], port.adapter};
   }
 
   void sort_into_kinds() {
@@ -87,7 +83,7 @@ class HostPortRules {
     common.resize(std::min(common.size(), kKindsTried));
 
     const auto family = [&](NetworkHostIndex host, std::size_t kind) {
-      return std::tuple(leaf_group(host), kind, name_pattern(network_.hosts[host].name));
+      return std::tuple(leaf_group_[host], kind, name_pattern(network_.hosts[host].name));
     };
     std::set<std::tuple<std::uint32_t, std::size_t, std::string>> families;
     for (const NetworkHostIndex host : network_.hosts.indices())
@@ -159,7 +155,7 @@ class HostPortRules {
   }
 
   const Network& network_;
-  std::vector<std::uint32_t> leaf_groups_;  ///< By host.
+  ByNetworkHost<std::uint32_t> leaf_group_;
   std::vector<Kind> kinds_;
   ByNetworkHost<std::size_t> kind_of_;
   std::map<PortKey, Usual> usual_;

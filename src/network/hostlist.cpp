@@ -151,11 +151,10 @@ std::string bracket_of(std::span<const std::string> names) {
       runs.push_back({number, number, digits.size()});
     }
   }
-  std::vector<std::string> parts;
-  parts.reserve(runs.size());
-  for (const HostRange& run : runs)
-    parts.push_back(run.spell(run.first) + (run.last > run.first ? '-' + run.spell(run.last) : ""));
-  return join(parts, ",");
+  const auto spelled = [](const HostRange& run) {
+    return run.spell(run.first) + (run.last > run.first ? '-' + run.spell(run.last) : "");
+  };
+  return join(transformed(runs, spelled), ",");
 }
 
 }  // namespace

@@ -11,22 +11,18 @@ namespace {
 /// In lower case, and without a domain. A number after a dot, as in 10.0.0.1, is not a domain.
 std::string short_host_name(std::string_view name) {
   std::size_t dot = name.find('.');
-  while (dot < name.size() - 1 && name[dot + 1] >= '0' && name[dot + 1] <= '9')
-    dot = name.find('.', dot + 1);
+  while (dot < name.size() - 1 && is_digit(name[dot + 1])) dot = name.find('.', dot + 1);
   return lower(name.substr(0, dot));
 }
 
 }  // namespace
 
 std::vector<std::string> host_names(const Network& network) {
-  std::vector<std::string> names;
-  names.reserve(network.hosts.size());
-  for (const Network::Host& host : network.hosts) names.push_back(host.name);
-  return names;
+  return transformed(network.hosts, &Network::Host::name);
 }
 
 std::string name_pattern(std::string name) {
-  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+  std::erase_if(name, is_digit);
   return name;
 }
 
@@ -50,13 +46,10 @@ std::vector<std::optional<NetworkHostIndex>> find_hosts(const Network& network,
     return entry != by_short_name.end() ? entry->second : std::nullopt;
   };
 
-  std::vector<std::optional<NetworkHostIndex>> found;
-  found.reserve(names.size());
-  for (const std::string& name : names) {
+  return transformed(names, [&](const std::string& name) {
     const auto entry = by_name.find(name);
-    found.push_back(entry != by_name.end() ? entry->second : find_short(name));
-  }
-  return found;
+    return entry != by_name.end() ? entry->second : find_short(name);
+  });
 }
 
 std::optional<Bandwidth> line_rate(const Network::Host& host) {
@@ -70,13 +63,10 @@ std::optional<Bandwidth> line_rate(const Network::Host& host) {
 
 std::vector<std::optional<Bandwidth>> line_rates(const Network& network,
                                                  std::span<const std::string> names) {
-  std::vector<std::optional<Bandwidth>> rates(names.size());
-  if (!network.lists_cables) return rates;
-  std::ranges::transform(find_hosts(network, names), rates.begin(),
-                         [&](std::optional<NetworkHostIndex> host) {
-                           return host ? line_rate(network.hosts[*host]) : std::nullopt;
-                         });
-  return rates;
+  if (!network.lists_cables) return std::vector<std::optional<Bandwidth>>(names.size());
+  return transformed(find_hosts(network, names), [&](std::optional<NetworkHostIndex> host) {
+    return host ? line_rate(network.hosts[*host]) : std::nullopt;
+  });
 }
 
 }  // namespace xtopo

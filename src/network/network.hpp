@@ -1,8 +1,11 @@
-// Looking up hosts in a network.
+// What the network between hosts means for a job: its cabling faults, the limits of its uplinks,
+// and which hosts to use, in what order. An empty Network stands for no network file.
 #pragma once
 
 #include <span>
 
+#include "job/nesting.hpp"
+#include "xtopo/finding.hpp"
 #include "xtopo/network.hpp"
 
 namespace xtopo {
@@ -22,5 +25,61 @@ std::optional<Bandwidth> line_rate(const Network::Host& host);
 /// The same for each named host.
 std::vector<std::optional<Bandwidth>> line_rates(const Network& network,
                                                  std::span<const std::string> names);
+
+/// The `where` of each finding is its host's or switch's name.
+struct CablingFindings {
+  std::vector<Findings> hosts;  ///< An entry for each name that was given.
+  Findings switches;            ///< About the switches above those hosts.
+};
+
+/// Finds slow links, missing links, and ports cabled to another rail's leaf. The whole network
+/// determines what is usual, but only faults that affect the named hosts are reported. A network
+/// that lists no cables has no findings.
+CablingFindings check_cabling(const Network& network, std::span<const std::string> names);
+
+enum class Traffic {
+  ring,                 ///< Each host sends to the next, and each port keeps to its rail.
+  all_to_all,           ///< Each port sends equally to every port of the other hosts.
+  all_to_all_on_rails,  ///< The same under PXN: data changes rail inside the host that sends it.
+};
+
+/// The tightest limit on `traffic` among the hosts of `order`. It is an upper bound, which assumes
+/// that routing spreads the load evenly. Empty if the network has no rates, or if no data passes
+/// between switches. Hosts missing from the network are ignored.
+std::optional<UplinkLimit> rate_uplinks(const Network& network, std::span<const std::string> order,
+                                        Traffic traffic);
+
+/// The fabric of each named host, as one of that fabric's switches. It is empty for a host that the
+/// network lacks. Separate rails of the same hosts are one fabric, and so are all of Slurm's blocks
+/// or rings.
+std::vector<std::optional<SwitchIndex>> fabrics_of(const Network& network,
+                                                   std::span<const std::string> names);
+
+/// A warning if a job of the named hosts would span fabrics that have no switch in common.
+Findings check_fabrics(const Network& network, std::span<const std::string> names);
+
+/// The named hosts, sorted by their switches.
+Nesting nest_hosts(const Network& network, std::span<const std::string> names);
+
+struct OrderedHosts {
+  std::vector<int> order;  ///< Positions in the list of names.
+  Findings findings;
+};
+
+/// An order in which a ring enters each leaf, and each group above it, once. Hosts that the network
+/// does not know go last, with a finding. With no network, the order is unchanged.
+OrderedHosts order_hosts(const Network& network, std::span<const std::string> names);
+
+/// How many hops of a closed ring over `order` leave a leaf switch. In a rail-optimised network a
+/// hop counts once, not once for each rail. Unknown hosts count as sharing a leaf of their own.
+int leaf_crossings(const Network& network, std::span<const std::string> order);
+
+/// Chooses `count` hosts, within one fabric if any has enough, so that the slowest is as fast as
+/// possible, and then so that they span the fewest switches. `rates` has an entry for each name.
+/// Hosts marked in `has_warning` are chosen only if the others are too few. Returns positions in
+/// `names`, in ring order. Throws Error if `count` is not between 1 and the number of hosts.
+std::vector<int> choose_hosts(const Network& network, std::span<const std::string> names,
+                              std::span<const Bandwidth> rates, int count,
+                              const std::vector<bool>& has_warning = {});
 
 }  // namespace xtopo

@@ -1,5 +1,3 @@
-#include "network/placement.hpp"
-
 #include <algorithm>
 
 #include "base/text.hpp"

@@ -1,4 +1,5 @@
-// The hierarchy in a network: which switches, and which hosts, belong together at each level.
+// What the files of this folder share: which switches, and which hosts, belong together at each
+// level of a network, and the cabling rules that compare the members of those groups.
 #pragma once
 
 #include <map>
@@ -45,5 +46,12 @@ class Votes {
   int most_ = 0;
   int total_ = 0;
 };
+
+/// The two halves of check_cabling. Each checks the whole network.
+ByNetworkHost<Findings> check_host_ports(const Network& network, const SwitchGroups& groups);
+BySwitch<Findings> check_uplinks(const Network& network, const SwitchGroups& groups);
+
+/// Formats a rate in the unit that cables are sold in, such as "400 Gb/s".
+std::string cable_rate(Bandwidth rate);
 
 }  // namespace xtopo

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "network/cabling.hpp"
 #include "network/switch_groups.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/loss.hpp"

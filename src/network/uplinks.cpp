@@ -2,8 +2,6 @@
 // that leave the group. A host spreads its data evenly over its ports, so its "share" in a group is
 // the fraction of its ports cabled to the group. When data stays on its rails, the traffic that
 // leaves a group between two hosts is the sender's share minus the receiver's, if that is positive.
-#include "network/uplinks.hpp"
-
 #include <algorithm>
 #include <set>
 
@@ -111,22 +109,19 @@ std::optional<UplinkLimit> rate_uplinks(const Network& network, std::span<const 
   }
   if (ring.size() < 2) return {};
 
-  const SwitchGroups groups = group_switches(network);
   std::optional<UplinkLimit> limit;
-  const BySwitch<SwitchIndex>* tightest_level = nullptr;
-  SwitchIndex tightest{};
-  for (const BySwitch<SwitchIndex>& group_of : groups) {
+  for (const BySwitch<SwitchIndex>& group_of : group_switches(network)) {
     const BySwitch<SwitchCut> cuts = cuts_of(network, group_of, ring);
+    std::optional<SwitchIndex> tightest;
     for (const SwitchCut& cut : cuts) {
       if (cut.has_unknown_rate || cut.gb_per_s == 0) continue;
       const double load = load_on(cut, ring.size(), traffic);
       if (load < kNoLoad || (limit && cut.gb_per_s / load >= limit->per_host.gb_per_s)) continue;
       limit = {{cut.gb_per_s / load}, "", {cut.gb_per_s}};
-      tightest_level = &group_of;
       tightest = cuts.index_of(cut);
     }
+    if (tightest) limit->limited_by = border_of(network, group_of, *tightest);
   }
-  if (limit) limit->limited_by = border_of(network, *tightest_level, tightest);
   return limit;
 }
 

@@ -5,10 +5,8 @@
 #include "fuzz/exercise.hpp"
 #include "job/host_order.hpp"
 #include "netfile/network_file.hpp"
-#include "network/cabling.hpp"
 #include "network/hostlist.hpp"
-#include "network/placement.hpp"
-#include "network/uplinks.hpp"
+#include "network/network.hpp"
 
 using namespace xtopo;
 

@@ -1,9 +1,8 @@
-#include "network/cabling.hpp"
+#include "network/network.hpp"
 
 #include <random>
 
 #include "netfile/network_file.hpp"
-#include "network/uplinks.hpp"
 #include "support/sim_network.hpp"
 #include "support/testing.hpp"
 

@@ -3,8 +3,7 @@
 #include <filesystem>
 #include <map>
 
-#include "network/cabling.hpp"
-#include "network/placement.hpp"
+#include "network/network.hpp"
 #include "support/sim_network.hpp"
 #include "support/testing.hpp"
 

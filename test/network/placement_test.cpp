@@ -1,4 +1,4 @@
-#include "network/placement.hpp"
+#include "network/network.hpp"
 
 #include <bit>
 #include <random>

@@ -11,7 +11,7 @@
 #include "input/load_host.hpp"
 #include "job/kinds.hpp"
 #include "launch/launcher.hpp"
-#include "network/placement.hpp"
+#include "network/network.hpp"
 #include "report/place_report.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/settings_sources.hpp"

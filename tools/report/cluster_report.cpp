@@ -9,7 +9,7 @@
 #include "job/domains.hpp"
 #include "job/kinds.hpp"
 #include "network/hostlist.hpp"
-#include "network/placement.hpp"
+#include "network/network.hpp"
 #include "render/json.hpp"
 #include "render/table.hpp"
 #include "topo/finding_ids.hpp"
