@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "job/kinds.hpp"
-#include "netfile/gpu_hosts.hpp"
+#include "netfile/network_file.hpp"
 #include "network/hostlist.hpp"
 #include "network/network.hpp"
 #include "xtopo/judge.hpp"

@@ -1,4 +1,4 @@
-#include "netfile/gpu_hosts.hpp"
+#include "netfile/network_file.hpp"
 
 #include <algorithm>
 #include <map>

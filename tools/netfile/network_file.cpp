@@ -7,6 +7,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "io/text_decoder.hpp"
+#include "netfile/readers.hpp"
 #include "xtopo/error.hpp"
 
 namespace xtopo {
@@ -36,7 +37,7 @@ bool starts_scan_record(std::string_view line) {
   const std::string_view kind = line.substr(0, line.find_first_of(kBlanks));
   const std::string_view rest = trim(line.substr(kind.size()));
   return (kind == "Switch" || kind == "Ca" || kind == "SW" || kind == "CA") && !rest.empty() &&
-         rest.front() >= '0' && rest.front() <= '9';
+         is_digit(rest.front());
 }
 
 /// The first recognised line decides the format. A prompt or a banner may come before it.

@@ -1,10 +1,8 @@
 // Reads the files that describe the network between hosts.
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "network/network.hpp"
+#include "xtopo/machine.hpp"
 
 namespace xtopo {
 
@@ -16,13 +14,10 @@ Network read_network(std::string_view bytes, const std::string& file);
 /// Whether decoded text has a line of one of those formats.
 bool looks_like_network(std::string_view text);
 
-/// The readers of the individual formats, which take decoded text.
-Network read_slurm_conf(std::string_view text, const std::string& file);
-Network read_slurm_yaml(std::string_view text, const std::string& file);
-Network read_ibnetdiscover(std::string_view text, const std::string& file);
-
-/// Removes the first line from `text` and returns it trimmed. A scan of a large network has a
-/// million lines, so the lines are not collected in a list.
-std::string_view take_network_line(std::string_view& text);
+/// Tells a scan's GPU hosts from its fabric managers, login nodes and storage servers.
+/// Removes from `names` the hosts whose cables show that they are not like `machine`, and adds a
+/// note about them to `findings`. A host that has only lost some cables stays.
+void keep_gpu_hosts(const Network& network, const Machine& machine, std::vector<std::string>& names,
+                    Findings& findings);
 
 }  // namespace xtopo

@@ -14,8 +14,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "netfile/network_file.hpp"
-#include "netfile/switch_levels.hpp"
+#include "netfile/readers.hpp"
 #include "xtopo/error.hpp"
 
 namespace xtopo {
@@ -73,22 +72,6 @@ std::string_view scanned_switch_name(std::string_view description) {
   if (!description.starts_with("MF0;")) return trim(description);
   description.remove_prefix(4);
   return description.substr(0, description.find(':'));
-}
-
-struct AdapterName {
-  std::string_view host;
-  std::string_view adapter;
-};
-
-/// By convention a description is "host mlx5_0" or "host HCA-1". Until the host sets one, an
-/// adapter has the vendor's default, such as "MT4129 ConnectX7 Mellanox Technologies".
-std::optional<AdapterName> adapter_name(std::string_view description) {
-  const std::vector<std::string_view> parts = words(description);
-  if (parts.empty() || parts[0] == "localhost" || parts[0].starts_with("localhost.")) return {};
-  const std::string_view adapter = parts.size() > 1 ? parts[1] : "";
-  const bool is_device = adapter.starts_with("HCA-") || adapter.find('_') != std::string_view::npos;
-  if (parts.size() > 2 && !is_device) return {};
-  return AdapterName{parts[0], adapter};
 }
 
 /// Builds a Network from cables. An adapter's host is inferred from its description.
@@ -157,15 +140,19 @@ class NetworkScan {
   void add_adapter(const ScannedPort& adapter, SwitchIndex leaf, std::optional<Bandwidth> rate) {
     // SHARP's aggregation node is a part of the switch.
     if (adapter.description.ends_with("Aggregation Node")) return;
-    const std::optional<AdapterName> name = adapter_name(adapter.description);
-    if (!name) {
+    // By convention a description is "host mlx5_0" or "host HCA-1". Until the host sets one, an
+    // adapter has the vendor's default, such as "MT4129 ConnectX7 Mellanox Technologies".
+    const std::vector<std::string_view> parts = words(adapter.description);
+    std::string port(parts.size() > 1 ? parts[1] : "");
+    const bool is_device = port.starts_with("HCA-") || contains(port, "_");
+    if (parts.empty() || parts[0] == "localhost" || parts[0].starts_with("localhost.") ||
+        (parts.size() > 2 && !is_device)) {
       ++network_.switches[leaf].unnamed_ports;
       return;
     }
-    const auto [entry, is_new] = hosts_.try_emplace(name->host, network_.hosts.next_index());
-    if (is_new) network_.hosts.add({std::string(name->host)});
+    const auto [entry, is_new] = hosts_.try_emplace(parts[0], network_.hosts.next_index());
+    if (is_new) network_.hosts.add({std::string(parts[0])});
     check_limit(hosts_.size(), kMaxHosts, "hosts");
-    std::string port(name->adapter);
     if (adapter.port > 1) port += cat(':', int{adapter.port});
     network_.hosts[entry->second].ports.push_back({leaf, std::move(port), rate});
   }
@@ -237,7 +224,7 @@ class IbnetdiscoverReader {
     const std::string_view word = start.substr(0, start.find_first_of(" \t"));
     if (line_.starts_with('[')) {
       // A shell's prompt may start with a bracket too.
-      if (line_.size() == 1 || (line_[1] >= '0' && line_[1] <= '9')) read_port_of_record();
+      if (line_.size() == 1 || is_digit(line_[1])) read_port_of_record();
     } else if (word == "Switch" || word == "Ca" || word == "Rt") {
       std::string_view rest = line_;
       node_ = take_node(rest);

@@ -6,8 +6,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "netfile/network_file.hpp"
-#include "netfile/slurm_topology.hpp"
+#include "netfile/readers.hpp"
 #include "xtopo/error.hpp"
 
 namespace xtopo {

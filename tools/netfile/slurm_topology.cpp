@@ -1,4 +1,4 @@
-#include "netfile/slurm_topology.hpp"
+#include "netfile/readers.hpp"
 
 #include <algorithm>
 #include <array>

@@ -3,8 +3,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "netfile/network_file.hpp"
-#include "netfile/slurm_topology.hpp"
+#include "netfile/readers.hpp"
 #include "xtopo/error.hpp"
 
 namespace xtopo {
@@ -17,20 +16,15 @@ class SlurmYamlReader {
   SlurmTopology read(const YAML::Node& root) && {
     const YAML::Node chosen = choose(root);
     if (const YAML::Node tree = chosen["tree"]) {
-      for (const YAML::Node& item : list_in(tree, "switches")) {
-        topology_.add({where(item.Mark()), text_in(item, "switch"), text_in(item, "nodes"),
-                       text_in(item, "children")});
-      }
-      return std::move(topology_);
+      add_entries(list_in(tree, "switches"), "switch", Network::Shape::switches);
+    } else if (const YAML::Node ring = chosen["ring"]) {
+      add_entries(list_in(ring, "rings"), "ring", Network::Shape::rings);
+    } else {
+      const YAML::Node block = chosen["block"];
+      add_entries(list_in(block, "blocks"), "block", Network::Shape::blocks);
+      if (const YAML::Node sizes = block["block_sizes"]; sizes && !sizes.IsNull())
+        topology_.block_sizes = sizes.as<std::vector<std::size_t>>();
     }
-    if (const YAML::Node ring = chosen["ring"]) {
-      add_leaves(list_in(ring, "rings"), "ring", Network::Shape::rings);
-      return std::move(topology_);
-    }
-    const YAML::Node block = chosen["block"];
-    add_leaves(list_in(block, "blocks"), "block", Network::Shape::blocks);
-    if (const YAML::Node sizes = block["block_sizes"]; sizes && !sizes.IsNull())
-      topology_.block_sizes = sizes.as<std::vector<std::size_t>>();
     return std::move(topology_);
   }
 
@@ -39,10 +33,10 @@ class SlurmYamlReader {
   }
 
  private:
-  void add_leaves(const YAML::Node& list, const char* name_key, Network::Shape shape) {
+  void add_entries(const YAML::Node& list, const char* name_key, Network::Shape shape) {
     for (const YAML::Node& item : list)
-      topology_.add(
-          {where(item.Mark()), text_in(item, name_key), text_in(item, "nodes"), "", shape});
+      topology_.add({where(item.Mark()), text_in(item, name_key), text_in(item, "nodes"),
+                     shape == Network::Shape::switches ? text_in(item, "children") : "", shape});
   }
 
   /// Picks the cluster's default topology if it is a tree, blocks or rings, or else the first such.

@@ -1,4 +1,4 @@
-#include "netfile/switch_levels.hpp"
+#include "netfile/readers.hpp"
 
 #include <algorithm>
 
