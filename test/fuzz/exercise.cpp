@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "base/text.hpp"
-#include "draw/dot.hpp"
+#include "draw/picture.hpp"
 #include "exchange/fusion.hpp"
 #include "exchange/wire_format.hpp"
 #include "export/labels.hpp"

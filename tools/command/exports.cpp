@@ -11,7 +11,7 @@
 #include "command/commands.hpp"
 #include "command/output.hpp"
 #include "discover/discover.hpp"
-#include "draw/dot.hpp"
+#include "draw/picture.hpp"
 #include "export/affinity.hpp"
 #include "export/env.hpp"
 #include "export/labels.hpp"

@@ -1,6 +1,6 @@
 // Graphviz is run as a program, not linked, so a node needs it installed only to render images.
 // Its "nop2" engine keeps the positions and curves that it is given.
-#include "draw/dot.hpp"
+#include "draw/picture.hpp"
 
 #include <fmt/format.h>
 #include <spawn.h>
@@ -14,7 +14,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "draw/picture_style.hpp"
+#include "draw/picture_parts.hpp"
 
 namespace xtopo {
 namespace {

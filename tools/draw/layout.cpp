@@ -13,6 +13,7 @@
 namespace xtopo {
 namespace {
 
+using Point = Picture::Point;
 using Side = DeviceBox::Side;
 
 constexpr double kRowGap = 12;
@@ -83,16 +84,14 @@ double line_up_fabrics(std::vector<DeviceBox>& boxes, double y) {
   return row;
 }
 
-using Point = Picture::Point;
-
 /// The direction of x that leads from a box to the corridor.
-double inwards(const DeviceBox& box) { return box.side == DeviceBox::Side::left ? 1 : -1; }
+double inwards(const DeviceBox& box) { return box.side == Side::left ? 1 : -1; }
 
 /// A point on the side of `box` that faces the corridor.
 Point corridor_port(const DeviceBox& box, double lane) {
   constexpr double kSpread = 10;
   const auto& [centre, width, height] = box.frame;
-  if (box.side == DeviceBox::Side::top) return {centre.x + lane * kSpread, centre.y - height / 2};
+  if (box.side == Side::top) return {centre.x + lane * kSpread, centre.y - height / 2};
   return {centre.x + inwards(box) * width / 2, centre.y + lane * kSpread};
 }
 
@@ -169,8 +168,8 @@ UplinkRoute route_uplink(const DeviceBox& parent, const DeviceBox& child, double
 std::vector<Point> route_across(const DeviceBox& from, const DeviceBox& to, double lane) {
   const Point start = corridor_port(from, lane);
   const Point end = corridor_port(to, lane);
-  const bool from_top = from.side == DeviceBox::Side::top;
-  const bool to_top = to.side == DeviceBox::Side::top;
+  const bool from_top = from.side == Side::top;
+  const bool to_top = to.side == Side::top;
   if (from_top && to_top) {
     constexpr double kSag = 30;
     const double y = std::min(start.y, end.y) - kSag;

@@ -6,7 +6,6 @@
 
 #include "base/text.hpp"
 #include "draw/picture_parts.hpp"
-#include "draw/picture_style.hpp"
 
 namespace xtopo {
 namespace {
@@ -60,18 +59,18 @@ class PictureMaker {
     constexpr double kPadding = 12;
     constexpr std::size_t kLeastLines = 2;  // Room for several curves to arrive side by side.
     for (std::size_t box = 0; box < boxes_.size(); ++box) {
-      auto [lines, fill] = box_label(paths_, boxes_[box].node);
+      auto& [lines, fill, frame, border] =
+          picture_.boxes.emplace_back(labelled_box(paths_, boxes_[box].node));
       if (const auto more = folded_.labels.find(boxes_[box].node); more != folded_.labels.end())
         lines.insert(lines.end(), more->second.begin(), more->second.end());
       if (folded_.unusual.contains(boxes_[box].node)) fill = look::kUnusualHostFill;
       const std::vector<int>& numbers = faults_.numbers[box];
       if (!numbers.empty()) lines.push_back("warning " + ranges(numbers));
-      Picture::Frame& frame = boxes_[box].frame;
+      border = numbers.empty() ? look::kBorder : look::kFault;
       for (const std::string& line : lines)
         frame.width = std::max(frame.width, look::width_of(line, look::kTextSize) + kPadding);
       frame.height = look::kLineHeight * std::max(lines.size(), kLeastLines) + kPadding / 2;
-      picture_.boxes.push_back(
-          {frame, std::move(lines), fill, numbers.empty() ? look::kBorder : look::kFault});
+      boxes_[box].frame = frame;
     }
   }
 
@@ -141,10 +140,9 @@ class PictureMaker {
 
   void draw_uplink(const DeviceBox& box, const Picture::Pen& pen) {
     if (!box.parent) return;
-    std::vector<std::string> hops;
-    hops.reserve(box.uplinks.size());
-    for (const LinkId link : box.uplinks)
-      hops.push_back(node_name(paths_.machine(), graph_, graph_.links[link].from));
+    const std::vector<std::string> hops = transformed(box.uplinks, [&](LinkId link) {
+      return node_name(paths_.machine(), graph_, graph_.links[link].from);
+    });
     const std::string label = uplink_label(graph_, box.uplinks);
     UplinkRoute route =
         route_uplink(boxes_[*box.parent], box, look::width_of(label, look::kLabelSize));
@@ -154,15 +152,12 @@ class PictureMaker {
   }
 
   void draw_corridor() {
-    struct Lanes {
-      int count = 0;
-      int used = 0;
-    };
-    std::map<std::pair<NodeId, NodeId>, Lanes> lanes;
-    for (const CorridorCurve& curve : curves_) ++lanes[std::minmax(curve.from, curve.to)].count;
+    std::map<std::pair<NodeId, NodeId>, int> lanes;
+    std::map<std::pair<NodeId, NodeId>, int> used;
+    for (const CorridorCurve& curve : curves_) ++lanes[std::minmax(curve.from, curve.to)];
     for (CorridorCurve& curve : curves_) {
-      auto& [count, used] = lanes[std::minmax(curve.from, curve.to)];
-      const double lane = (2.0 * used++ + 1 - count) / count;
+      const std::pair<NodeId, NodeId> ends = std::minmax(curve.from, curve.to);
+      const double lane = (2.0 * used[ends]++ + 1 - lanes[ends]) / lanes[ends];
       picture_.edges.push_back({route_across(*box_of_.at(curve.from), *box_of_.at(curve.to), lane),
                                 curve.pen, std::move(curve.tooltip)});
     }

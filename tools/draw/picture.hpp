@@ -31,10 +31,10 @@ struct Picture {
   };
 
   struct Box {
-    Frame frame;
     std::vector<std::string> lines;
     std::string_view fill;
-    Pen border;
+    Frame frame = {};
+    Pen border = {};
   };
   struct Edge {
     /// The start, and then three points for each cubic Bézier curve.
@@ -63,5 +63,10 @@ struct PictureOptions {
 /// Lists warnings and errors in full, and marks their devices. Throws Error if `only_ring` is not
 /// one of the rings.
 Picture picture_of(const Paths& paths, const Findings& findings, const PictureOptions& options);
+
+std::string to_dot(const Picture& picture);
+
+/// Runs Graphviz's `dot` with `format` "svg" or "png". Throws Error if `dot` is missing or fails.
+std::string render_dot(const std::string& dot, const std::string& format);
 
 }  // namespace xtopo

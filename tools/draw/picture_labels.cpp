@@ -4,7 +4,6 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "draw/picture_style.hpp"
 #include "topo/catalogue.hpp"
 #include "topo/device_name.hpp"
 
@@ -39,7 +38,7 @@ std::string gpudirect_line(const Paths& paths, const std::vector<GpuIndex>& part
   return "";
 }
 
-BoxLabel gpu_label(const Paths& paths, NodeId node) {
+Picture::Box gpu_label(const Paths& paths, NodeId node) {
   const Machine& machine = paths.machine();
   const Graph& graph = paths.graph();
   std::vector<GpuIndex> partitions;
@@ -53,7 +52,7 @@ BoxLabel gpu_label(const Paths& paths, NodeId node) {
                                 ? std::string(product->name.substr(product->name.find(' ', 4) + 1))
                                 : first.arch.value_or("");
   const std::string gpudirect = gpudirect_line(paths, partitions);
-  BoxLabel label{
+  Picture::Box label{
       {cat(to_string(device_names(machine, partitions)), "  ", model),
        to_string(address_of(machine, first)), partitions_line(first, partitions.size()), gpudirect},
       gpudirect.empty() ? look::kGpuFill : look::kNoGpuDirectFill};
@@ -66,7 +65,7 @@ BoxLabel gpu_label(const Paths& paths, NodeId node) {
   return label;
 }
 
-BoxLabel nic_label(const Machine& machine, NicIndex index) {
+Picture::Box nic_label(const Machine& machine, NicIndex index) {
   const Nic& nic = machine.nics[index];
   const std::optional<Bandwidth> speed = speed_of(nic);
   const bool has_gpudirect = nic.gdr == true;
@@ -75,7 +74,7 @@ BoxLabel nic_label(const Machine& machine, NicIndex index) {
           has_gpudirect ? look::kNicFill : look::kNoGpuDirectFill};
 }
 
-BoxLabel whole_label(const Paths& paths, NodeId id) {
+Picture::Box whole_label(const Paths& paths, NodeId id) {
   constexpr std::size_t kLongestCpuList = 24;
   const Machine& machine = paths.machine();
   const Node& node = paths.graph().nodes[id];
@@ -96,9 +95,9 @@ BoxLabel whole_label(const Paths& paths, NodeId id) {
 
 }  // namespace
 
-BoxLabel box_label(const Paths& paths, NodeId node) {
+Picture::Box labelled_box(const Paths& paths, NodeId node) {
   constexpr std::size_t kLongestLine = 60;
-  BoxLabel label = whole_label(paths, node);
+  Picture::Box label = whole_label(paths, node);
   std::erase(label.lines, "");
   for (std::string& line : label.lines)
     line = printable(line.substr(0, kLongestLine)) + (line.size() > kLongestLine ? "..." : "");

@@ -2,12 +2,9 @@
 
 #include "base/text.hpp"
 #include "draw/picture_parts.hpp"
-#include "draw/picture_style.hpp"
 
 namespace xtopo {
 namespace {
-
-constexpr double kMarginGap = 26;
 
 /// Takes a line of at most `most` bytes off `text`. It breaks at a space if there is one, and never
 /// inside a character.
@@ -22,94 +19,79 @@ std::string_view take_caption_line(std::string_view& text, std::size_t most) {
   return line;
 }
 
-class Margins {
- public:
-  explicit Margins(Picture& picture) : picture_(picture) {
-    constexpr double kNarrowestPage = 560;
-    double right = picture.boxes.empty() ? 0 : picture.boxes.front().frame.centre.x;
-    left_ = right;
-    for (const Picture::Box& box : picture.boxes) {
-      const auto& [centre, width, height] = box.frame;
-      left_ = std::min(left_, centre.x - width / 2);
-      right = std::max(right, centre.x + width / 2);
-      top_ = std::max(top_, centre.y + height / 2);
-      y_ = std::min(y_, centre.y - height / 2);
+std::vector<std::string> caption_lines(std::string_view text, double size, double width) {
+  const auto most = static_cast<std::size_t>(width / look::width_of("x", size));
+  std::vector<std::string> lines;
+  while (!text.empty()) lines.emplace_back(take_caption_line(text, most));
+  return lines;
+}
+
+/// Adds rows of at most `page_width`, the first of them at `start`. Returns the y of the last.
+double add_legend(Picture& picture, const std::vector<LegendEntry>& legend, Picture::Point start,
+                  double page_width) {
+  constexpr double kSample = 27;
+  constexpr double kSpace = 6;
+  constexpr double kRow = 20;
+  auto [x, y] = start;
+  for (const auto& [meaning, pen, fill] : legend) {
+    const double width = kSample + kSpace + look::width_of(meaning, look::kLabelSize);
+    if (x > start.x && x + width > start.x + page_width) {
+      x = start.x;
+      y -= kRow;
     }
-    width_ = std::max(right - left_, kNarrowestPage);
-    y_ -= kMarginGap;
-  }
-
-  void add_title(std::string_view title) {
-    std::vector<std::string> lines = fold(title, look::kTitleSize, 0);
-    std::ranges::reverse(lines);
-    double y = top_ + kMarginGap;
-    for (std::string& line : lines) {
-      picture_.texts.push_back({{left_, y}, std::move(line), look::kTitleSize, look::kInk});
-      y += 1.3 * look::kTitleSize;
+    if (fill.empty()) {
+      picture.edges.push_back(
+          {{{x, y}, {x + kSample / 3, y}, {x + kSample * 2 / 3, y}, {x + kSample, y}}, pen});
+    } else {
+      picture.boxes.push_back({{}, fill, {{x + kSample / 2, y}, kSample, 13}, pen});
     }
+    picture.texts.push_back({{x + kSample + kSpace, y}, meaning, look::kLabelSize, look::kInk});
+    x += width + 2 * kSpace;
   }
-
-  void add_legend(const std::vector<LegendEntry>& legend) {
-    constexpr double kSample = 27;
-    constexpr double kSpace = 6;
-    constexpr double kRow = 20;
-    double x = left_;
-    for (const auto& [meaning, pen, fill] : legend) {
-      const double width = kSample + kSpace + look::width_of(meaning, look::kLabelSize);
-      if (x > left_ && x + width > left_ + width_) {
-        x = left_;
-        y_ -= kRow;
-      }
-      if (fill.empty()) {
-        picture_.edges.push_back(
-            {{{x, y_}, {x + kSample / 3, y_}, {x + kSample * 2 / 3, y_}, {x + kSample, y_}}, pen});
-      } else {
-        picture_.boxes.push_back({{{x + kSample / 2, y_}, kSample, 13}, {}, fill, pen});
-      }
-      picture_.texts.push_back({{x + kSample + kSpace, y_}, meaning, look::kLabelSize, look::kInk});
-      x += width + 2 * kSpace;
-    }
-    y_ -= kMarginGap;
-  }
-
-  void add_paragraph(std::string_view text, std::string_view colour) {
-    constexpr double kIndent = 18;
-    double indent = 0;
-    for (std::string& line : fold(text, look::kTextSize, kIndent)) {
-      picture_.texts.push_back({{left_ + indent, y_}, std::move(line), look::kTextSize, colour});
-      indent = kIndent;
-      y_ -= look::kLineHeight + 2;
-    }
-  }
-
- private:
-  [[nodiscard]] std::vector<std::string> fold(std::string_view text, double size,
-                                              double indent) const {
-    const auto most = static_cast<std::size_t>((width_ - indent) / look::width_of("x", size));
-    std::vector<std::string> lines;
-    while (!text.empty()) lines.emplace_back(take_caption_line(text, most));
-    return lines;
-  }
-
-  Picture& picture_;
-  double left_ = 0;
-  double width_ = 0;
-  double top_ = 0;
-  double y_ = 0;  ///< The y of the next line below the machine.
-};
+  return y;
+}
 
 }  // namespace
 
 void add_margins(Picture& picture, const std::string& title, const std::vector<LegendEntry>& legend,
                  const std::vector<std::string>& notes,
                  const std::vector<const Finding*>& warnings) {
-  Margins margins(picture);
-  margins.add_title(printable(title));
-  margins.add_legend(legend);
-  for (const std::string& note : notes) margins.add_paragraph(note, look::kInk);
+  constexpr double kMarginGap = 26;
+  constexpr double kNarrowestPage = 560;
+  constexpr double kIndent = 18;
+  double left = picture.boxes.empty() ? 0 : picture.boxes.front().frame.centre.x;
+  double right = left;
+  double top = 0;
+  double bottom = 0;
+  for (const Picture::Box& box : picture.boxes) {
+    const auto& [centre, width, height] = box.frame;
+    left = std::min(left, centre.x - width / 2);
+    right = std::max(right, centre.x + width / 2);
+    top = std::max(top, centre.y + height / 2);
+    bottom = std::min(bottom, centre.y - height / 2);
+  }
+  const double page_width = std::max(right - left, kNarrowestPage);
+
+  std::vector<std::string> heading = caption_lines(printable(title), look::kTitleSize, page_width);
+  std::ranges::reverse(heading);
+  for (double y = top + kMarginGap; std::string& line : heading) {
+    picture.texts.push_back({{left, y}, std::move(line), look::kTitleSize, look::kInk});
+    y += 1.3 * look::kTitleSize;
+  }
+
+  double y = add_legend(picture, legend, {left, bottom - kMarginGap}, page_width) - kMarginGap;
+  const auto add_paragraph = [&](std::string_view text, std::string_view colour) {
+    double indent = 0;
+    for (std::string& line : caption_lines(text, look::kTextSize, page_width - kIndent)) {
+      picture.texts.push_back({{left + indent, y}, std::move(line), look::kTextSize, colour});
+      indent = kIndent;
+      y -= look::kLineHeight + 2;
+    }
+  };
+  for (const std::string& note : notes) add_paragraph(note, look::kInk);
   for (std::size_t i = 0; i < warnings.size(); ++i)
-    margins.add_paragraph(cat(i + 1, ". ", warnings[i]->id, ": ", warnings[i]->message),
-                          look::kFaultColour);
+    add_paragraph(cat(i + 1, ". ", warnings[i]->id, ": ", warnings[i]->message),
+                  look::kFaultColour);
 }
 
 }  // namespace xtopo
