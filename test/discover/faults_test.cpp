@@ -1,7 +1,7 @@
 // Each read of a partitioned machine goes wrong in turn, in each of several ways.
 #include <set>
 
-#include "export/labels.hpp"
+#include "export/host_formats.hpp"
 #include "fuzz/exercise.hpp"
 #include "support/testing.hpp"
 

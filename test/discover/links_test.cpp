@@ -1,5 +1,5 @@
 // Links as they trained, and GPUs that are not whole cards.
-#include "export/labels.hpp"
+#include "export/host_formats.hpp"
 #include "support/testing.hpp"
 #include "topo/overlay.hpp"
 #include "topo/structure.hpp"

@@ -1,6 +1,6 @@
 #include "capture/archive.hpp"
 #include "capture/capture.hpp"
-#include "export/labels.hpp"
+#include "export/host_formats.hpp"
 #include "support/command.hpp"
 
 namespace xtopo {

@@ -1,7 +1,6 @@
 // A job's log, through its rules, its report and its machines. The text is tried as pasted XML too.
 #include "fuzz/exercise.hpp"
-#include "input/other_text.hpp"
-#include "input/pasted_xml.hpp"
+#include "input/pasted_text.hpp"
 #include "logs/log_reader.hpp"
 #include "logs/log_report.hpp"
 #include "support/in_memory.hpp"

@@ -10,7 +10,7 @@
 #include "command/commands.hpp"
 #include "command/help.hpp"
 #include "command/output.hpp"
-#include "export/affinity.hpp"
+#include "export/host_formats.hpp"
 #include "topo/rccl_release.hpp"
 #include "xtopo/collective.hpp"
 

@@ -10,7 +10,7 @@
 #include <utility>
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "render/error_report.hpp"
+#include "render/style.hpp"
 
 namespace xtopo::cli {
 namespace {

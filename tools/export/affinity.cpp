@@ -1,4 +1,4 @@
-#include "export/affinity.hpp"
+#include "export/host_formats.hpp"
 
 #include <algorithm>
 #include <array>

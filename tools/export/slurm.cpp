@@ -1,4 +1,4 @@
-#include "export/slurm.hpp"
+#include "export/host_formats.hpp"
 
 #include <algorithm>
 #include <cctype>

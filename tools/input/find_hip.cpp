@@ -33,8 +33,8 @@ std::vector<std::string> newest_first(const fs::path& folder, std::string_view p
 }
 
 std::string variable(const char* name) {
-  const char* const value =
-      std::getenv(name);  // NOLINT(*-mt-unsafe): no other thread changes the environment.
+  // NOLINTNEXTLINE(*-mt-unsafe): no other thread changes the environment.
+  const char* const value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 

@@ -1,4 +1,4 @@
-#include "input/other_text.hpp"
+#include "input/pasted_text.hpp"
 
 #include <array>
 
@@ -33,12 +33,10 @@ bool lists_pci_devices(std::string_view text) {
   for (const std::string_view line : split(text, '\n')) {
     std::string shape(line.substr(0, line.find(' ')));
     for (char& letter : shape) {
-      if ((letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'f')) letter = '0';
+      if (is_digit(letter) || (letter >= 'a' && letter <= 'f')) letter = '0';
     }
     // A time such as "00:01.5" has that shape too, but no colon after a class.
-    if ((shape == "00:00.0" || shape == "0000:00:00.0") &&
-        line.find(": ") != std::string_view::npos)
-      return true;
+    if ((shape == "00:00.0" || shape == "0000:00:00.0") && contains(line, ": ")) return true;
   }
   return false;
 }
@@ -48,7 +46,7 @@ bool lists_pci_devices(std::string_view text) {
 std::optional<std::string> describe_other_text(std::string_view text) {
   constexpr std::size_t kBytesExamined = 1 << 20;
   const std::string start = decode_text(text.substr(0, kBytesExamined));
-  const auto has = [&](std::string_view mark) { return start.find(mark) != std::string::npos; };
+  const auto has = [&](std::string_view mark) { return contains(start, mark); };
   const auto from_tool = [](std::string_view tool) {
     return cat("this is the output of ", tool,
                ", which does not show all that xtopo needs; run `xtopo capture` on that host, or "

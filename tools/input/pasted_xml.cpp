@@ -1,6 +1,6 @@
 // No launcher is known by name. The prefix is whatever stands before the root tag, if the next line
 // starts with the same, give or take its numbers: a time may be part of it.
-#include "input/pasted_xml.hpp"
+#include "input/pasted_text.hpp"
 
 #include <algorithm>
 #include <optional>

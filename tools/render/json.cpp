@@ -3,7 +3,7 @@
 #include <cassert>
 
 #include "base/text.hpp"
-#include "render/error_report.hpp"
+#include "render/style.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/tree.hpp"
 

@@ -36,4 +36,7 @@ std::string wrap(std::string_view text, std::size_t indent = 2);
 /// Formats a size in the largest unit that divides it exactly, such as "64 KiB" or "1000 B".
 std::string size_name(std::uint64_t bytes);
 
+/// An error, for a caller that asked for JSON. The caller need not compile the JSON library.
+std::string error_json(std::string_view message);
+
 }  // namespace xtopo

@@ -1,6 +1,8 @@
-// XML that was copied from a terminal, where a launcher put something in front of each line.
+// Text that was copied from a terminal: XML with a launcher's prefix in front of each line, and the
+// output of other tools, which users give in place of a topology file or a log.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,5 +19,8 @@ std::string only_element(std::string_view text, std::string_view root);
 /// `root`. Lines keep their numbers, and text that has no prefixes is returned as it is. Throws
 /// Error, citing `name`, if several processes each printed a file.
 std::string without_line_prefixes(std::string text, std::string_view root, const std::string& name);
+
+/// Says what `text` is, and what to give instead. Empty if it may be a damaged topology file.
+std::optional<std::string> describe_other_text(std::string_view text);
 
 }  // namespace xtopo
