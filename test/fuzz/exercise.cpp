@@ -10,7 +10,7 @@
 #include "export/host_formats.hpp"
 #include "override/skeleton.hpp"
 #include "rccl/graph_export.hpp"
-#include "report/plan_report.hpp"
+#include "report/reports.hpp"
 #include "topo/overlay.hpp"
 #include "topo/structure.hpp"
 #include "xml/topology_file.hpp"

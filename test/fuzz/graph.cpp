@@ -3,7 +3,7 @@
 #include "fuzz/exercise.hpp"
 #include "rccl/file_rules.hpp"
 #include "rccl/graph_review.hpp"
-#include "report/plan_report.hpp"
+#include "report/reports.hpp"
 #include "support/sim_host.hpp"
 #include "xml/graph_file.hpp"
 #include "xml/topology_file.hpp"

@@ -1,6 +1,6 @@
 #include "base/lists.hpp"
 #include "plan/host_trees.hpp"
-#include "report/plan_report.hpp"
+#include "report/reports.hpp"
 #include "support/seats.hpp"
 #include "support/testing.hpp"
 

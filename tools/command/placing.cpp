@@ -12,7 +12,7 @@
 #include "job/kinds.hpp"
 #include "launch/launcher.hpp"
 #include "network/network.hpp"
-#include "report/place_report.hpp"
+#include "report/reports.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/settings_sources.hpp"
 

@@ -1,6 +1,4 @@
-#include "report/path_report.hpp"
-
-#include <fmt/format.h>
+#include "report/reports.hpp"
 
 #include "base/text.hpp"
 #include "render/json.hpp"
@@ -10,17 +8,14 @@
 namespace xtopo {
 namespace {
 
-std::string with_bandwidth(const Graph& graph, const Path& path, const Style& style) {
+std::string cell_text(const Graph& graph, const Path& path, Cells cells, const Style& style) {
   if (path.path_class == PathClass::loc) return "-";
-  return style.of(path.path_class, fmt::format("{} {}", class_name(graph, path.path_class),
-                                               decimal(path.bandwidth.gb_per_s)));
-}
-
-std::string with_links(const Graph& graph, const Path& path, const Style& style) {
   std::string text(class_name(graph, path.path_class));
-  if (path.path_class == PathClass::loc) return "-";
-  if (path.path_class == PathClass::xgmi && path.links.size() == 1)
-    text += fmt::format(" x{}", graph.links[path.links.front()].width);
+  if (cells == Cells::bandwidth) {
+    text += cat(' ', path.bandwidth.gb_per_s);
+  } else if (path.path_class == PathClass::xgmi && path.links.size() == 1) {
+    text += cat(" x", graph.links[path.links.front()].width);
+  }
   return style.of(path.path_class, text);
 }
 
@@ -44,7 +39,8 @@ std::string device_matrix(const Paths& paths, const auto& devices, auto path_to,
   const Table::Row heading = texts_of(device_names(paths.machine(), columns));
   return matrix(paths.machine(), heading, style, [&](const Partitions& from, std::size_t column) {
     const auto cell = [&](GpuIndex gpu) {
-      return with_bandwidth(paths.graph(), (paths.*path_to)(gpu, columns[column]), style);
+      return cell_text(paths.graph(), (paths.*path_to)(gpu, columns[column]), Cells::bandwidth,
+                       style);
     };
     // Settings may treat partition 0 differently from the rest.
     const std::string first = cell(from.front());
@@ -62,9 +58,7 @@ std::string gpu_matrix(const Paths& paths, Cells cells, const Style& style) {
     heading.push_back(to_string(device_names(paths.machine(), partitions)));
   return matrix(paths.machine(), heading, style, [&](const Partitions& from, std::size_t to) {
     // On the diagonal, this is the path between two partitions of the GPU, if it has several.
-    const Path path = paths.gpu_to_gpu(from.front(), all[to].back());
-    return cells == Cells::links ? with_links(paths.graph(), path, style)
-                                 : with_bandwidth(paths.graph(), path, style);
+    return cell_text(paths.graph(), paths.gpu_to_gpu(from.front(), all[to].back()), cells, style);
   });
 }
 

@@ -1,4 +1,4 @@
-#include "report/path_report.hpp"
+#include "report/reports.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "report/pick_report.hpp"
+#include "report/reports.hpp"
 
 #include <fmt/format.h>
 
@@ -14,31 +14,27 @@ namespace xtopo {
 namespace {
 
 Json choice_json(const Choice& chosen) {
-  Json nics = Json::array();
-  for (const Nic& nic : chosen.nics) nics.push_back(nic.dev);
   return {{"gpus", chosen.gpus},
           {"gb_per_s", gb_per_s_json(chosen.rating)},
           {"class_between_gpus", chosen.rating.between_gpus},
           {"hip_visible_devices", chosen.hip_visible_devices},
-          {"nics", nics},
+          {"nics", transformed(chosen.nics, &Nic::dev)},
           {"cpus", chosen.cpus.empty() ? Json() : Json(to_list(chosen.cpus))}};
 }
 
 std::string gpus_text(const std::vector<Dev>& gpus) {
-  std::vector<DeviceName> devs;
-  devs.reserve(gpus.size());
-  for (const Dev dev : gpus) devs.push_back({DeviceName::Kind::gpu, number(dev)});
-  return to_string(devs);
+  const auto name = [](Dev dev) { return DeviceName{DeviceName::Kind::gpu, number(dev)}; };
+  return to_string(transformed(gpus, name));
 }
 
-std::string shared_text(const SharedWires& shared) {
+std::string shared_text(const PickReport& report) {
   constexpr std::size_t kWiresListed = 4;
-  if (shared.left_over.empty()) return "";
+  if (report.left_over.empty()) return "";
   std::map<std::string, std::vector<std::string>> by_name;
-  for (const SharedWires::Wire& wire : shared.wires)
+  for (const PickReport::Wire& wire : report.shared)
     by_name[wire.name].push_back(wire.from == wire.to ? wire.from
                                                       : cat(wire.from, " to ", wire.to));
-  std::string text = wrap(cat("That leaves ", gpus_text(shared.left_over),
+  std::string text = wrap(cat("That leaves ", gpus_text(report.left_over),
                               " on the same physical GPUs. A job there shares these wires:"),
                           0);
   for (const auto& [name, ends] : by_name)
@@ -49,6 +45,8 @@ std::string shared_text(const SharedWires& shared) {
 /// One link per physical wire, keyed by its kind and its two ends in either direction.
 using WireSet = std::map<std::tuple<Link::Kind, NodeId, NodeId>, LinkId>;
 
+/// Each GPU's inner fabric and PCIe link, the paths between the GPUs, and in a job of several
+/// hosts, the paths to their NICs.
 WireSet wires_used_by(const Paths& paths, const std::vector<GpuIndex>& gpus) {
   const Graph& graph = paths.graph();
   WireSet wires;
@@ -75,45 +73,36 @@ WireSet wires_used_by(const Paths& paths, const std::vector<GpuIndex>& gpus) {
   return wires;
 }
 
-/// The wires that both the chosen partitions and those left over would use: each GPU's inner fabric
-/// and PCIe link, the paths between them, and in a job of several hosts, those to their NICs.
-SharedWires shared_wires(Machine machine, const Settings& settings, const std::vector<Dev>& chosen,
-                         int hosts) {
+}  // namespace
+
+PickReport report_pick(const Survey& input, int count, int hosts, PickGoal goal) {
+  PickReport report{input, goal, pick(input.machine, input.settings, count, hosts, goal)};
   // Rank every partition, because another job may use those that are hidden from this job.
-  int next_rank = 0;
-  for (Gpu& gpu : machine.gpus) gpu.rank = Rank{next_rank++};
-  const Paths paths(std::move(machine), settings, {hosts});
+  Machine machine = input.machine;
+  for (int next_rank = 0; Gpu& gpu : machine.gpus) gpu.rank = Rank{next_rank++};
+  const Paths paths(std::move(machine), input.settings, {hosts});
   const Machine& all = paths.machine();
   const auto is_chosen = [&](GpuIndex gpu) {
-    return std::ranges::binary_search(chosen, all.gpus[gpu].dev);
+    return std::ranges::binary_search(report.chosen.gpus, all.gpus[gpu].dev);
   };
 
-  SharedWires shared;
   std::vector<GpuIndex> ours;
   std::vector<GpuIndex> theirs;
   for (const Partitions& partitions : physical_gpus(all)) {
     if (std::ranges::none_of(partitions, is_chosen)) continue;
     for (const GpuIndex gpu : partitions) (is_chosen(gpu) ? ours : theirs).push_back(gpu);
   }
-  if (theirs.empty()) return shared;
-  for (const GpuIndex gpu : theirs) shared.left_over.push_back(all.gpus[gpu].dev);
+  if (theirs.empty()) return report;
+  for (const GpuIndex gpu : theirs) report.left_over.push_back(all.gpus[gpu].dev);
 
   const WireSet their_wires = wires_used_by(paths, theirs);
   for (const auto& [wire, id] : wires_used_by(paths, ours)) {
     if (!their_wires.contains(wire)) continue;
     const Link& link = paths.graph().links[id];
-    shared.wires.push_back({wire_name(link), node_name(all, paths.graph(), link.from),
-                            node_name(all, paths.graph(), link.to), link.capacity});
+    report.shared.push_back({wire_name(link), node_name(all, paths.graph(), link.from),
+                             node_name(all, paths.graph(), link.to), link.capacity});
   }
-  return shared;
-}
-
-}  // namespace
-
-PickReport report_pick(const Survey& input, int count, int hosts, PickGoal goal) {
-  Pick chosen = pick(input.machine, input.settings, count, hosts, goal);
-  SharedWires shared = shared_wires(input.machine, input.settings, chosen.gpus, hosts);
-  return {input, goal, std::move(chosen), std::move(shared)};
+  return report;
 }
 
 std::string to_json(const PickReport& report) {
@@ -121,21 +110,19 @@ std::string to_json(const PickReport& report) {
   Json json = choice_json(chosen);
   json["exhaustive"] = chosen.exhaustive;
   json["direct"] = chosen.direct ? choice_json(*chosen.direct) : Json();
-  json["left_over"] = report.shared.left_over;
+  json["left_over"] = report.left_over;
   json["shared_wires"] = Json::array();
-  for (const auto& [name, from, to, capacity] : report.shared.wires)
+  for (const auto& [name, from, to, capacity] : report.shared)
     json["shared_wires"].push_back(
         {{"from", from}, {"to", to}, {"wire", name}, {"gb_per_s", capacity}});
   return report_text(std::move(json));
 }
 
 std::string to_text(const PickReport& report, const Style& /*style*/) {
-  const auto& [input, goal, chosen, shared] = report;
-  std::vector<std::string> nics;
-  nics.reserve(chosen.nics.size());
-  for (const Nic& nic : chosen.nics)
-    nics.push_back(to_string(DeviceName{DeviceName::Kind::nic, number(nic.dev.value())}) +
-                   (nic.name ? " (" + *nic.name + ')' : ""));
+  const auto& [input, goal, chosen, left_over, shared] = report;
+  const std::vector<std::string> nics = transformed(chosen.nics, [](const Nic& nic) {
+    return cat("nic", nic.dev.value(), nic.name ? " (" + *nic.name + ')' : "");
+  });
 
   constexpr std::size_t kIndent = 7;
   std::string text = wrap("GPUs   " + gpus_text(chosen.gpus), kIndent);
@@ -147,10 +134,9 @@ std::string to_text(const PickReport& report, const Style& /*style*/) {
                         !chosen.exhaustive       ? "the best found, as not every choice was tried"
                         : goal == PickGoal::pack ? "the best on so few physical GPUs"
                                                  : "no other choice delivers more");
-  text +=
-      wrap(fmt::format("NICs   {}{}", fmt::join(nics, ", "), nics.empty() ? "none" : ""), kIndent);
+  text += wrap("NICs   " + (nics.empty() ? "none" : join(nics)), kIndent);
   text += fmt::format("CPUs   {}\n\n", chosen.cpus.empty() ? "unknown" : to_list(chosen.cpus));
-  text += shared_text(shared);
+  text += shared_text(report);
   if (const std::optional<Choice>& direct = chosen.direct) {
     text += wrap(fmt::format("Those rings need more than direct XGMI, and the model is less sure "
                              "of such paths. On direct XGMI alone, {} (HIP's {}) deliver {}.\n",

@@ -1,4 +1,4 @@
-#include "report/place_report.hpp"
+#include "report/reports.hpp"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 #include "render/json.hpp"
-#include "report/plan_report.hpp"
+#include "report/reports.hpp"
 #include "topo/device_name.hpp"
 
 namespace xtopo {
@@ -8,13 +8,11 @@ namespace {
 Json channels_json(const Machine& machine, const std::vector<Channel>& channels) {
   Json list = Json::array();
   for (const Channel& channel : channels) {
-    Json gpus = Json::array();
-    for (const GpuIndex gpu : channel.gpus) gpus.push_back(machine.gpus[gpu].dev);
+    const std::vector<DeviceName> gpus = device_names(machine, channel.gpus);
     list.push_back({{"entry_nic", nic_dev(machine, channel.entry)},
-                    {"gpus", gpus},
+                    {"gpus", transformed(gpus, &DeviceName::number)},
                     {"exit_nic", nic_dev(machine, channel.exit)}});
-    if (const Json hosts = hosts_json(device_names(machine, channel.gpus)); !hosts.is_null())
-      list.back()["gpu_hosts"] = hosts;
+    if (const Json hosts = hosts_json(gpus); !hosts.is_null()) list.back()["gpu_hosts"] = hosts;
     if (channel.entry) add_host(list.back(), "entry_host", device_name(machine, *channel.entry));
     if (channel.exit) add_host(list.back(), "exit_host", device_name(machine, *channel.exit));
   }
@@ -61,9 +59,8 @@ std::string to_json(const PlanReport& report) {
 
   rings["optimal"] = plan.optimal;
   rings["bound_reason"] = plan.bound.reason;
-  rings["bound_links"] = Json::array();
-  for (const LinkId link : plan.bound.links)
-    rings["bound_links"].push_back(link_json(report.paths, link));
+  rings["bound_links"] =
+      transformed(plan.bound.links, [&](LinkId link) { return link_json(report.paths, link); });
   if (const std::optional<RatedGraphFile>& file = report.graph_file; file && file->rating) {
     json["graph_file"] = rated_json(machine, file->rings, *file->rating);
     json["graph_file"]["bound_gb_per_s"] = file->bound;

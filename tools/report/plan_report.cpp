@@ -1,4 +1,4 @@
-#include "report/plan_report.hpp"
+#include "report/reports.hpp"
 
 #include "base/lists.hpp"
 #include "job/host_order.hpp"

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "render/table.hpp"
-#include "report/plan_report.hpp"
+#include "report/reports.hpp"
 #include "topo/device_name.hpp"
 
 namespace xtopo {
@@ -21,7 +21,7 @@ std::string channel_text(const Machine& machine, const Channel& channel, bool wi
     devs.clear();
   }
   if (channel.exit && with_exit) parts.push_back(cat("> ", device_name(machine, *channel.exit)));
-  return fmt::format("{}", fmt::join(parts, " "));
+  return join(parts, " ");
 }
 
 std::string channels_text(const Machine& machine, const std::vector<Channel>& channels,
@@ -96,25 +96,21 @@ std::string graph_file_text(const PlanReport& report, const Style& style) {
 }
 
 std::string seats_text(const PlanReport& report, const Style& style) {
-  const auto dev_text = [](std::optional<Dev> nic) {
-    return nic ? to_string(DeviceName{DeviceName::Kind::nic, number(*nic)}) : "";
-  };
+  const auto dev_text = [](std::optional<Dev> nic) { return nic ? cat("nic", *nic) : ""; };
   const auto tree_text = [](const TreeSeat& tree) {
-    std::vector<int> children;
-    children.reserve(tree.children.size());
-    for (const Rank child : tree.children) children.push_back(number(child));
-    return fmt::format("{} / {}", tree.parent ? std::to_string(number(*tree.parent)) : "-",
-                       children.empty() ? "-" : ranges(children));
+    const std::vector<int> children =
+        transformed(tree.children, [](Rank child) { return number(child); });
+    return cat(tree.parent ? cat(*tree.parent) : "-", " / ",
+               children.empty() ? "-" : ranges(children));
   };
   Table table({"rank", "channel", "previous", "in by", "next", "out by", "parent / children",
                "second tree", "tree NIC"});
   for (std::size_t rank = 0; rank < report.seats.size(); ++rank) {
     for (std::size_t channel = 0; channel < report.seats[rank].size(); ++channel) {
       const Seat& seat = report.seats[rank][channel];
-      table.add({std::to_string(rank), std::to_string(channel),
-                 std::to_string(number(seat.previous)), dev_text(seat.receive_nic),
-                 std::to_string(number(seat.next)), dev_text(seat.send_nic),
-                 tree_text(seat.trees[0]), tree_text(seat.trees[1]), dev_text(seat.tree_nic)});
+      table.add({cat(rank), cat(channel), cat(seat.previous), dev_text(seat.receive_nic),
+                 cat(seat.next), dev_text(seat.send_nic), tree_text(seat.trees[0]),
+                 tree_text(seat.trees[1]), dev_text(seat.tree_nic)});
     }
   }
   return '\n' + table.text(style);

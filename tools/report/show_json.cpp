@@ -1,4 +1,4 @@
-#include "report/show_report.hpp"
+#include "report/reports.hpp"
 
 #include "render/json.hpp"
 #include "topo/architecture.hpp"

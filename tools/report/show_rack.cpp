@@ -83,11 +83,8 @@ std::string hosts_text(const std::vector<int>& hosts) {
 std::string differences_text(const std::vector<int>& hosts, const Structure& usual,
                              const Structure& own) {
   constexpr std::size_t kDifferencesNamed = 3;
-  std::vector<std::string> parts;
-  for (const Difference& difference : differences(usual, own))
-    parts.push_back(to_string(difference));
-  return cat(hosts_text(hosts),
-             hosts.size() == 1 ? " differs: " : " differ: ", join_some(parts, kDifferencesNamed));
+  return cat(hosts_text(hosts), hosts.size() == 1 ? " differs: " : " differ: ",
+             join_some(texts_of(differences(usual, own)), kDifferencesNamed));
 }
 
 }  // namespace
@@ -95,8 +92,7 @@ std::string differences_text(const std::vector<int>& hosts, const Structure& usu
 std::optional<Rack> rack_of(const Machine& machine, const Paths& paths) {
   std::vector<Machine> hosts = split_by_host(machine);
   if (hosts.size() <= kMostHostsShownWhole) return {};
-  std::vector<Structure> structures(hosts.size());
-  std::ranges::transform(hosts, structures.begin(), structure_without_fabric);
+  std::vector<Structure> structures = transformed(hosts, structure_without_fabric);
 
   Rack rack{{}, find_pod_fabrics(paths, structures), hosts.size()};
   std::map<Structure, std::size_t> positions;

@@ -8,9 +8,8 @@
 #include "base/text.hpp"
 #include "graph/figures.hpp"
 #include "render/table.hpp"
-#include "report/path_report.hpp"
+#include "report/reports.hpp"
 #include "report/show_rack.hpp"
-#include "report/show_report.hpp"
 #include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
 #include "topo/device_name.hpp"
@@ -184,8 +183,7 @@ std::string summary(const Machine& machine) {
   }
   std::vector<std::string> parts;
   for (const auto& [kind, count] : kinds) {
-    std::string& part =
-        parts.emplace_back(fmt::format("{} ({})", count_of(count.gpus, "GPU"), kind.first));
+    std::string& part = parts.emplace_back(cat(count_of(count.gpus, "GPU"), " (", kind.first, ')'));
     if (count.partitions > 0) part += " in " + count_of(count.partitions, "partition");
     if (kind.second > 0) part += fmt::format(" of {} CUs", kind.second);
   }
