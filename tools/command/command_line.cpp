@@ -8,7 +8,6 @@
 #include "base/text.hpp"
 #include "command/bare_path.hpp"
 #include "command/commands.hpp"
-#include "command/help.hpp"
 #include "command/output.hpp"
 #include "export/host_formats.hpp"
 #include "topo/rccl_release.hpp"
@@ -18,6 +17,12 @@ namespace xtopo::cli {
 namespace {
 
 using Action = int (*)(const Options&);
+
+/// `type` is the word that stands for the value in the help.
+CLI::Option* add_value(CLI::App& command, const char* name, const char* type, auto& value,
+                       const char* description) {
+  return command.add_option(name, value, description)->type_name(type);
+}
 
 class CommandLine {
  public:
@@ -136,9 +141,8 @@ class CommandLine {
         ->required()
         ->transform(one_of<Collective>(kCollectives));
     add_hosts(command);
-    command.add_option("--sizes", options_.sizes, "Such as 8,64K,1G. A range doubles")
-        ->capture_default_str()
-        ->type_name("LIST");
+    add_value(command, "--sizes", "LIST", options_.sizes, "Such as 8,64K,1G. A range doubles")
+        ->capture_default_str();
     command.add_option("--launch", options_.launch, "How the collective is started")
         ->capture_default_str()
         ->transform(one_of<Launch>(kLaunches));
@@ -154,27 +158,20 @@ class CommandLine {
         add(app_, "check",
             "Find faults in a machine, a file or a job's log, and show what an override changes",
             check);
-    checks
-        .add_option("files", options_.source.paths,
-                    "A dump or a capture, logs, results, a skeleton and a graph file, in any order")
-        ->type_name("");
+    add_value(checks, "files", "", options_.source.paths,
+              "A dump or a capture, logs, results, a skeleton and a graph file, in any order");
     checks
         .add_option("--format", options_.format,
                     "line is a reason to drain a node, and markdown is for an issue tracker")
         ->check(CLI::IsMember({"text", "json", "line", "markdown", "prometheus"}));
     add_graph_file(checks);
     add_health_options(checks);
-    checks
-        .add_option(
-            "--since", options_.since,
-            "Also report what has changed since this capture, and which error counters have grown")
-        ->type_name("CAPTURE");
+    add_value(
+        checks, "--since", "CAPTURE", options_.since,
+        "Also report what has changed since this capture, and which error counters have grown");
     add_log(checks);
-    checks
-        .add_option(
-            "--results", options_.source.results,
-            "Compare what rccl-tests or nccl-tests measured with the prediction. May be repeated")
-        ->type_name("PATH")
+    add_value(checks, "--results", "PATH", options_.source.results,
+              "Compare what rccl-tests or nccl-tests measured with the prediction. May be repeated")
         ->allow_extra_args(false);
     add(app_, "capture", "Record the machine for a bug report", capture)
         .add_flag("--keep-identifiers", options_.keep_identifiers,
@@ -191,13 +188,11 @@ class CommandLine {
   void add_health_options(CLI::App& command) {
     constexpr int kMostDevices = 1'000'000;
     add_hosts(command);
-    command
-        .add_option("--min", options_.minimum,
-                    "Warn if the rings of a job that is judged deliver less")
-        ->check(CLI::Range(0.0, 1e9).description(""))
-        ->type_name("GB/s");
-    command.add_option("--ignore", options_.ignored_ids, "Leave out a finding. May be repeated")
-        ->type_name("ID")
+    add_value(command, "--min", "GB/s", options_.minimum,
+              "Warn if the rings of a job that is judged deliver less")
+        ->check(CLI::Range(0.0, 1e9).description(""));
+    add_value(command, "--ignore", "ID", options_.ignored_ids,
+              "Leave out a finding. May be repeated")
         ->delimiter(',')
         ->allow_extra_args(false);
     command
@@ -206,11 +201,9 @@ class CommandLine {
         ->check(CLI::Range(0, kMostDevices));
     command.add_option("--expect-nics", options_.expected_nics, "Warn if rings can use fewer NICs")
         ->check(CLI::Range(0, kMostDevices));
-    command
-        .add_option("--map", options_.map_file,
-                    "The input is a host, and --topo-file is for its guest. Lines of: HOST-ADDRESS "
-                    "GUEST-ADDRESS")
-        ->type_name("FILE");
+    add_value(command, "--map", "FILE", options_.map_file,
+              "The input is a host, and --topo-file is for its guest. Lines of: HOST-ADDRESS "
+              "GUEST-ADDRESS");
   }
 
   void add_cluster_command() {
@@ -221,23 +214,17 @@ class CommandLine {
         "inputs", options_.source.paths,
         "Dumps, captures and logs, or folders of them. -i is for hosts that have none");
     add_network(command);
-    command
-        .add_option("--choose", options_.choose,
-                    "Take the N hosts that deliver the most, under the fewest switches")
-        ->type_name("N");
-    command
-        .add_option("--hostfile", options_.host_file,
-                    "Write the order for mpirun --hostfile and SLURM_HOSTFILE")
-        ->type_name("FILE");
+    add_value(command, "--choose", "N", options_.choose,
+              "Take the N hosts that deliver the most, under the fewest switches");
+    add_value(command, "--hostfile", "FILE", options_.host_file,
+              "Write the order for mpirun --hostfile and SLURM_HOSTFILE");
   }
 
   void add_network(CLI::App& command) {
-    command
-        .add_option("--network", options_.source.network_file,
-                    "Slurm's topology.conf or topology.yaml, or the output of ibnetdiscover")
-        ->type_name("FILE");
-    command.add_option("--nodes", options_.source.nodes, "The job's hosts, such as gpu[01-16,20]")
-        ->type_name("HOSTLIST");
+    add_value(command, "--network", "FILE", options_.source.network_file,
+              "Slurm's topology.conf or topology.yaml, or the output of ibnetdiscover");
+    add_value(command, "--nodes", "HOSTLIST", options_.source.nodes,
+              "The job's hosts, such as gpu[01-16,20]");
   }
 
   void add_export_commands() {
@@ -260,50 +247,41 @@ class CommandLine {
   }
 
   void add_log(CLI::App& command) {
-    command
-        .add_option(
-            "--log", options_.source.logs,
-            "A job's NCCL_DEBUG=INFO output: a file, a folder or an archive. May be repeated")
-        ->type_name("PATH")
+    add_value(command, "--log", "PATH", options_.source.logs,
+              "A job's NCCL_DEBUG=INFO output: a file, a folder or an archive. May be repeated")
         ->allow_extra_args(false);
   }
 
   void add_graph_file(CLI::App& command) {
-    command
-        .add_option("--graph-file", options_.source.graph_file,
-                    "Validate and rate this graph too (default: NCCL_GRAPH_FILE)")
-        ->type_name("FILE");
+    add_value(command, "--graph-file", "FILE", options_.source.graph_file,
+              "Validate and rate this graph too (default: NCCL_GRAPH_FILE)");
   }
 
   void add_common_options(CLI::App& app) {
-    app.add_option("-i,--input", options_.source.input,
-                   "A topology file, a capture, a log, or a folder of them; - is standard input")
-        ->type_name("PATH");
-    app.add_option("--topo-file", options_.source.topo_file,
-                   "Lay this file over the input (default: NCCL_TOPO_FILE)")
-        ->type_name("FILE");
+    add_value(app, "-i,--input", "PATH", options_.source.input,
+              "A topology file, a capture, a log, or a folder of them; - is standard input");
+    add_value(app, "--topo-file", "FILE", options_.source.topo_file,
+              "Lay this file over the input (default: NCCL_TOPO_FILE)");
     app.add_flag("--no-topo-file", options_.source.no_topo_file,
                  "Lay no override, not even a capture's own")
         ->excludes("--topo-file");
-    app.add_option("--gpus", options_.source.gpus,
-                   "Only these dev numbers, in this rank order: 0,2,4-7")
-        ->type_name("LIST");
+    add_value(app, "--gpus", "LIST", options_.source.gpus,
+              "Only these dev numbers, in this rank order: 0,2,4-7");
     app.add_flag("--no-hip", options_.source.no_hip,
                  "Read sysfs only; do not load the HIP runtime");
+    const auto follow_release = [this](const std::string& version) {
+      if (!parse_rccl_release(version))
+        throw Error("--rccl",
+                    cat(quote(version),
+                        " is not a version of RCCL, such as 2.28.3; ROCm has other numbers"));
+      options_.source.settings = {{std::string(kRcclVersionSetting), version, "--rccl"}};
+    };
     app.add_option_function<std::string>(
-           "--rccl",
-           [this](const std::string& version) {
-             if (!parse_rccl_release(version))
-               throw Error(
-                   "--rccl",
-                   cat(quote(version),
-                       " is not a version of RCCL, such as 2.28.3; ROCm has other numbers"));
-             options_.source.settings = {{std::string(kRcclVersionSetting), version, "--rccl"}};
-           },
+           "--rccl", follow_release,
            "Follow this release's rules (default: the log's, or the installed one)")
         ->type_name("VERSION");
     app.add_flag("--json", options_.json, "Write JSON");
-    app.add_option("-o,--output", options_.output, "Write to this file")->type_name("FILE");
+    add_value(app, "-o,--output", "FILE", options_.output, "Write to this file");
   }
 
   void add_hosts(CLI::App& command) {

@@ -1,4 +1,4 @@
-#include "command/help.hpp"
+#include "command/command_line.hpp"
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
