@@ -6,7 +6,6 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "exchange/rank_table.hpp"
 
 namespace xtopo {
 namespace {
@@ -159,6 +158,10 @@ std::vector<std::byte> Exchange::merge(std::vector<std::byte> bytes) {
 void throw_bad_record(Rank sender, std::string_view what) {
   throw Error("the all-gather",
               cat("what it returned for rank ", sender, " is not that rank's ", what));
+}
+
+std::uint64_t hash_bytes(std::span<const std::byte> bytes) {
+  return hash_text({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 }  // namespace xtopo

@@ -91,4 +91,6 @@ class Exchange {
 /// Throws the Error for invalid gathered data. `what` names the data, such as "record" or "plan".
 [[noreturn]] void throw_bad_record(Rank sender, std::string_view what);
 
+std::uint64_t hash_bytes(std::span<const std::byte> bytes);
+
 }  // namespace xtopo

@@ -21,9 +21,9 @@ Rank rank_of(const Machine& description) { return description.gpus[GpuIndex{}].r
 
 /// A file may give two switches one address. They stay separate, by counting the earlier ones.
 template <typename Index, typename T>
-std::ptrdiff_t duplicates_before(const IndexedVector<Index, T>& items, Index index, auto member) {
+std::ptrdiff_t duplicates_before(const IndexedVector<Index, T>& items, Index index, auto key) {
   return std::ranges::count(items.begin(), items.begin() + static_cast<std::ptrdiff_t>(index),
-                            items[index].*member, member);
+                            std::invoke(key, items[index]), key);
 }
 
 /// Fills in a value that is absent or 0. Returns false if both have one, and they differ.
@@ -140,12 +140,10 @@ class Fusion {
   void add_nic(const Machine& from, NicIndex index) {
     const Nic& given = from.nics[index];
     const Place parent = add_place(from, given.parent, false);
-    const auto is_duplicate = [&](const Nic& other) {
-      return std::tie(other.parent.pci, other.name, other.port) ==
-             std::tie(given.parent.pci, given.name, given.port);
+    const auto identity = [](const Nic& nic) {
+      return std::tie(nic.parent.pci, nic.name, nic.port);
     };
-    const auto duplicates = std::count_if(
-        from.nics.begin(), from.nics.begin() + static_cast<std::ptrdiff_t>(index), is_duplicate);
+    const std::ptrdiff_t duplicates = duplicates_before(from.nics, index, identity);
     const auto [known, is_new] =
         nics_.try_emplace({host_of(fused_, parent), parent.pci, given.name, given.port, duplicates},
                           fused_.nics.next_index());

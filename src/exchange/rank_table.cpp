@@ -16,10 +16,6 @@ std::uint32_t this_release() { return hash_text(cat(XTOPO_VERSION, ' ', kWireFor
 
 }  // namespace
 
-std::uint64_t hash_bytes(std::span<const std::byte> bytes) {
-  return hash_text({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-}
-
 RankInfo make_rank_info(const Machine& machine, const Settings& settings,
                         std::span<const std::byte> description) {
   const Gpu& gpu = machine.gpus[GpuIndex{}];

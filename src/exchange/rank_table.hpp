@@ -22,8 +22,6 @@ struct RankInfo {
 RankInfo make_rank_info(const Machine& machine, const Settings& settings,
                         std::span<const std::byte> description);
 
-std::uint64_t hash_bytes(std::span<const std::byte> bytes);
-
 class RankTable {
  public:
   /// Each row is a RecordHeader and a RankInfo. Throws the same Error on every rank if releases
