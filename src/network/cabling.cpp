@@ -23,18 +23,15 @@ void add_switches_above(const Network& network, BySwitch<bool>& switches) {
 std::string cable_rate(Bandwidth rate) { return cat(rate.gb_per_s * 8, " Gb/s"); }
 
 CablingFindings check_cabling(const Network& network, std::span<const std::string> names) {
-  CablingFindings result;
-  result.hosts.resize(names.size());
-  if (!network.lists_cables) return result;
+  if (!network.lists_cables) return {std::vector<Findings>(names.size()), {}};
 
   const SwitchGroups groups = group_switches(network);
-  const ByNetworkHost<Findings> of_hosts = check_host_ports(network, groups);
   const std::vector<std::optional<NetworkHostIndex>> hosts = find_hosts(network, names);
+  CablingFindings result{check_host_ports(network, groups, hosts), {}};
   BySwitch<bool> is_used(network.switches.size());
-  for (std::size_t i = 0; i < hosts.size(); ++i) {
-    if (!hosts[i]) continue;
-    result.hosts[i] = of_hosts[*hosts[i]];
-    for (const Network::Port& port : network.hosts[*hosts[i]].ports) is_used[port.leaf] = true;
+  for (const std::optional<NetworkHostIndex> host : hosts) {
+    if (!host) continue;
+    for (const Network::Port& port : network.hosts[*host].ports) is_used[port.leaf] = true;
   }
 
   add_switches_above(network, is_used);

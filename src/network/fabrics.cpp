@@ -2,7 +2,6 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "network/hostlist.hpp"
 #include "network/switch_groups.hpp"
 #include "topo/finding_ids.hpp"
 

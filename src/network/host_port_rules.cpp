@@ -163,11 +163,10 @@ class HostPortRules {
 
 }  // namespace
 
-ByNetworkHost<Findings> check_host_ports(const Network& network, const SwitchGroups& groups) {
+std::vector<Findings> check_host_ports(const Network& network, const SwitchGroups& groups,
+                                       std::span<const std::optional<NetworkHostIndex>> hosts) {
   const HostPortRules rules(network, groups);
-  ByNetworkHost<Findings> findings;
-  for (const NetworkHostIndex host : network.hosts.indices()) findings.push_back(rules.check(host));
-  return findings;
+  return transformed(hosts, [&](auto host) { return host ? rules.check(*host) : Findings{}; });
 }
 
 }  // namespace xtopo

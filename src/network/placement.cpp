@@ -18,18 +18,6 @@ GroupLabels labels_of(const Network& network,
   return labels;
 }
 
-Finding unknown_hosts_finding(const Network& network, const std::vector<std::string>& names) {
-  constexpr std::size_t kNamed = 5;
-  const bool is_one = names.size() == 1;
-  return {"host-unplaced", Severity::note, network.file,
-          cat(join_some(names, kNamed), is_one ? " is" : " are", " not in the network file, and ",
-              is_one ? "goes" : "go", " last in the order"),
-          network.lists_cables
-              ? "check that each host's ports are up, and that its adapters' node descriptions "
-                "start with its name"
-              : "use the host names that the file has, or add these to it"};
-}
-
 }  // namespace
 
 Nesting nest_hosts(const Network& network, std::span<const std::string> names) {
@@ -50,8 +38,17 @@ OrderedHosts order_hosts(const Network& network, std::span<const std::string> na
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!hosts[i]) unknown.push_back(names[i]);
   }
-  if (!unknown.empty() && !network.switches.empty())
-    result.findings.push_back(unknown_hosts_finding(network, unknown));
+  if (unknown.empty() || network.switches.empty()) return result;
+  constexpr std::size_t kNamed = 5;
+  const bool is_one = unknown.size() == 1;
+  result.findings.push_back(
+      {"host-unplaced", Severity::note, network.file,
+       cat(join_some(unknown, kNamed), is_one ? " is" : " are", " not in the network file, and ",
+           is_one ? "goes" : "go", " last in the order"),
+       network.lists_cables
+           ? "check that each host's ports are up, and that its adapters' node descriptions "
+             "start with its name"
+           : "use the host names that the file has, or add these to it"});
   return result;
 }
 

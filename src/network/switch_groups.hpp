@@ -47,8 +47,9 @@ class Votes {
   int total_ = 0;
 };
 
-/// The two halves of check_cabling. Each checks the whole network.
-ByNetworkHost<Findings> check_host_ports(const Network& network, const SwitchGroups& groups);
+/// The two halves of check_cabling. Each learns what is usual from the whole network.
+std::vector<Findings> check_host_ports(const Network& network, const SwitchGroups& groups,
+                                       std::span<const std::optional<NetworkHostIndex>> hosts);
 BySwitch<Findings> check_uplinks(const Network& network, const SwitchGroups& groups);
 
 /// Formats a rate in the unit that cables are sold in, such as "400 Gb/s".

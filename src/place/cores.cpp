@@ -1,4 +1,5 @@
-#include "place/cores.hpp"
+// Divides a host's cores among its ranks.
+#include "place/order_search.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,5 @@
-// The search for the order in which a domain's GPUs take its ranks.
+// What place() asks about one domain: the order in which its GPUs take ranks, and each rank's
+// cores.
 #pragma once
 
 #include "place/group_rater.hpp"
@@ -69,5 +70,10 @@ class OrderSearch {
   std::vector<bool> has_ranks_;                               ///< By position.
   std::vector<std::unordered_map<std::uint64_t, GroupRater::Ratings>> ratings_;  ///< By kind.
 };
+
+/// For each of one host's `gpus`, whole cores of its NUMA node. If that node has no allowed core,
+/// the GPU's rank takes a share of another node's.
+std::vector<CpuSet> share_cores(const Machine& machine, std::span<const GpuIndex> gpus,
+                                const PlaceOptions& options);
 
 }  // namespace xtopo

@@ -4,7 +4,6 @@
 
 #include "base/text.hpp"
 #include "job/kinds.hpp"
-#include "place/cores.hpp"
 #include "place/order_search.hpp"
 #include "plan/usable_nics.hpp"
 #include "topo/finding_ids.hpp"

@@ -1,9 +1,7 @@
 // The cost of each algorithm on a job (sequential hops and time per byte), and its uncertainty.
 #pragma once
 
-#include "predict/constants.hpp"
-#include "predict/traffic_ratings.hpp"
-#include "xtopo/collective.hpp"
+#include "predict/time_model.hpp"
 
 namespace xtopo {
 

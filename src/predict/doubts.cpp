@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "predict/algorithms.hpp"
-#include "xtopo/predict.hpp"
 
 namespace xtopo {
 namespace {

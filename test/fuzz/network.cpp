@@ -5,7 +5,6 @@
 #include "fuzz/exercise.hpp"
 #include "job/host_order.hpp"
 #include "netfile/network_file.hpp"
-#include "network/hostlist.hpp"
 #include "network/network.hpp"
 
 using namespace xtopo;

@@ -1,4 +1,4 @@
-#include "network/hostlist.hpp"
+#include "network/network.hpp"
 
 #include <random>
 

@@ -7,7 +7,6 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "network/hostlist.hpp"
 #include "xtopo/error.hpp"
 
 namespace xtopo {

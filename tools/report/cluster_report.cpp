@@ -8,7 +8,6 @@
 #include "check/check_report.hpp"
 #include "job/domains.hpp"
 #include "job/kinds.hpp"
-#include "network/hostlist.hpp"
 #include "network/network.hpp"
 #include "render/json.hpp"
 #include "render/table.hpp"
