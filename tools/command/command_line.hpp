@@ -11,8 +11,9 @@ int run_command_line(std::span<char*> arguments);
 
 // help.cpp: what helps a person to type a command.
 
-/// Gives every subcommand its example, and shows options' values in plain words.
-void add_help(CLI::App& app);
+/// Gives every subcommand its example, and shows options' values in plain words. `path` names
+/// `command` below the program, as in "export env ".
+void add_help(CLI::App& command, const std::string& path = "");
 
 /// Throws Error, with the nearest subcommand, if a word that should be one is not, and is no file.
 void refuse_mistyped_subcommand(const CLI::App& app, std::span<const std::string> words);

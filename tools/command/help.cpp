@@ -66,16 +66,6 @@ class PlainFormatter : public CLI::Formatter {
   }
 };
 
-void add_help_below(CLI::App& command, const std::string& path) {
-  command.formatter(std::make_shared<PlainFormatter>());
-  const auto* const example = std::ranges::find_if(kExamples, [&](std::string_view line) {
-    return line.find("xtopo " + path) != std::string_view::npos;
-  });
-  command.footer(cat("Example:\n  ", path.empty() ? kExamples.back() : *example));
-  for (CLI::App* subcommand : command.get_subcommands({}))
-    add_help_below(*subcommand, cat(path, subcommand->get_name(), ' '));
-}
-
 const CLI::App* subcommand_named(const CLI::App& command, std::string_view name) {
   const std::vector<const CLI::App*> all = command.get_subcommands({});
   const auto found = std::ranges::find(all, name, &CLI::App::get_name);
@@ -118,7 +108,14 @@ std::vector<std::string> arguments_of(const CLI::App& command, std::span<const s
 
 }  // namespace
 
-void add_help(CLI::App& app) { add_help_below(app, ""); }
+void add_help(CLI::App& command, const std::string& path) {
+  command.formatter(std::make_shared<PlainFormatter>());
+  const auto* const example = std::ranges::find_if(
+      kExamples, [&](std::string_view line) { return contains(line, "xtopo " + path); });
+  command.footer(cat("Example:\n  ", path.empty() ? kExamples.back() : *example));
+  for (CLI::App* subcommand : command.get_subcommands({}))
+    add_help(*subcommand, cat(path, subcommand->get_name(), ' '));
+}
 
 void refuse_mistyped_subcommand(const CLI::App& app, std::span<const std::string> words) {
   const std::vector<const CLI::App*> all = app.get_subcommands({});

@@ -75,15 +75,6 @@ std::vector<DeviceName> nics_called(const Machine& machine, std::string_view tex
   return names;
 }
 
-[[noreturn]] void throw_unknown_device(const Machine& machine, const std::string& name) {
-  std::vector<std::string> known = {to_string(device_names(machine, machine.gpus.indices())),
-                                    to_string(device_names(machine, machine.nics.indices())),
-                                    to_string(device_names(machine, machine.cpus.indices()))};
-  std::erase(known, "");
-  throw Error(name, cat("no such endpoint is visible; there are ", join(known),
-                        ". A rank such as rank0, a bus id or a NIC's name is also accepted"));
-}
-
 /// Resolves a device name ("gpu3"), a rank ("rank3"), a bus id, a partition's alias or a NIC's name
 /// ("mlx5_0", "mlx4_0:2"). In a pod, all but a rank may follow a host ("host1:mlx5_0"). Throws
 /// Error unless `text` names exactly one device of `machine`.
@@ -95,37 +86,39 @@ DeviceName find_path_end(const Machine& machine, const std::string& text) {
     return *name;
   std::vector<DeviceName> found = gpus_called(machine, trim(text));
   if (found.empty()) found = nics_called(machine, trim(text));
-  if (found.empty()) throw_unknown_device(machine, text);
+  if (found.size() == 1) return found.front();
   if (found.size() > 1)
     throw Error(text, cat("this name is ambiguous: it matches ", to_string(found), "; name one"));
-  return found.front();
+
+  std::vector<std::string> known = {to_string(device_names(machine, machine.gpus.indices())),
+                                    to_string(device_names(machine, machine.nics.indices())),
+                                    to_string(device_names(machine, machine.cpus.indices()))};
+  std::erase(known, "");
+  throw Error(text, cat("no such endpoint is visible; there are ", join(known),
+                        ". A rank such as rank0, a bus id or a NIC's name is also accepted"));
 }
 
 }  // namespace
 
 PathReport report_path(const Paths& paths, const std::string& from, const std::string& to) {
-  using enum DeviceName::Kind;
   const Machine& machine = paths.machine();
   PathReport report{paths, find_path_end(machine, from), find_path_end(machine, to)};
-  const auto first = [&](const auto& list) {
-    return find_device(machine, list, report.from).value();
-  };
-  const auto second = [&](const auto& list) {
-    return find_device(machine, list, report.to).value();
-  };
-  const std::pair kinds(report.from.kind, report.to.kind);
-  if (kinds == std::pair(gpu, gpu)) {
-    report.path = paths.gpu_to_gpu(first(machine.gpus), second(machine.gpus));
-    report.decisions.push_back(
-        {"p2p", "P2P", paths.p2p(first(machine.gpus), second(machine.gpus))});
-  } else if (kinds == std::pair(gpu, nic)) {
-    report.path = paths.gpu_to_nic(first(machine.gpus), second(machine.nics));
-    add_nic_decisions(first(machine.gpus), second(machine.nics), Direction::send, report);
-  } else if (kinds == std::pair(nic, gpu)) {
-    report.path = paths.nic_to_gpu(first(machine.nics), second(machine.gpus));
-    add_nic_decisions(second(machine.gpus), first(machine.nics), Direction::receive, report);
-  } else if (kinds == std::pair(gpu, cpu)) {
-    report.path = paths.gpu_to_cpu(first(machine.gpus), second(machine.cpus));
+  const std::optional<GpuIndex> from_gpu = find_device(machine, machine.gpus, report.from);
+  const std::optional<GpuIndex> to_gpu = find_device(machine, machine.gpus, report.to);
+  const std::optional<NicIndex> from_nic = find_device(machine, machine.nics, report.from);
+  const std::optional<NicIndex> to_nic = find_device(machine, machine.nics, report.to);
+  if (from_gpu && to_gpu) {
+    report.path = paths.gpu_to_gpu(*from_gpu, *to_gpu);
+    report.decisions.push_back({"p2p", "P2P", paths.p2p(*from_gpu, *to_gpu)});
+  } else if (from_gpu && to_nic) {
+    report.path = paths.gpu_to_nic(*from_gpu, *to_nic);
+    add_nic_decisions(*from_gpu, *to_nic, Direction::send, report);
+  } else if (from_nic && to_gpu) {
+    report.path = paths.nic_to_gpu(*from_nic, *to_gpu);
+    add_nic_decisions(*to_gpu, *from_nic, Direction::receive, report);
+  } else if (from_gpu) {
+    report.path =
+        paths.gpu_to_cpu(*from_gpu, find_device(machine, machine.cpus, report.to).value());
   } else {
     throw Error(cat(from, ' ', to),
                 "a path runs from a GPU to a GPU, NIC or CPU, or from a NIC to a GPU");

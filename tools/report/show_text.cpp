@@ -18,7 +18,7 @@
 namespace xtopo {
 namespace {
 
-using Gpus = std::vector<const Gpu*>;
+using Gpus = std::vector<GpuIndex>;
 
 /// A GPU's partitions share a row as long as their ranks are consecutive, or they all have none.
 std::vector<Gpus> fold(const Machine& machine) {
@@ -30,34 +30,14 @@ std::vector<Gpus> fold(const Machine& machine) {
       const bool continues_row =
           last != nullptr && (last->rank ? gpu.rank == Rank{number(*last->rank) + 1} : !gpu.rank);
       if (!continues_row) rows.emplace_back();
-      rows.back().push_back(last = &gpu);
+      rows.back().push_back(index);
+      last = &gpu;
     }
   }
   return rows;
 }
 
-/// The values that `get` finds, as ranges.
-std::string ranges_of(const Gpus& gpus, auto get) {
-  std::vector<int> numbers;
-  for (const Gpu* gpu : gpus) {
-    if (const auto value = get(*gpu)) numbers.push_back(static_cast<int>(*value));
-  }
-  return ranges(numbers);
-}
-
 std::string numa_text(const Cpu& cpu) { return cpu.numa < 0 ? "?" : std::to_string(cpu.numa); }
-
-std::string nearest_nics(const Paths& paths, const Gpus& gpus) {
-  std::set<NicIndex> nics;
-  for (const Gpu* gpu : gpus)
-    std::ranges::copy(nics_of(paths, *gpu), std::inserter(nics, nics.end()));
-  return to_string(device_names(paths.machine(), nics));
-}
-
-std::string names_text(const Machine& machine, const Gpus& gpus) {
-  const auto index_of = [&](const Gpu* gpu) { return machine.gpus.index_of(*gpu); };
-  return to_string(device_names(machine, transformed(gpus, index_of)));
-}
 
 /// "Gen5 x16", or "Gen5 x8 of 16" if it trained narrow. It has only what is known.
 std::string pcie_text(const PciDevice& pci) {
@@ -91,25 +71,36 @@ std::string gpu_table(const Machine& machine, const Paths& paths, const Style& s
   Table table(
       {"GPU", "rank", "render", "alias", "address", "part", "modes", "PCIe", "NUMA", "local NIC"});
   for (const Gpus& gpus : fold(machine)) {
-    const Gpu& first = *gpus.front();
-    const std::string render =
-        ranges_of(gpus, [](const Gpu& gpu) { return gpu.driver.render_minor; });
+    // The values that `get` finds among the row's partitions, as ranges.
+    const auto ranges_of = [&](auto get) {
+      std::vector<int> numbers;
+      for (const GpuIndex gpu : gpus) {
+        if (const auto value = get(machine.gpus[gpu])) numbers.push_back(static_cast<int>(*value));
+      }
+      return ranges(numbers);
+    };
+    std::set<NicIndex> nics;
+    for (const GpuIndex gpu : gpus)
+      std::ranges::copy(nics_of(paths, machine.gpus[gpu]), std::inserter(nics, nics.end()));
+
+    const Gpu& first = machine.gpus[gpus.front()];
+    const std::string render = ranges_of([](const Gpu& gpu) { return gpu.driver.render_minor; });
     const std::string physical = to_string(address_of(machine, first));
-    const std::string functions = ranges_of(
-        gpus, [&](const Gpu& gpu) { return std::optional(alias_of(machine, gpu).function); });
+    const std::string functions =
+        ranges_of([&](const Gpu& gpu) { return std::optional(alias_of(machine, gpu).function); });
     const DriverFacts& driver = first.driver;
     table.add({
-        names_text(machine, gpus),
-        first.rank ? ranges_of(gpus, [](const Gpu& gpu) { return gpu.rank; }) : "-",
+        to_string(device_names(machine, gpus)),
+        first.rank ? ranges_of([](const Gpu& gpu) { return gpu.rank; }) : "-",
         render.empty() ? "" : "D" + render,
         first.partition ? physical.substr(0, physical.size() - 1) + functions : "",
         physical,
-        ranges_of(gpus, [](const Gpu& gpu) { return gpu.partition; }),
+        ranges_of([](const Gpu& gpu) { return gpu.partition; }),
         cat(driver.compute_partition.value_or(""), driver.memory_partition ? " " : "",
             driver.memory_partition.value_or("")),
         pcie_text(machine, first),
         numa_text(cpu_of(machine, first)),
-        nearest_nics(paths, gpus),
+        to_string(device_names(paths.machine(), nics)),
     });
   }
   return table.text(style);
@@ -126,11 +117,11 @@ std::string product_table(const Machine& machine, const Style& style) {
     if (product || memory.physical || memory.allocatable)
       kinds[{product.value_or("unknown"), gib(memory.physical), gib(memory.addressable),
              gib(memory.allocatable), bandwidth ? decimal(bandwidth->gb_per_s) : ""}]
-          .push_back(&gpu);
+          .push_back(machine.gpus.index_of(gpu));
   }
   Table table({"GPU", "product", "total memory", "addressable", "allocatable", "memory GB/s"});
   for (const auto& [kind, gpus] : kinds) {
-    Table::Row row = {names_text(machine, gpus)};
+    Table::Row row = {to_string(device_names(machine, gpus))};
     row.insert(row.end(), kind.begin(), kind.end());
     table.add(std::move(row));
   }
