@@ -5,9 +5,6 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "job/offer.hpp"
-#include "rccl/rccl_channels.hpp"
-#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {

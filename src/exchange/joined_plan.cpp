@@ -1,7 +1,6 @@
 #include "exchange/joined_plan.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <stdexcept>
 
 #include "base/limits.hpp"

@@ -9,7 +9,6 @@
 #include "job/host_order.hpp"
 
 #include <algorithm>
-#include <vector>
 
 #include "base/text.hpp"
 

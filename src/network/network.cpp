@@ -1,6 +1,5 @@
 #include "network/network.hpp"
 
-#include <algorithm>
 #include <unordered_map>
 
 #include "base/text.hpp"

@@ -2,7 +2,6 @@
 #include "command/command_line.hpp"
 
 #include <CLI/CLI.hpp>
-#include <span>
 #include <sstream>
 
 #include "base/text.hpp"

@@ -10,7 +10,6 @@
 #include <utility>
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "render/style.hpp"
 
 namespace xtopo::cli {
 namespace {

@@ -1,7 +1,5 @@
 // Graphviz is run as a program, not linked, so a node needs it installed only to render images.
 // Its "nop2" engine keeps the positions and curves that it is given.
-#include "draw/picture.hpp"
-
 #include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>

@@ -1,7 +1,6 @@
 #include "draw/picture.hpp"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "base/text.hpp"

@@ -1,6 +1,5 @@
 // Finds the boxes and links that each warning refers to.
 #include <algorithm>
-#include <map>
 
 #include "draw/picture_parts.hpp"
 #include "topo/tree.hpp"

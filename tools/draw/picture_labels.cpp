@@ -1,7 +1,6 @@
 #include "draw/picture_parts.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/text.hpp"
 #include "topo/catalogue.hpp"

@@ -6,7 +6,6 @@
 #include "base/text.hpp"
 #include "job/kinds.hpp"
 #include "netfile/network_file.hpp"
-#include "network/network.hpp"
 #include "xtopo/judge.hpp"
 
 namespace xtopo {

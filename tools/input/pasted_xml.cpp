@@ -3,7 +3,6 @@
 #include "input/pasted_text.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "base/text.hpp"
 #include "xtopo/error.hpp"

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "render/json.hpp"
-#include "render/table.hpp"
+#include "render/style.hpp"
 
 namespace xtopo {
 namespace {

@@ -1,8 +1,9 @@
-// Text formatting that the reports share: colours, page width and common sections.
+// Text formatting that the reports share: colours, tables, page width and common sections.
 #pragma once
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "xtopo/settings.hpp"
 
@@ -22,6 +23,22 @@ class Style {
   [[nodiscard]] std::string paint(std::string_view code, std::string_view text) const;
 
   bool coloured_;
+};
+
+/// Rows of text in aligned columns. The first row is the heading.
+class Table {
+ public:
+  using Row = std::vector<std::string>;
+
+  explicit Table(Row heading) : rows_{std::move(heading)} {}
+  void add(Row row) { rows_.push_back(std::move(row)); }
+
+  /// Omits columns that have only a heading. A table wider than the page is split into blocks, each
+  /// of which repeats the first column.
+  [[nodiscard]] std::string text(const Style& style) const;
+
+ private:
+  std::vector<Row> rows_;
 };
 
 /// One line per finding, plus a second line with the fix for warnings and errors.

@@ -1,4 +1,4 @@
-#include "render/table.hpp"
+#include "render/style.hpp"
 
 #include <algorithm>
 

@@ -10,7 +10,7 @@
 #include "job/kinds.hpp"
 #include "network/network.hpp"
 #include "render/json.hpp"
-#include "render/table.hpp"
+#include "render/style.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/tree.hpp"
 

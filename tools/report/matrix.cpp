@@ -2,8 +2,6 @@
 
 #include "base/text.hpp"
 #include "render/json.hpp"
-#include "render/table.hpp"
-#include "topo/device_name.hpp"
 
 namespace xtopo {
 namespace {

@@ -6,8 +6,6 @@
 
 #include "base/text.hpp"
 #include "render/json.hpp"
-#include "render/table.hpp"
-#include "topo/device_name.hpp"
 
 namespace xtopo {
 namespace {

@@ -8,7 +8,6 @@
 
 #include "base/text.hpp"
 #include "render/json.hpp"
-#include "xtopo/paths.hpp"
 
 namespace xtopo {
 namespace {

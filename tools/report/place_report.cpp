@@ -5,7 +5,6 @@
 #include <utility>
 #include "base/text.hpp"
 #include "render/json.hpp"
-#include "render/table.hpp"
 
 namespace xtopo {
 namespace {

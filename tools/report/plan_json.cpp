@@ -1,6 +1,5 @@
 #include "render/json.hpp"
 #include "report/reports.hpp"
-#include "topo/device_name.hpp"
 
 namespace xtopo {
 namespace {

@@ -1,6 +1,5 @@
 #include "report/reports.hpp"
 
-#include "base/lists.hpp"
 #include "job/host_order.hpp"
 
 namespace xtopo {

@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "render/table.hpp"
 #include "report/reports.hpp"
-#include "topo/device_name.hpp"
 
 namespace xtopo {
 namespace {

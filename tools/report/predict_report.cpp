@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "graph/pxn.hpp"
 #include "render/json.hpp"
-#include "render/table.hpp"
+#include "render/style.hpp"
 
 namespace xtopo {
 namespace {

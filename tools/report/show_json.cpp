@@ -3,7 +3,6 @@
 #include "render/json.hpp"
 #include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
-#include "topo/device_name.hpp"
 
 namespace xtopo {
 namespace {

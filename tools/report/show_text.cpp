@@ -7,12 +7,10 @@
 
 #include "base/text.hpp"
 #include "graph/figures.hpp"
-#include "render/table.hpp"
 #include "report/reports.hpp"
 #include "report/show_rack.hpp"
 #include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
-#include "topo/device_name.hpp"
 #include "topo/pci.hpp"
 
 namespace xtopo {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "render/table.hpp"
+#include "render/style.hpp"
 
 namespace xtopo {
 namespace {
