@@ -1,6 +1,6 @@
 // The C calls that ask about this rank's domain.
 #include "api/c_boundary.hpp"
-#include "exchange/peers.hpp"
+#include "exchange/joined_plan.hpp"
 #include "topo/architecture.hpp"
 
 using namespace xtopo;

@@ -91,8 +91,7 @@ class SetUp {
     Findings findings;
     if (hosts_differ_) {
       limit = broadcast(exchange_, limit);
-      exchange_.attempt(
-          [&] { findings = limit.empty() ? Findings{} : decode_as<Findings>(limit); });
+      if (!limit.empty()) exchange_.attempt([&] { findings = decode_as<Findings>(limit); });
     }
     exchange_.gather({});  // So that no rank succeeds where another has failed.
     RouteTable routes(paths().machine().gpus.size());

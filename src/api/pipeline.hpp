@@ -3,7 +3,7 @@
 
 #include "api/load.hpp"
 #include "base/limits.hpp"
-#include "exchange/peers.hpp"
+#include "exchange/joined_plan.hpp"
 #include "exchange/wire_format.hpp"
 #include "xml/graph_file.hpp"
 

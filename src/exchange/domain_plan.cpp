@@ -48,12 +48,6 @@ std::vector<NicIndex> preferred_nics(const Paths& paths, const Plan& plan, GpuIn
   return own.empty() ? in_rings : own;
 }
 
-Bandwidth carried_by(const Paths& paths, GpuIndex gpu, std::span<const NicIndex> nics) {
-  std::vector<Hop> hops;
-  for (const NicIndex nic : nics) hops.push_back({gpu, nic});
-  return Load(paths, hops).rating(nics.size()).bandwidth;
-}
-
 GraphSummary figures_of(const Paths& paths, std::span<const Channel> channels, const Rating& rating,
                         const WireRatings& wires) {
   const auto per_channel = [&](double gb_per_s) {
@@ -135,7 +129,8 @@ DomainPlan describe_plan(const Paths& paths, const Plan& plan, std::size_t most_
     if (plan.hosts == 1) continue;
     const std::vector<NicIndex> nics = preferred_nics(paths, plan, gpu);
     ports = own_ports_of(paths, gpu, nics);
-    const Bandwidth carried = carried_by(paths, gpu, nics);
+    const auto hops = transformed(nics, [&](NicIndex nic) { return Hop{gpu, nic}; });
+    const Bandwidth carried = Load(paths, hops).rating(nics.size()).bandwidth;
     out.network = out.own_ports.size() == 1 ? carried : std::min(out.network, carried);
   }
 

@@ -1,4 +1,4 @@
-#include "exchange/peers.hpp"
+#include "exchange/joined_plan.hpp"
 
 #include <algorithm>
 #include <stdexcept>

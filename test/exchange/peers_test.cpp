@@ -3,7 +3,7 @@
 #include <set>
 
 #include "exchange/jobs.hpp"
-#include "exchange/peers.hpp"
+#include "exchange/joined_plan.hpp"
 #include "support/testing.hpp"
 
 namespace xtopo {
