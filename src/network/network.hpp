@@ -10,8 +10,6 @@
 
 namespace xtopo {
 
-std::vector<std::string> host_names(const Network& network);
-
 /// Reads Slurm's short form for a list of hosts, such as "login,gpu[01-04,12]". Items are separated
 /// by commas or white space, and an item may have several ranges. Throws Error at `where` if the
 /// list is malformed or has more than kMaxHosts names. The names are counted before any is
@@ -20,6 +18,8 @@ std::vector<std::string> expand_hostlist(std::string_view list, std::string_view
 
 /// A list that expands to `names`, in their order.
 std::string compress_hostlist(std::span<const std::string> names);
+
+std::vector<std::string> host_names(const Network& network);
 
 /// A host's name without its digits: "gpu-" for "gpu3-12".
 std::string name_pattern(std::string name);

@@ -9,13 +9,11 @@ namespace {
 
 GroupLabels labels_of(const Network& network,
                       std::span<const std::optional<NetworkHostIndex>> hosts) {
-  GroupLabels labels;
-  for (const std::vector<std::uint32_t>& all : group_hosts(network, group_switches(network))) {
-    std::vector<std::uint32_t>& level = labels.emplace_back();
-    for (const std::optional<NetworkHostIndex> host : hosts)
-      level.push_back(host ? all[static_cast<std::size_t>(*host)] : kNoGroup);
-  }
-  return labels;
+  return transformed(group_hosts(network, group_switches(network)), [&](const auto& level) {
+    return transformed(hosts, [&](std::optional<NetworkHostIndex> host) {
+      return host ? level[static_cast<std::size_t>(*host)] : kNoGroup;
+    });
+  });
 }
 
 }  // namespace

@@ -6,23 +6,20 @@
 namespace xtopo {
 namespace {
 
-/// Takes a line of at most `most` bytes off `text`. It breaks at a space if there is one, and never
-/// inside a character.
-std::string_view take_caption_line(std::string_view& text, std::size_t most) {
-  std::size_t end = text.size() <= most ? text.size() : text.rfind(' ', most);
-  if (end == std::string_view::npos || end == 0) {
-    const auto continues_character = [](char byte) { return (byte & 0xc0) == 0x80; };
-    for (end = most; continues_character(text[end]);) --end;
-  }
-  const std::string_view line = text.substr(0, end);
-  text = trim(text.substr(end));
-  return line;
-}
-
+/// Breaks `text` into lines that fit `width`: at a space if there is one, and never inside a
+/// character.
 std::vector<std::string> caption_lines(std::string_view text, double size, double width) {
   const auto most = static_cast<std::size_t>(width / look::width_of("x", size));
+  const auto continues_character = [](char byte) { return (byte & 0xc0) == 0x80; };
   std::vector<std::string> lines;
-  while (!text.empty()) lines.emplace_back(take_caption_line(text, most));
+  while (!text.empty()) {
+    std::size_t end = text.size() <= most ? text.size() : text.rfind(' ', most);
+    if (end == std::string_view::npos || end == 0) {
+      for (end = most; continues_character(text[end]);) --end;
+    }
+    lines.emplace_back(text.substr(0, end));
+    text = trim(text.substr(end));
+  }
   return lines;
 }
 

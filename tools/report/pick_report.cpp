@@ -76,7 +76,9 @@ WireSet wires_used_by(const Paths& paths, const std::vector<GpuIndex>& gpus) {
 
 PickReport report_pick(const Survey& input, int count, int hosts, PickGoal goal) {
   PickReport report{input, goal, pick(input.machine, input.settings, count, hosts, goal)};
-  // Rank every partition, because another job may use those that are hidden from this job.
+
+  // Find the wires that both the chosen partitions and those left over would use. Rank every
+  // partition, because another job may use those that are hidden from this job.
   Machine machine = input.machine;
   for (int next_rank = 0; Gpu& gpu : machine.gpus) gpu.rank = Rank{next_rank++};
   const Paths paths(std::move(machine), input.settings, {hosts});
@@ -118,7 +120,7 @@ std::string to_json(const PickReport& report) {
 }
 
 std::string to_text(const PickReport& report, const Style& /*style*/) {
-  const auto& [input, goal, chosen, left_over, shared] = report;
+  const Pick& chosen = report.chosen;
   const std::vector<std::string> nics = transformed(chosen.nics, [](const Nic& nic) {
     return cat("nic", nic.dev.value(), nic.name ? " (" + *nic.name + ')' : "");
   });
@@ -130,9 +132,9 @@ std::string to_text(const PickReport& report, const Style& /*style*/) {
           ? "Rings  move no data\n"
           : fmt::format("Rings  {} in the model, {} between GPUs; {}\n",
                         to_string(chosen.rating.bandwidth), to_string(chosen.rating.between_gpus),
-                        !chosen.exhaustive       ? "the best found, as not every choice was tried"
-                        : goal == PickGoal::pack ? "the best on so few physical GPUs"
-                                                 : "no other choice delivers more");
+                        !chosen.exhaustive ? "the best found, as not every choice was tried"
+                        : report.goal == PickGoal::pack ? "the best on so few physical GPUs"
+                                                        : "no other choice delivers more");
   text += wrap("NICs   " + (nics.empty() ? "none" : join(nics)), kIndent);
   text += fmt::format("CPUs   {}\n\n", chosen.cpus.empty() ? "unknown" : to_list(chosen.cpus));
   text += shared_text(report);
@@ -143,10 +145,10 @@ std::string to_text(const PickReport& report, const Style& /*style*/) {
                              to_string(direct->rating.bandwidth)),
                  0);
   }
-  if (!input.machine.discovered)
+  if (!report.input.machine.discovered)
     text += "If HIP's order on the machine is that of this file's ranks:\n";
   return text + fmt::format("HIP_VISIBLE_DEVICES={}\n", chosen.hip_visible_devices) +
-         settings_text(input.settings);
+         settings_text(report.input.settings);
 }
 
 }  // namespace xtopo

@@ -16,11 +16,9 @@
 namespace xtopo {
 namespace {
 
-using Gpus = std::vector<GpuIndex>;
-
 /// A GPU's partitions share a row as long as their ranks are consecutive, or they all have none.
-std::vector<Gpus> fold(const Machine& machine) {
-  std::vector<Gpus> rows;
+std::vector<Partitions> fold(const Machine& machine) {
+  std::vector<Partitions> rows;
   for (const Partitions& partitions : physical_gpus(machine)) {
     const Gpu* last = nullptr;
     for (const GpuIndex index : partitions) {
@@ -68,7 +66,7 @@ std::string pcie_text(const Machine& machine, const Gpu& gpu) {
 std::string gpu_table(const Machine& machine, const Paths& paths, const Style& style) {
   Table table(
       {"GPU", "rank", "render", "alias", "address", "part", "modes", "PCIe", "NUMA", "local NIC"});
-  for (const Gpus& gpus : fold(machine)) {
+  for (const Partitions& gpus : fold(machine)) {
     // The values that `get` finds among the row's partitions, as ranges.
     const auto ranges_of = [&](auto get) {
       std::vector<int> numbers;
@@ -109,7 +107,7 @@ std::string product_table(const Machine& machine, const Style& style) {
   const auto gib = [](std::optional<std::uint64_t> bytes) {
     return bytes ? fmt::format("{:.0f} GiB", static_cast<double>(*bytes) / (1 << 30)) : "";
   };
-  std::map<Table::Row, Gpus> kinds;
+  std::map<Table::Row, std::vector<GpuIndex>> kinds;
   for (const Gpu& gpu : machine.gpus) {
     const auto [product, bandwidth, memory] = hardware_of(machine, gpu);
     if (product || memory.physical || memory.allocatable)
