@@ -5,6 +5,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "job/offer.hpp"
 
 namespace xtopo {
 namespace {

@@ -5,7 +5,6 @@
 #include "network/switch_groups.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace xtopo {
 namespace {
