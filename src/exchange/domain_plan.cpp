@@ -5,7 +5,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "job/offer.hpp"
+#include "plan/rails.hpp"
 
 namespace xtopo {
 namespace {
