@@ -22,8 +22,6 @@ struct RankInfo {
 RankInfo make_rank_info(const Machine& machine, const Settings& settings,
                         std::span<const std::byte> description);
 
-std::uint64_t hash_bytes(std::span<const std::byte> bytes);
-
 class RankTable {
  public:
   /// Each row is a RecordHeader and a RankInfo. Throws the same Error on every rank if releases
@@ -38,6 +36,9 @@ class RankTable {
   [[nodiscard]] Whereabouts whereabouts(Rank rank) const;
   /// The domain's ranks, in ascending order.
   [[nodiscard]] std::span<const Rank> members(int domain) const { return members_[domain]; }
+  [[nodiscard]] std::span<const Rank> members_with(Rank rank) const {
+    return members(domain_of(rank));
+  }
 
  private:
   std::vector<int> host_of_;

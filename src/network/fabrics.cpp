@@ -1,10 +1,7 @@
-#include "network/fabrics.hpp"
-
 #include <algorithm>
 #include <map>
 
 #include "base/text.hpp"
-#include "network/hostlist.hpp"
 #include "network/switch_groups.hpp"
 #include "topo/finding_ids.hpp"
 

@@ -11,8 +11,8 @@
 #include "input/load_host.hpp"
 #include "job/kinds.hpp"
 #include "launch/launcher.hpp"
-#include "network/placement.hpp"
-#include "report/place_report.hpp"
+#include "network/network.hpp"
+#include "report/reports.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/settings_sources.hpp"
 

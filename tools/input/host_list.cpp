@@ -5,9 +5,7 @@
 
 #include "base/text.hpp"
 #include "job/kinds.hpp"
-#include "netfile/gpu_hosts.hpp"
-#include "network/hostlist.hpp"
-#include "network/network.hpp"
+#include "netfile/network_file.hpp"
 
 namespace xtopo {
 

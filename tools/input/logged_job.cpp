@@ -6,7 +6,6 @@
 #include "input/host_list.hpp"
 #include "job/domains.hpp"
 #include "job/kinds.hpp"
-#include "network/hostlist.hpp"
 #include "network/network.hpp"
 #include "xtopo/judge.hpp"
 

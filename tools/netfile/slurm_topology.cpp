@@ -1,4 +1,4 @@
-#include "netfile/slurm_topology.hpp"
+#include "netfile/readers.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,6 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "network/hostlist.hpp"
 #include "xtopo/error.hpp"
 
 namespace xtopo {

@@ -1,8 +1,9 @@
-// Text formatting that the reports share: colours, page width and common sections.
+// Text formatting that the reports share: colours, tables, page width and common sections.
 #pragma once
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "xtopo/settings.hpp"
 
@@ -24,6 +25,22 @@ class Style {
   bool coloured_;
 };
 
+/// Rows of text in aligned columns. The first row is the heading.
+class Table {
+ public:
+  using Row = std::vector<std::string>;
+
+  explicit Table(Row heading) : rows_{std::move(heading)} {}
+  void add(Row row) { rows_.push_back(std::move(row)); }
+
+  /// Omits columns that have only a heading. A table wider than the page is split into blocks, each
+  /// of which repeats the first column.
+  [[nodiscard]] std::string text(const Style& style) const;
+
+ private:
+  std::vector<Row> rows_;
+};
+
 /// One line per finding, plus a second line with the fix for warnings and errors.
 std::string diagnostics_text(const Findings& findings, const Style& style);
 
@@ -35,5 +52,8 @@ std::string wrap(std::string_view text, std::size_t indent = 2);
 
 /// Formats a size in the largest unit that divides it exactly, such as "64 KiB" or "1000 B".
 std::string size_name(std::uint64_t bytes);
+
+/// An error, for a caller that asked for JSON. The caller need not compile the JSON library.
+std::string error_json(std::string_view message);
 
 }  // namespace xtopo

@@ -9,10 +9,9 @@
 #include "check/check_report.hpp"
 #include "job/domains.hpp"
 #include "job/kinds.hpp"
-#include "network/hostlist.hpp"
-#include "network/placement.hpp"
+#include "network/network.hpp"
 #include "render/json.hpp"
-#include "render/table.hpp"
+#include "render/style.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/tree.hpp"
 

@@ -1,11 +1,10 @@
-#include "report/place_report.hpp"
+#include "report/reports.hpp"
 
 #include <algorithm>
 
 #include <utility>
 #include "base/text.hpp"
 #include "render/json.hpp"
-#include "render/table.hpp"
 
 namespace xtopo {
 namespace {

@@ -1,9 +1,8 @@
-#include "report/show_report.hpp"
+#include "report/reports.hpp"
 
 #include "render/json.hpp"
 #include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
-#include "topo/device_name.hpp"
 
 namespace xtopo {
 namespace {

@@ -7,23 +7,18 @@
 
 #include "base/text.hpp"
 #include "graph/figures.hpp"
-#include "render/table.hpp"
-#include "report/path_report.hpp"
+#include "report/reports.hpp"
 #include "report/show_rack.hpp"
-#include "report/show_report.hpp"
 #include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
-#include "topo/device_name.hpp"
 #include "topo/pci.hpp"
 
 namespace xtopo {
 namespace {
 
-using Gpus = std::vector<const Gpu*>;
-
 /// A GPU's partitions share a row as long as their ranks are consecutive, or they all have none.
-std::vector<Gpus> fold(const Machine& machine) {
-  std::vector<Gpus> rows;
+std::vector<Partitions> fold(const Machine& machine) {
+  std::vector<Partitions> rows;
   for (const Partitions& partitions : physical_gpus(machine)) {
     const Gpu* last = nullptr;
     for (const GpuIndex index : partitions) {
@@ -31,34 +26,14 @@ std::vector<Gpus> fold(const Machine& machine) {
       const bool continues_row =
           last != nullptr && (last->rank ? gpu.rank == Rank{number(*last->rank) + 1} : !gpu.rank);
       if (!continues_row) rows.emplace_back();
-      rows.back().push_back(last = &gpu);
+      rows.back().push_back(index);
+      last = &gpu;
     }
   }
   return rows;
 }
 
-/// The values that `get` finds, as ranges.
-std::string ranges_of(const Gpus& gpus, auto get) {
-  std::vector<int> numbers;
-  for (const Gpu* gpu : gpus) {
-    if (const auto value = get(*gpu)) numbers.push_back(static_cast<int>(*value));
-  }
-  return ranges(numbers);
-}
-
 std::string numa_text(const Cpu& cpu) { return cpu.numa < 0 ? "?" : std::to_string(cpu.numa); }
-
-std::string nearest_nics(const Paths& paths, const Gpus& gpus) {
-  std::set<NicIndex> nics;
-  for (const Gpu* gpu : gpus)
-    std::ranges::copy(nics_of(paths, *gpu), std::inserter(nics, nics.end()));
-  return to_string(device_names(paths.machine(), nics));
-}
-
-std::string names_text(const Machine& machine, const Gpus& gpus) {
-  const auto index_of = [&](const Gpu* gpu) { return machine.gpus.index_of(*gpu); };
-  return to_string(device_names(machine, transformed(gpus, index_of)));
-}
 
 /// "Gen5 x16", or "Gen5 x8 of 16" if it trained narrow. It has only what is known.
 std::string pcie_text(const PciDevice& pci) {
@@ -91,26 +66,37 @@ std::string pcie_text(const Machine& machine, const Gpu& gpu) {
 std::string gpu_table(const Machine& machine, const Paths& paths, const Style& style) {
   Table table(
       {"GPU", "rank", "render", "alias", "address", "part", "modes", "PCIe", "NUMA", "local NIC"});
-  for (const Gpus& gpus : fold(machine)) {
-    const Gpu& first = *gpus.front();
-    const std::string render =
-        ranges_of(gpus, [](const Gpu& gpu) { return gpu.driver.render_minor; });
+  for (const Partitions& gpus : fold(machine)) {
+    // The values that `get` finds among the row's partitions, as ranges.
+    const auto ranges_of = [&](auto get) {
+      std::vector<int> numbers;
+      for (const GpuIndex gpu : gpus) {
+        if (const auto value = get(machine.gpus[gpu])) numbers.push_back(static_cast<int>(*value));
+      }
+      return ranges(numbers);
+    };
+    std::set<NicIndex> nics;
+    for (const GpuIndex gpu : gpus)
+      std::ranges::copy(nics_of(paths, machine.gpus[gpu]), std::inserter(nics, nics.end()));
+
+    const Gpu& first = machine.gpus[gpus.front()];
+    const std::string render = ranges_of([](const Gpu& gpu) { return gpu.driver.render_minor; });
     const std::string physical = to_string(address_of(machine, first));
-    const std::string functions = ranges_of(
-        gpus, [&](const Gpu& gpu) { return std::optional(alias_of(machine, gpu).function); });
+    const std::string functions =
+        ranges_of([&](const Gpu& gpu) { return std::optional(alias_of(machine, gpu).function); });
     const DriverFacts& driver = first.driver;
     table.add({
-        names_text(machine, gpus),
-        first.rank ? ranges_of(gpus, [](const Gpu& gpu) { return gpu.rank; }) : "-",
+        to_string(device_names(machine, gpus)),
+        first.rank ? ranges_of([](const Gpu& gpu) { return gpu.rank; }) : "-",
         render.empty() ? "" : "D" + render,
         first.partition ? physical.substr(0, physical.size() - 1) + functions : "",
         physical,
-        ranges_of(gpus, [](const Gpu& gpu) { return gpu.partition; }),
+        ranges_of([](const Gpu& gpu) { return gpu.partition; }),
         cat(driver.compute_partition.value_or(""), driver.memory_partition ? " " : "",
             driver.memory_partition.value_or("")),
         pcie_text(machine, first),
         numa_text(cpu_of(machine, first)),
-        nearest_nics(paths, gpus),
+        to_string(device_names(paths.machine(), nics)),
     });
   }
   return table.text(style);
@@ -121,17 +107,17 @@ std::string product_table(const Machine& machine, const Style& style) {
   const auto gib = [](std::optional<std::uint64_t> bytes) {
     return bytes ? fmt::format("{:.0f} GiB", static_cast<double>(*bytes) / (1 << 30)) : "";
   };
-  std::map<Table::Row, Gpus> kinds;
+  std::map<Table::Row, std::vector<GpuIndex>> kinds;
   for (const Gpu& gpu : machine.gpus) {
     const auto [product, bandwidth, memory] = hardware_of(machine, gpu);
     if (product || memory.physical || memory.allocatable)
       kinds[{product.value_or("unknown"), gib(memory.physical), gib(memory.addressable),
              gib(memory.allocatable), bandwidth ? decimal(bandwidth->gb_per_s) : ""}]
-          .push_back(&gpu);
+          .push_back(machine.gpus.index_of(gpu));
   }
   Table table({"GPU", "product", "total memory", "addressable", "allocatable", "memory GB/s"});
   for (const auto& [kind, gpus] : kinds) {
-    Table::Row row = {names_text(machine, gpus)};
+    Table::Row row = {to_string(device_names(machine, gpus))};
     row.insert(row.end(), kind.begin(), kind.end());
     table.add(std::move(row));
   }
@@ -184,8 +170,7 @@ std::string summary(const Machine& machine) {
   }
   std::vector<std::string> parts;
   for (const auto& [kind, count] : kinds) {
-    std::string& part =
-        parts.emplace_back(fmt::format("{} ({})", count_of(count.gpus, "GPU"), kind.first));
+    std::string& part = parts.emplace_back(cat(count_of(count.gpus, "GPU"), " (", kind.first, ')'));
     if (count.partitions > 0) part += " in " + count_of(count.partitions, "partition");
     if (kind.second > 0) part += fmt::format(" of {} CUs", kind.second);
   }
