@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <algorithm>
 #include <array>
-#include <cerrno>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"

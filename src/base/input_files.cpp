@@ -34,7 +34,7 @@ std::string input_name(const std::string& path) {
 }
 
 void InputFiles::add(const std::string& path, FileKind kind) {
-  entries_.push_back({input_path(path), kind});
+  entries_.emplace_back(input_path(path), kind);
 }
 
 std::string InputFiles::read(const std::string& path, FileKind kind) {
@@ -47,11 +47,11 @@ std::optional<FileKind> InputFiles::replaced_by(const std::string& path,
   // Writing to a terminal or a pipe replaces nothing, even if input came from it.
   struct stat output{};
   if (stat(path.c_str(), &output) != 0 || !S_ISREG(output.st_mode)) return {};
-  for (const Entry& entry : entries_) {
+  for (const auto& [name, kind] : entries_) {
     struct stat input{};
-    if (entry.kind != replaceable && stat(entry.path.c_str(), &input) == 0 &&
-        input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-      return entry.kind;
+    if (kind != replaceable && stat(name.c_str(), &input) == 0 && input.st_dev == output.st_dev &&
+        input.st_ino == output.st_ino)
+      return kind;
   }
   return {};
 }

@@ -41,11 +41,7 @@ class InputFiles {
                                                     std::optional<FileKind> replaceable = {}) const;
 
  private:
-  struct Entry {
-    std::string path;
-    FileKind kind;
-  };
-  std::vector<Entry> entries_;
+  std::vector<std::pair<std::string, FileKind>> entries_;
 };
 
 /// `path`, or for "-", the path of standard input.

@@ -13,7 +13,6 @@
 #include <filesystem>
 #include <random>
 
-#include "base/descriptor.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "xtopo/error.hpp"

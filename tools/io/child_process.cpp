@@ -9,7 +9,7 @@
 #include <chrono>
 #include <csignal>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 
 namespace xtopo {
 namespace {
