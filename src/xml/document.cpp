@@ -67,23 +67,24 @@ Document::Document(std::string_view text, std::string file, std::string_view roo
                 cat("malformed XML: ", lower(result.description()),
                     truncated ? "; the file ends too soon" : ""));
   }
-  check_root(root_name);
-}
 
-void Document::check_root(std::string_view root_name) {
   const std::string_view name = root().name();
   if (name != root_name) {
     const std::string_view what = name == "graphs"   ? "this is a graph file"
                                   : name == "system" ? "this is a topology file"
                                                      : "this is another kind of XML";
-    throw Error(where(root()), cat(what, ": its root is ", quote(name), ", not <", root_name, '>'));
+    fail(root(), cat(what, ": its root is ", quote(name), ", not <", root_name, '>'));
   }
   if (const pugi::xml_node second = root().next_sibling()) {
-    throw Error(where(second), cat("there is more content after the end of <", root_name, '>'));
+    fail(second, cat("there is more content after the end of <", root_name, '>'));
   }
 }
 
 std::string Document::where(pugi::xml_node node) { return cat(file_, ':', line_of(node)); }
+
+void Document::fail(pugi::xml_node node, std::string_view cause) {
+  throw Error(where(node), cause);
+}
 
 int Document::line_at(std::ptrdiff_t offset) {
   const std::size_t end = std::min<std::size_t>(std::max<std::ptrdiff_t>(offset, 0), text_.size());
@@ -100,37 +101,23 @@ std::string as_utf8(std::string_view text) {
   return encoding == pugi::encoding_utf8 ? std::string(text) : transcode(text, encoding);
 }
 
-void DocumentWriter::open(const char* name) {
-  if (depth_ > 0) new_line();
-  current_ = current_.append_child(name);
-  ++depth_;
+void add_attribute(pugi::xml_node node, const char* name, const std::string& value) {
+  if (!node.append_attribute(name).set_value(value.c_str())) throw std::bad_alloc();
 }
 
-void DocumentWriter::attribute(const char* name, const std::string& value) {
-  if (!current_.append_attribute(name).set_value(value.c_str())) throw std::bad_alloc();
-}
-
-void DocumentWriter::comment(const std::string& text) {
-  new_line();
-  current_.append_child(pugi::node_comment).set_value((' ' + text + ' ').c_str());
-}
-
-void DocumentWriter::close() {
-  --depth_;
-  if (!current_.first_child().empty()) new_line();
-  current_ = current_.parent();
-}
-
-void DocumentWriter::new_line() {
-  current_.append_child(pugi::node_pcdata).set_value(('\n' + std::string(2 * depth_, ' ')).c_str());
-}
-
-std::string DocumentWriter::text() const {
+std::string text_for_rccl(const pugi::xml_document& xml) {
   std::ostringstream out;
   out.exceptions(std::ios::badbit);
-  xml_.save(out, "", pugi::format_raw | pugi::format_no_declaration);
-  out << '\n';
-  return std::move(out).str();
+  xml.save(out, "  ", pugi::format_indent | pugi::format_no_declaration);
+  // pugixml escapes a line end in a value, so only the end of an empty element matches.
+  std::string text;
+  std::string_view rest = out.view();
+  for (std::size_t space = 0; (space = rest.find(" />\n")) != std::string_view::npos;) {
+    text += rest.substr(0, space);
+    rest.remove_prefix(space + 1);
+  }
+  text += rest;
+  return text;
 }
 
 }  // namespace xtopo

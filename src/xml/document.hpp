@@ -18,10 +18,11 @@ class Document {
   int line_of(pugi::xml_node node) { return line_at(node.offset_debug()); }
   /// "file:line".
   std::string where(pugi::xml_node node);
+  /// Throws Error with the line of `node`.
+  [[noreturn]] void fail(pugi::xml_node node, std::string_view cause);
 
  private:
   int line_at(std::ptrdiff_t offset);
-  void check_root(std::string_view root_name);
 
   std::string file_;
   std::string converted_;  ///< Backs `text_` if the file is not UTF-8.
@@ -35,23 +36,11 @@ class Document {
 /// An XML file's text as UTF-8, whatever encoding it was saved in.
 std::string as_utf8(std::string_view text);
 
-/// Builds a file in the layout that RCCL's parser needs: no declaration, two spaces a level, and
-/// no space before "/>", which pugixml's own indentation would put there.
-class DocumentWriter {
- public:
-  /// Adds an element to the one most recently opened and not yet closed.
-  void open(const char* name);
-  void attribute(const char* name, const std::string& value);
-  void comment(const std::string& text);
-  void close();
-  [[nodiscard]] std::string text() const;
+/// Unlike pugixml's own call, this throws std::bad_alloc if memory runs out.
+void add_attribute(pugi::xml_node node, const char* name, const std::string& value);
 
- private:
-  void new_line();
-
-  pugi::xml_document xml_;
-  pugi::xml_node current_ = xml_;
-  std::size_t depth_ = 0;
-};
+/// The document in the layout that RCCL's parser needs: no declaration, two spaces a level, and no
+/// space before "/>".
+std::string text_for_rccl(const pugi::xml_document& xml);
 
 }  // namespace xtopo

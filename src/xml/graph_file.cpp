@@ -31,101 +31,84 @@ struct DeviceId {
   }
 };
 
-class GraphReader {
- public:
-  GraphReader(std::string_view text, const std::string& file) : document_(text, file, "graphs") {}
+template <typename Kind>
+auto value_of(Document& document, pugi::xml_node node, const char* name) {
+  const pugi::xml_attribute attribute = node.attribute(name);
+  const auto parsed = attribute.empty() ? std::nullopt : Kind::parse(trim(attribute.value()));
+  if (!parsed && !attribute.empty())
+    document.fail(node, cat(name, '=', quote(attribute.value()), " should be ", Kind::expected()));
+  return parsed;
+}
 
-  std::vector<GraphFile::Graph> read() && {
-    required<values::Number<int, 1, 1>>(document_.root(), "version");
-    std::vector<GraphFile::Graph> graphs;
-    for (const pugi::xml_node graph : document_.root().children("graph"))
-      graphs.push_back(read_graph(graph));
-    return graphs;
+template <typename Kind>
+auto required(Document& document, pugi::xml_node node, const char* name) {
+  if (const auto parsed = value_of<Kind>(document, node, name)) return *parsed;
+  document.fail(node, cat('<', node.name(), "> needs a ", name));
+}
+
+GraphFile::Step read_step(Document& document, pugi::xml_node node) {
+  const std::string_view name = node.name();
+  if (name != "gpu" && name != "net") document.fail(node, "a <channel> holds only <gpu> and <net>");
+  const std::uint64_t id = required<DeviceId>(document, node, "dev");
+  return {.is_nic = name == "net",
+          .host = static_cast<int>(id >> kHostShift),
+          .dev = Dev{static_cast<int>(id & std::numeric_limits<int>::max())},
+          .rank = value_of<values::Number<Rank>>(document, node, "rank"),
+          .line = document.line_of(node)};
+}
+
+GraphFile::Graph read_graph(Document& document, pugi::xml_node node) {
+  GraphFile::Graph graph;
+  graph.line = document.line_of(node);
+  graph.id = required<values::Count>(document, node, "id");
+  graph.pattern = value_of<values::Count>(document, node, "pattern").value_or(0);
+  graph.cross_nic = value_of<values::Count>(document, node, "crossnic").value_or(0);
+  graph.declared_channels = value_of<values::Count>(document, node, "nchannels");
+  graph.speed_intra = value_of<values::Real>(document, node, "speedintra").value_or(0);
+  graph.speed_inter = value_of<values::Real>(document, node, "speedinter").value_or(0);
+  graph.type_intra = value_of<ClassName>(document, node, "typeintra").value_or(graph.type_intra);
+  graph.type_inter = value_of<ClassName>(document, node, "typeinter").value_or(graph.type_inter);
+  for (const pugi::xml_node channel : node.children("channel")) {
+    if (graph.channels.size() == kMaxChannels)
+      document.fail(channel, cat("more than the limit of ", kMaxChannels, " channels"));
+    graph.channels.push_back({{}, document.line_of(channel)});
+    for (const pugi::xml_node step : channel)
+      graph.channels.back().steps.push_back(read_step(document, step));
   }
+  return graph;
+}
 
- private:
-  template <typename Kind>
-  auto value(pugi::xml_node node, const char* name) -> decltype(Kind::parse("")) {
-    const pugi::xml_attribute attribute = node.attribute(name);
-    if (attribute.empty()) return {};
-    if (auto parsed = Kind::parse(trim(attribute.value()))) return parsed;
-    throw Error(document_.where(node),
-                cat(name, '=', quote(attribute.value()), " should be ", Kind::expected()));
-  }
-
-  template <typename Kind>
-  auto required(pugi::xml_node node, const char* name) -> decltype(Kind::parse(""))::value_type {
-    if (const auto parsed = value<Kind>(node, name)) return *parsed;
-    throw Error(document_.where(node), cat('<', node.name(), "> needs a ", name));
-  }
-
-  GraphFile::Graph read_graph(pugi::xml_node node) {
-    GraphFile::Graph graph;
-    graph.line = document_.line_of(node);
-    graph.id = required<values::Count>(node, "id");
-    graph.pattern = value<values::Count>(node, "pattern").value_or(0);
-    graph.cross_nic = value<values::Count>(node, "crossnic").value_or(0);
-    graph.declared_channels = value<values::Count>(node, "nchannels");
-    graph.speed_intra = value<values::Real>(node, "speedintra").value_or(0);
-    graph.speed_inter = value<values::Real>(node, "speedinter").value_or(0);
-    graph.type_intra = value<ClassName>(node, "typeintra").value_or(graph.type_intra);
-    graph.type_inter = value<ClassName>(node, "typeinter").value_or(graph.type_inter);
-    for (const pugi::xml_node channel : node.children("channel")) {
-      if (graph.channels.size() == kMaxChannels)
-        throw Error(document_.where(channel),
-                    cat("more than the limit of ", kMaxChannels, " channels"));
-      graph.channels.push_back({{}, document_.line_of(channel)});
-      for (const pugi::xml_node step : channel)
-        graph.channels.back().steps.push_back(read_step(step));
-    }
-    return graph;
-  }
-
-  GraphFile::Step read_step(pugi::xml_node node) {
-    const std::string_view name = node.name();
-    if (name != "gpu" && name != "net")
-      throw Error(document_.where(node), "a <channel> holds only <gpu> and <net>");
-    const std::uint64_t id = required<DeviceId>(node, "dev");
-    return {.is_nic = name == "net",
-            .host = static_cast<int>(id >> kHostShift),
-            .dev = Dev{static_cast<int>(id & std::numeric_limits<int>::max())},
-            .rank = value<values::Number<Rank>>(node, "rank"),
-            .line = document_.line_of(node)};
-  }
-
-  Document document_;
-};
-
-void write_graph(DocumentWriter& out, const GraphFile::Graph& graph) {
-  out.open("graph");
-  out.attribute("id", cat(graph.id));
-  out.attribute("pattern", cat(graph.pattern));
-  out.attribute("crossnic", cat(graph.cross_nic));
-  out.attribute("nchannels", cat(graph.channels.size()));
-  out.attribute("speedintra", cat(graph.speed_intra));
-  out.attribute("speedinter", cat(graph.speed_inter));
-  out.attribute("latencyinter", cat(graph.latency_inter));
-  out.attribute("typeintra", ClassName::format(graph.type_intra));
-  out.attribute("typeinter", ClassName::format(graph.type_inter));
-  out.attribute("samechannels", graph.same_channels ? "1" : "0");
-  for (const GraphFile::Steps& channel : graph.channels) {
-    out.open("channel");
-    for (const GraphFile::Step& step : channel.steps) {
-      out.open(step.is_nic ? "net" : "gpu");
-      out.attribute("dev",
+void write_graph(pugi::xml_node node, const GraphFile::Graph& graph) {
+  add_attribute(node, "id", cat(graph.id));
+  add_attribute(node, "pattern", cat(graph.pattern));
+  add_attribute(node, "crossnic", cat(graph.cross_nic));
+  add_attribute(node, "nchannels", cat(graph.channels.size()));
+  add_attribute(node, "speedintra", cat(graph.speed_intra));
+  add_attribute(node, "speedinter", cat(graph.speed_inter));
+  add_attribute(node, "latencyinter", cat(graph.latency_inter));
+  add_attribute(node, "typeintra", ClassName::format(graph.type_intra));
+  add_attribute(node, "typeinter", ClassName::format(graph.type_inter));
+  add_attribute(node, "samechannels", graph.same_channels ? "1" : "0");
+  for (const GraphFile::Steps& steps : graph.channels) {
+    pugi::xml_node channel = node.append_child("channel");
+    for (const GraphFile::Step& step : steps.steps) {
+      const pugi::xml_node device = channel.append_child(step.is_nic ? "net" : "gpu");
+      add_attribute(device, "dev",
                     hex(static_cast<std::uint64_t>(step.host) << kHostShift | number(step.dev)));
-      if (step.rank) out.attribute("rank", cat(*step.rank));
-      out.close();
+      if (step.rank) add_attribute(device, "rank", cat(*step.rank));
     }
-    out.close();
   }
-  out.close();
 }
 
 }  // namespace
 
 GraphFile read_graph_file(std::string_view text, const std::string& file) {
-  return {printable(file), {}, GraphReader(text, file).read()};
+  Document document(text, file, "graphs");
+  required<values::Number<int, 1, 1>>(document, document.root(), "version");
+  GraphFile graphs{printable(file), {}, {}};
+  for (const pugi::xml_node graph : document.root().children("graph"))
+    graphs.graphs.push_back(read_graph(document, graph));
+  return graphs;
 }
 
 bool spans_hosts(const GraphFile& graphs) {
@@ -146,13 +129,14 @@ int hosts_named(const GraphFile& graphs) {
 }
 
 std::string write_graph_file(const GraphFile& graphs) {
-  DocumentWriter out;
-  out.open("graphs");
-  out.attribute("version", "1");
-  for (const std::string& line : graphs.comment) out.comment(line);
-  for (const GraphFile::Graph& graph : graphs.graphs) write_graph(out, graph);
-  out.close();
-  return out.text();
+  pugi::xml_document xml;
+  pugi::xml_node root = xml.append_child("graphs");
+  add_attribute(root, "version", "1");
+  for (const std::string& line : graphs.comment)
+    root.append_child(pugi::node_comment).set_value(cat(' ', line, ' ').c_str());
+  for (const GraphFile::Graph& graph : graphs.graphs)
+    write_graph(root.append_child("graph"), graph);
+  return text_for_rccl(xml);
 }
 
 }  // namespace xtopo

@@ -9,7 +9,6 @@
 #include "topo/tree.hpp"
 #include "xml/document.hpp"
 #include "xml/schema.hpp"
-#include "xml/tidy.hpp"
 #include "xml/topology_file.hpp"
 
 namespace xtopo {
@@ -50,19 +49,15 @@ class TopologyReader {
   }
 
  private:
-  [[noreturn]] void fail(pugi::xml_node node, std::string_view cause) {
-    throw Error(document_.where(node), cause);
-  }
-
   void require(pugi::xml_node node, const char* name) {
     if (trim(node.attribute(name).value()).empty()) {
-      fail(node, cat('<', node.name(), "> needs a ", name));
+      document_.fail(node, cat('<', node.name(), "> needs a ", name));
     }
   }
 
   void check_limit(pugi::xml_node node, std::size_t count, std::size_t limit,
                    std::string_view what) {
-    if (count >= limit) fail(node, cat("more than the limit of ", limit, ' ', what));
+    if (count >= limit) document_.fail(node, cat("more than the limit of ", limit, ' ', what));
   }
 
   /// Stores an attribute's value if `element` has a field of that name.
@@ -75,7 +70,7 @@ class TopologyReader {
       if (auto value = Kind::parse(text)) {
         member = std::move(*value);
       } else if (!text.empty()) {  // RCCL writes "" for what it could not find out.
-        fail(node, cat(name, '=', quote(text), " should be ", Kind::expected()));
+        document_.fail(node, cat(name, '=', quote(text), " should be ", Kind::expected()));
       }
     });
     return known;
@@ -102,15 +97,14 @@ class TopologyReader {
       check_limit(node, names_.size(), kMaxAttributes, "attributes");
       check_limit(node, name.size() + text.size(), kMaxValueBytes, "bytes in an attribute");
       // A one-word Bloom filter on the length and middle letter avoids most name comparisons.
-      const std::uint64_t bit = std::uint64_t{1} << (name.size() * 5 + static_cast<unsigned char>(
-                                                                           name[name.size() / 2])) %
-                                                        64;
+      const auto middle = static_cast<unsigned char>(name[name.size() / 2]);
+      const std::uint64_t bit = std::uint64_t{1} << (name.size() * 5 + middle) % 64;
       if ((std::exchange(seen, seen | bit) & bit) != 0 && std::ranges::count(names_, name) > 0)
-        fail(node, cat(quote(name), " is given twice"));
+        document_.fail(node, cat(quote(name), " is given twice"));
       names_.push_back(name);
       if ((store(node, name, trim(text), elements) || ...)) continue;
       if (std::ranges::any_of(name, [](unsigned char letter) { return letter > '~'; })) {
-        fail(node, cat("the attribute name ", quote(name), " is not ASCII"));
+        document_.fail(node, cat("the attribute name ", quote(name), " is not ASCII"));
       }
       (report_misspelling(node, name, elements), ...);
       markup.unknown.push_back({std::string(name), printable(text)});
@@ -142,16 +136,7 @@ class TopologyReader {
     Cpu& cpu = machine_.cpus.emplace_back();
     cpu.markup = read_attributes(node, cpu);
     if (cpu.family) cpu.family = linux_family(*cpu.family);
-    for (const pugi::xml_node child : node) {
-      const std::string_view name = child.name();
-      if (name == "pci") {
-        read_pci(child, place, 0);
-      } else if (name == "nic") {
-        cpu.nic = read_nic(child, place);
-      } else {
-        skip(child);
-      }
-    }
+    read_children(node, place, 0);
   }
 
   void read_pci(pugi::xml_node node, Place parent, std::size_t depth) {
@@ -163,18 +148,23 @@ class TopologyReader {
     pci.parent = parent;
     pci.markup = read_attributes(node, pci);
     if (pci.gt_per_s == 0) report_unknown_speed(node);
+    read_children(node, below(machine_, index), depth + 1);
+  }
 
+  /// Reads the contents of a `<cpu>` or a `<pci>`, which hang at `place`.
+  void read_children(pugi::xml_node node, Place place, std::size_t depth) {
     for (const pugi::xml_node child : node) {
       const std::string_view name = child.name();
       if (name == "pci") {
-        read_pci(child, below(machine_, index), depth + 1);
-      } else if (name == "gpu") {
-        read_gpu(child, index);
+        read_pci(child, place, depth);
       } else if (name == "nic") {
-        machine_.pci[index].nic = read_nic(child, below(machine_, index));
-      } else if (name == "pcilink") {
+        (place.pci ? machine_.pci[*place.pci].nic : machine_.cpus[place.cpu].nic) =
+            read_nic(child, place);
+      } else if (name == "gpu" && place.pci) {
+        read_gpu(child, *place.pci);
+      } else if (name == "pcilink" && place.pci) {
         require(child, "target");
-        SwitchLink& link = machine_.pci[index].switch_links.emplace_back();
+        SwitchLink& link = machine_.pci[*place.pci].switch_links.emplace_back();
         link.markup = read_attributes(child, link);
         skip_children(child);
       } else {

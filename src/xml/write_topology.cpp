@@ -4,112 +4,95 @@
 #include "topo/tree.hpp"
 #include "xml/document.hpp"
 #include "xml/schema.hpp"
-#include "xml/tidy.hpp"
 #include "xml/topology_file.hpp"
 
 namespace xtopo {
 namespace {
 
-class TopologyWriter {
- public:
-  explicit TopologyWriter(const Machine& machine) : machine_(machine) {
-    for (const PciDevice& pci : machine.pci) children_[pci.parent].pci.push_back(&pci);
-    for (const Gpu& gpu : machine.gpus) children_[below(machine, gpu.pci)].gpus.push_back(&gpu);
-    for (const Nic& nic : machine.nics) children_[nic.parent].nics.push_back(&nic);
-  }
-
-  std::string write() && {
-    open("system", machine_.markup, machine_);
-    // Like RCCL, leave out a discovered NUMA node with no device, unless no node has one.
-    const bool keep_empty = !machine_.discovered || children_.empty();
-    for (const CpuIndex cpu : machine_.cpus.indices()) {
-      if (keep_empty || children_.contains({cpu})) write_cpu(cpu);
+/// Appends an element that has the fields of `values`, and then the attributes that xtopo kept
+/// without knowing them.
+pugi::xml_node add_element(pugi::xml_node parent, const char* name, const Markup& markup,
+                           const auto&... values) {
+  const pugi::xml_node node = parent.append_child(name);
+  [[maybe_unused]] const auto field = [&]<typename Kind>(const char* key, const auto& member,
+                                                         Kind) {
+    if constexpr (requires { Kind::format(member); }) {
+      add_attribute(node, key, Kind::format(member));
+    } else if (member) {
+      add_attribute(node, key, Kind::format(*member));
     }
-    out_.close();
-    return out_.text();
-  }
-
- private:
-  struct Children {
-    std::vector<const PciDevice*> pci;
-    std::vector<const Gpu*> gpus;
-    std::vector<const Nic*> nics;
   };
+  (fields(values, field), ...);
+  for (const auto& [key, value] : markup.unknown) add_attribute(node, key.c_str(), value);
+  return node;
+}
 
-  template <typename... Elements>
-  void open(const char* name, const Markup& markup, const Elements&... elements) {
-    out_.open(name);
-    [[maybe_unused]] const auto field = [&]<typename Kind>(const char* key, const auto& member,
-                                                           Kind) {
-      if constexpr (requires { Kind::format(member); }) {
-        out_.attribute(key, Kind::format(member));
-      } else if (member) {
-        out_.attribute(key, Kind::format(*member));
-      }
-    };
-    (fields(elements, field), ...);
-    for (const auto& [key, value] : markup.unknown) out_.attribute(key.c_str(), value);
+pugi::xml_node write_cpu(pugi::xml_node system, Cpu cpu) {
+  if (cpu.family && cpu.vendor == "AuthenticAMD") cpu.family = rccl_family(*cpu.family);
+  // CPUID's vendor is always twelve characters, and RCCL compares them all.
+  if (cpu.vendor == "Shanghai") cpu.vendor = "  Shanghai  ";
+  return add_element(system, "cpu", cpu.markup, cpu);
+}
+
+void write_gpu(pugi::xml_node pci, Gpu gpu, int version) {
+  if (gpu.lone_partition) gpu.partition = 0;
+  if (!gpu.partition && version == 2) gpu.partition = -1;
+  const pugi::xml_node node = add_element(pci, "gpu", gpu.markup, gpu);
+  for (const PeerLink& link : gpu.links) {
+    add_element(node, kLinkElements.at(static_cast<std::size_t>(link.kind)), link.markup, link,
+                link.fabric ? *link.fabric : Fabric{});
   }
+  if (gpu.c2c) add_element(node, "c2c", gpu.c2c->markup, *gpu.c2c);
+}
 
-  void leaf(const char* name, const auto& element, const auto&... more) {
-    open(name, element.markup, element, more...);
-    out_.close();
-  }
+void write_port(pugi::xml_node adapter, Nic nic) {
+  if (looks_like_socket(nic)) nic.link_layer.reset();
+  add_element(adapter, kNicElements.at(static_cast<std::size_t>(nic.kind)), nic.markup, nic);
+}
 
-  void write_cpu(CpuIndex index) {
-    Cpu cpu = machine_.cpus[index];
-    if (cpu.family && cpu.vendor == "AuthenticAMD") cpu.family = rccl_family(*cpu.family);
-    // CPUID's vendor is always twelve characters, and RCCL compares them all.
-    if (cpu.vendor == "Shanghai") cpu.vendor = "  Shanghai  ";
-    open("cpu", cpu.markup, cpu);
-    write_children({index}, cpu.nic);
-    out_.close();
-  }
-
-  void write_pci(const PciDevice& pci) {
-    open("pci", pci.markup, pci);
-    for (const SwitchLink& link : pci.switch_links) leaf("pcilink", link);
-    write_children(below(machine_, machine_.pci.index_of(pci)), pci.nic);
-    out_.close();
-  }
-
-  void write_children(Place place, const std::optional<Markup>& nic_element) {
-    const Children& children = children_[place];
-    for (const Gpu* gpu : children.gpus) write_gpu(*gpu);
-    for (const PciDevice* pci : children.pci) write_pci(*pci);
-    if (!nic_element && children.nics.empty()) return;
-    open("nic", nic_element.value_or(Markup{}));
-    for (const Nic* nic : children.nics) write_nic(*nic);
-    out_.close();
-  }
-
-  void write_nic(Nic nic) {
-    if (looks_like_socket(nic)) nic.link_layer.reset();
-    leaf(kNicElements.at(static_cast<std::size_t>(nic.kind)), nic);
-  }
-
-  void write_gpu(Gpu gpu) {
-    if (gpu.lone_partition) gpu.partition = 0;
-    if (!gpu.partition && machine_.version == 2) gpu.partition = -1;
-    open("gpu", gpu.markup, gpu);
-    for (const PeerLink& link : gpu.links) {
-      leaf(kLinkElements.at(static_cast<std::size_t>(link.kind)), link,
-           link.fabric ? *link.fabric : Fabric{});
-    }
-    if (gpu.c2c) leaf("c2c", *gpu.c2c);
-    out_.close();
-  }
-
-  const Machine& machine_;
-  std::map<Place, Children> children_;
-  DocumentWriter out_;
+struct Children {
+  std::vector<const PciDevice*> pci;
+  std::vector<const Gpu*> gpus;
+  std::vector<const Nic*> nics;
 };
+
+void write_children(pugi::xml_node node, const Machine& machine, std::map<Place, Children>& tree,
+                    Place place) {
+  const Children& children = tree[place];
+  for (const Gpu* gpu : children.gpus) write_gpu(node, *gpu, machine.version);
+  for (const PciDevice* pci : children.pci) {
+    const pugi::xml_node device = add_element(node, "pci", pci->markup, *pci);
+    for (const SwitchLink& link : pci->switch_links)
+      add_element(device, "pcilink", link.markup, link);
+    write_children(device, machine, tree, below(machine, machine.pci.index_of(*pci)));
+  }
+  const auto& nic_element = place.pci ? machine.pci[*place.pci].nic : machine.cpus[place.cpu].nic;
+  if (!nic_element && children.nics.empty()) return;
+  const pugi::xml_node adapter = add_element(node, "nic", nic_element.value_or(Markup{}));
+  for (const Nic* nic : children.nics) write_port(adapter, *nic);
+}
+
+std::string write_tree(const Machine& machine) {
+  std::map<Place, Children> tree;
+  for (const PciDevice& pci : machine.pci) tree[pci.parent].pci.push_back(&pci);
+  for (const Gpu& gpu : machine.gpus) tree[below(machine, gpu.pci)].gpus.push_back(&gpu);
+  for (const Nic& nic : machine.nics) tree[nic.parent].nics.push_back(&nic);
+
+  pugi::xml_document xml;
+  const pugi::xml_node system = add_element(xml, "system", machine.markup, machine);
+  // Like RCCL, leave out a discovered NUMA node with no device, unless no node has one.
+  const bool keep_empty = !machine.discovered || tree.empty();
+  for (const CpuIndex cpu : machine.cpus.indices()) {
+    if (keep_empty || tree.contains({cpu}))
+      write_children(write_cpu(system, machine.cpus[cpu]), machine, tree, {cpu});
+  }
+  return text_for_rccl(xml);
+}
 
 }  // namespace
 
 std::string write_topology(const Machine& machine) {
-  return machine.discovered ? TopologyWriter(visible(machine)).write()
-                            : TopologyWriter(machine).write();
+  return machine.discovered ? write_tree(visible(machine)) : write_tree(machine);
 }
 
 }  // namespace xtopo

@@ -11,7 +11,7 @@
 #include "topo/pci.hpp"
 #include "topo/tree.hpp"
 #include "topo/wiring.hpp"
-#include "xml/tidy.hpp"
+#include "xml/topology_file.hpp"
 
 namespace xtopo {
 namespace {
