@@ -15,10 +15,10 @@ void add_gpus(Sysfs& sysfs, const Kfd& kfd, PciTree& tree, Machine& machine);
 void assign_ranks(Sysfs& sysfs, const Kfd& kfd, const Settings& settings,
                   const std::optional<HipReport>& hip, Machine& machine);
 
-/// Adds the ports of the first network that RCCL would find: Slingshot, verbs, then sockets. An
-/// RDMA port gets `gdr` = true, for the caller to withdraw if the kernel cannot do it.
-void add_nics(Sysfs& sysfs, const Settings& settings, PciTree& tree, Machine& machine);
-
-void add_plugin_nics(Sysfs& sysfs, const PluginNics& nics, PciTree& tree, Machine& machine);
+/// Adds a `plugin`'s ports, or else those of the first network that RCCL would find: Slingshot,
+/// verbs, then sockets. An RDMA port gets `gdr` = true, for the caller to withdraw if the kernel
+/// cannot do it.
+void add_nics(Sysfs& sysfs, const Settings& settings, const std::optional<PluginNics>& plugin,
+              PciTree& tree, Machine& machine);
 
 }  // namespace xtopo

@@ -7,7 +7,6 @@
 
 #include <array>
 #include <climits>
-#include <memory>
 
 #include "base/files.hpp"
 #include "discover/sysfs.hpp"

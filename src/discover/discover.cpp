@@ -1,7 +1,5 @@
 #include "discover/discover.hpp"
 
-#include <algorithm>
-
 #include "discover/devices.hpp"
 #include "discover/host.hpp"
 #include "topo/finding_ids.hpp"
@@ -11,39 +9,18 @@
 namespace xtopo {
 namespace {
 
-/// A plugin has tried GPUDirect for itself, so its answer is trusted.
-void set_gpudirect(Sysfs& sysfs, const Settings& settings, bool from_plugin, Machine& machine) {
-  const bool has_rdma =
-      std::ranges::any_of(machine.nics, [](const Nic& nic) { return nic.gdr == true; });
-  const auto [supported, needs_dmabuf] =
-      from_plugin ? KernelSupport{has_rdma}
-                  : kernel_support_for_gpudirect(sysfs, settings, has_rdma);
-  machine.needs_dmabuf = needs_dmabuf && has_rdma;
-  for (Gpu& gpu : machine.gpus) {
-    gpu.gdr = supported;
-    if (!supported) gpu.gdr_assumed = true;
-  }
-  for (Nic& nic : machine.nics) nic.gdr = nic.gdr == true ? supported : false;
-  if (!supported && has_rdma && !machine.gpus.empty())
-    sysfs.report({"gpudirect-unknown", Severity::note, "/boot",
-                  "neither the kernel's configuration nor its symbols can be read, so GPUDirect is "
-                  "assumed to work",
-                  "in a container, mount the host's /boot"});
-}
-
 /// Reports what is odd about PCI devices that are no part of the tree.
 void report_wide_domains(Sysfs& sysfs) {
   for (const std::string& name : sysfs.list("/sys/bus/pci/devices")) {
     const std::optional<PciAddress> address = address_in(name);
     if (!address || address->domain <= 0xffff) continue;
-    if (const auto path = sysfs.follow("/sys/bus/pci/devices/" + name)) {
-      sysfs.report(
-          {"wide-pci-domain", Severity::note, "/sys/bus/pci/devices/" + name,
-           "this PCI domain needs more than 16 bits; xtopo handles that, but RCCL's ids cannot "
-           "hold it",
-           "if RCCL must use a GPU or NIC in this domain, turn off Intel VMD for its slot"});
-      return;
-    }
+    const std::string path = "/sys/bus/pci/devices/" + name;
+    if (!sysfs.follow(path)) continue;
+    sysfs.report({"wide-pci-domain", Severity::note, path,
+                  "this PCI domain needs more than 16 bits; xtopo handles that, but RCCL's ids "
+                  "cannot hold it",
+                  "if RCCL must use a GPU or NIC in this domain, turn off Intel VMD for its slot"});
+    return;
   }
 }
 
@@ -60,12 +37,8 @@ Machine scan(const FileSource& files, const Settings& settings, const std::optio
   const Kfd kfd = read_kfd_nodes(sysfs);
   add_gpus(sysfs, kfd, tree, machine);
   assign_ranks(sysfs, kfd, settings, hip, machine);
-  if (nics) {
-    add_plugin_nics(sysfs, *nics, tree, machine);
-  } else {
-    add_nics(sysfs, settings, tree, machine);
-  }
-  set_gpudirect(sysfs, settings, nics.has_value(), machine);
+  add_nics(sysfs, settings, nics, tree, machine);
+  read_gpudirect(sysfs, settings, nics.has_value(), machine);
   tree.read_acs();
   report_wide_domains(sysfs);
   if (machine.cpus.empty()) tree.cpu(-1);
@@ -89,7 +62,7 @@ Machine discover(const FileSource& files, const Settings& settings,
     const std::optional<std::uint64_t> before = sysfs.number<std::uint64_t>(counter);
     Machine machine = scan(files, settings, hip, nics, detail);
     if (sysfs.number<std::uint64_t>(counter) == before) {
-      machine.findings.insert(machine.findings.end(), findings.begin(), findings.end());
+      add_all(machine.findings, findings);
       return machine;
     }
     sysfs.report({"topology-changed", Severity::note, counter,

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "base/limits.hpp"
+#include "topo/finding_ids.hpp"
 
 namespace xtopo {
 namespace {
@@ -82,13 +83,28 @@ std::optional<bool> has_dmabuf_symbols(Sysfs& sysfs) {
 
 }  // namespace
 
-KernelSupport kernel_support_for_gpudirect(Sysfs& sysfs, const Settings& settings,
-                                           bool may_read_symbols) {
-  if (settings.force_gdrdma || settings.force_dmabuf || has_peer_memory(sysfs, settings))
-    return {true};
-  std::optional<bool> dmabuf = configured_for_dmabuf(sysfs);
-  if (!dmabuf && may_read_symbols) dmabuf = has_dmabuf_symbols(sysfs);
-  return {settings.dmabuf_enable ? dmabuf : false, dmabuf != false};
+void read_gpudirect(Sysfs& sysfs, const Settings& settings, bool from_plugin, Machine& machine) {
+  const bool has_rdma =
+      std::ranges::any_of(machine.nics, [](const Nic& nic) { return nic.gdr == true; });
+  std::optional<bool> supported = !from_plugin || has_rdma;  // Empty if the system does not say.
+  if (!from_plugin && !settings.force_gdrdma && !settings.force_dmabuf &&
+      !has_peer_memory(sysfs, settings)) {
+    std::optional<bool> dmabuf = configured_for_dmabuf(sysfs);
+    // Reading /proc/kallsyms takes a hundred times as long as planning does.
+    if (!dmabuf && has_rdma) dmabuf = has_dmabuf_symbols(sysfs);
+    supported = settings.dmabuf_enable ? dmabuf : false;
+    machine.needs_dmabuf = has_rdma && dmabuf != false;
+  }
+  for (Gpu& gpu : machine.gpus) {
+    gpu.gdr = supported;
+    if (!supported) gpu.gdr_assumed = true;
+  }
+  for (Nic& nic : machine.nics) nic.gdr = nic.gdr == true ? supported : false;
+  if (!supported && has_rdma && !machine.gpus.empty())
+    sysfs.report({"gpudirect-unknown", Severity::note, "/boot",
+                  "neither the kernel's configuration nor its symbols can be read, so GPUDirect is "
+                  "assumed to work",
+                  "in a container, mount the host's /boot"});
 }
 
 std::string relevant_kernel_options(std::string_view configuration) {

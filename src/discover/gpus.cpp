@@ -1,11 +1,13 @@
+// Adds the GPUs that KFD lists, with their links, and reports those that are missing.
 #include "discover/devices.hpp"
 
 #include <algorithm>
+#include <map>
+#include <span>
 #include <utility>
 
 #include "discover/drm.hpp"
 #include "discover/host.hpp"
-#include "discover/packages.hpp"
 #include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
 #include "topo/finding_ids.hpp"
@@ -32,24 +34,72 @@ const KfdLink* link_to_cpu(const Kfd& kfd, const Package& package) {
 int numa_of_kfd_node(const Machine& machine, int node) {
   int seen = 0;
   for (const Cpu& cpu : machine.cpus) {
-    if (cpu.affinity && cpus_of(cpu).empty()) continue;
-    if (cpu.affinity && seen++ == node) return cpu.numa;
+    if (!cpus_of(cpu).empty() && seen++ == node) return cpu.numa;
   }
   return node;
 }
 
-/// Adds what is a partition's own to what it shares with its siblings.
-DriverFacts facts_of(Sysfs& sysfs, const KfdNode& node, DriverFacts facts) {
-  facts.kfd_node = node.id;
-  facts.render_minor = node.render_minor;
+/// The number of wires behind a KFD link. Empty if it is direct, but nothing gives a count.
+std::optional<int> count_wires(Sysfs& sysfs, const KfdLink& link, std::optional<int> in_hive) {
+  if (in_hive == 0) return 0;
+  if (link.weight == KfdLink::kWeightPerHop)
+    return link.count && in_hive ? std::min(link.count, in_hive) : std::max(link.count, in_hive);
+  if (link.weight == KfdLink::kWeightPartitioned || link.weight == KfdLink::kWeightInside)
+    return in_hive;
+  if (link.weight > 0 && link.weight % KfdLink::kWeightPerHop == 0) return 0;
 
-  facts.unique_id = node.unique_id;
-  facts.hive_id = node.hive_id;
-  facts.simds = node.simds;
-  if (!sysfs.wants_all()) return facts;
-  if (node.render_minor) facts.card = card_beside_render_node(sysfs, *node.render_minor);
-  read_kfd_memory(sysfs, node.id, facts);
-  return facts;
+  sysfs.report({"unknown-link-weight", Severity::warning, link.path,
+                cat("XGMI weight ", link.weight,
+                    " is not one that is known; the link is taken as direct, but RCCL drops it"),
+                "report it with `xtopo capture`, and give RCCL `xtopo dump` as NCCL_TOPO_FILE"});
+  return in_hive ? in_hive : link.count;
+}
+
+const KfdLink* xgmi_link_to(const std::map<int, const KfdLink*>& by_node, const Package& peer) {
+  for (const Package::Part& part : peer.parts) {
+    if (const auto found = by_node.find(part.node->id); found != by_node.end())
+      return found->second;
+  }
+  return nullptr;
+}
+
+/// One entry for each linked GPU: UALoE within an active pod, or else XGMI of one hop. Links to
+/// GPUs that are known only by their KFD nodes go to the package's `hidden_links`.
+std::vector<PeerLink> find_peer_links(Sysfs& sysfs, const Kfd& kfd, Hives& hives, Package& package,
+                                      std::span<const Package> all) {
+  std::map<int, const KfdLink*> by_node;
+  for (const KfdLink& link : package.links) {
+    if (link.type == KfdLink::kXgmi) by_node.emplace(link.to, &link);
+  }
+  std::map<PciAddress, int> hive;
+  if (package.path) hive = hives.working_links(*package.path);
+
+  // Without a table of the hive, a GPU that a container hides is known only by its KFD node.
+  for (const auto& [node, link] : by_node) {
+    if (!hive.empty() || !std::ranges::binary_search(kfd.hidden, node)) continue;
+    if (const std::optional<int> count = count_wires(sysfs, *link, {}); count != 0)
+      package.facts.hidden_links.push_back({node, count});
+  }
+
+  std::vector<PeerLink> links;
+  for (const Package& peer : all) {
+    const auto row = hive.extract(peer.address);
+    if (&peer == &package) continue;
+    const std::optional<Fabric>& fabric = peer.facts.fabric;
+    if (package.facts.fabric && fabric && same_pod(*package.facts.fabric, *fabric)) {
+      links.push_back(gpu_link(peer.address, 1, &*fabric));
+    } else if (const KfdLink* const link = xgmi_link_to(by_node, peer)) {
+      const std::optional<int> count =
+          count_wires(sysfs, *link, row ? std::optional(row.mapped()) : std::nullopt);
+      if (count != 0)
+        links.emplace_back(gpu_link(peer.address, count.value_or(1))).assumed = !count;
+    }
+  }
+  // What is left of the hive is hidden from this process, but another rank may see it.
+  for (const auto& [address, count] : hive) {
+    if (count > 0) links.push_back(gpu_link(address, count));
+  }
+  return links;
 }
 
 void add_package(Sysfs& sysfs, const Kfd& kfd, const Package& package, PciTree& tree,
@@ -80,8 +130,16 @@ void add_package(Sysfs& sysfs, const Kfd& kfd, const Package& package, PciTree& 
     if (architecture.integrated || node->has_cpu_cores ||
         (to_cpu != nullptr && to_cpu->weight == KfdLink::kWeightInside))
       gpu.integrated = true;
-    gpu.driver = facts_of(sysfs, *node, package.facts);
+    gpu.driver = package.facts;
+    gpu.driver.kfd_node = node->id;
+    gpu.driver.render_minor = node->render_minor;
+    gpu.driver.unique_id = node->unique_id;
+    gpu.driver.hive_id = node->hive_id;
+    gpu.driver.simds = node->simds;
     gpu.driver.has_atomics = to_cpu == nullptr || to_cpu->has_atomics;
+    if (!sysfs.wants_all()) continue;
+    if (node->render_minor) gpu.driver.card = card_beside_render_node(sysfs, *node->render_minor);
+    read_kfd_memory(sysfs, node->id, gpu.driver);
   }
 }
 
@@ -114,14 +172,11 @@ void report_short_gpus(Sysfs& sysfs, const Machine& machine) {
     if (partitions.size() >= promised) continue;
     missing += promised - partitions.size();
     short_gpus.push_back(
-        {"missing-partition",
-         Severity::warning,
-         kfd_path(gpu.driver.kfd_node.value_or(0)),
+        {"missing-partition", Severity::warning, kfd_path(gpu.driver.kfd_node.value_or(0)),
          cat("GPU ", address_of(machine, gpu), " has ", partitions.size(), " of its ", promised,
              " partitions"),
-         "look for amdgpu errors in the kernel log; older kernels run out of DRM minors at 64",
-         {},
-         {location_of(machine, gpu.pci)}});
+         "look for amdgpu errors in the kernel log; older kernels run out of DRM minors at 64"});
+    short_gpus.back().add_device(location_of(machine, gpu.pci));
   }
   if (std::cmp_less_equal(missing, machine.hidden_gpus)) return;
   for (Finding& finding : short_gpus) sysfs.report(std::move(finding));
@@ -161,9 +216,9 @@ void add_gpus(Sysfs& sysfs, const Kfd& kfd, PciTree& tree, Machine& machine) {
   machine.hidden_gpus = static_cast<int>(kfd.hidden.size());
   Hives hives(sysfs);
   for (Package& package : packages) {
-    find_peer_links(sysfs, kfd, hives, package, packages);
+    std::vector<PeerLink> links = find_peer_links(sysfs, kfd, hives, package, packages);
     add_package(sysfs, kfd, package, tree, machine);
-    machine.gpus.back().links = std::move(package.peer_links);
+    machine.gpus.back().links = std::move(links);
   }
   expand_links(machine);
   report_gaps(sysfs, kfd, packages);

@@ -6,7 +6,6 @@
 #include "discover/discover.hpp"
 #include "discover/drm.hpp"
 #include "discover/kfd.hpp"
-#include "discover/pci_link.hpp"
 #include "discover/pci_tree.hpp"
 #include "discover/ports.hpp"
 #include "topo/catalogue.hpp"
@@ -81,15 +80,6 @@ void read_device_nodes(Sysfs& sysfs, const Machine& machine, Health& health) {
   }
 }
 
-void read_gpu_health(Sysfs& sysfs, const std::string& path, PciHealth& state) {
-  state.iommu_translates = sysfs.read(path + "/iommu_group/type").text.starts_with("DMA");
-  // Reading the table wakes a card that is asleep, so only the members of a hive are asked.
-  if (!sysfs.exists(path + "/xgmi_hive_info")) return;
-  const XgmiMetrics metrics = parse_gpu_metrics(sysfs.read(path + "/gpu_metrics").text);
-  state.xgmi_lanes = metrics.width;
-  state.xgmi_gbit_per_s = metrics.gbit_per_s;
-}
-
 struct CounterFile {
   std::string_view path;
   std::string_view key;  ///< The word before the count. Empty if the file holds only the count.
@@ -139,11 +129,17 @@ Health read_health(const FileSource& files, const Machine& machine, const Settin
 
     if (link.gt_per_s > 0 && read_width(sysfs, *path, "current") > 0)
       state.gt_per_s = link.gt_per_s;
-    if (std::ranges::count(machine.gpus, machine.pci.index_of(device), &Gpu::pci) > 0)
-      read_gpu_health(sysfs, *path, state);
     if (device.parent.pci)
       state.acs_is_known =
           acs_redirects(sysfs.read(port_above(*path) + "/config").text).has_value();
+    if (std::ranges::count(machine.gpus, machine.pci.index_of(device), &Gpu::pci) == 0) continue;
+
+    state.iommu_translates = sysfs.read(*path + "/iommu_group/type").text.starts_with("DMA");
+    // Reading the table wakes a card that is asleep, so only the members of a hive are asked.
+    if (!sysfs.exists(*path + "/xgmi_hive_info")) continue;
+    const XgmiMetrics metrics = parse_gpu_metrics(sysfs.read(*path + "/gpu_metrics").text);
+    state.xgmi_lanes = metrics.width;
+    state.xgmi_gbit_per_s = metrics.gbit_per_s;
   }
   read_spare_hardware(files, machine, settings, health);
   read_device_nodes(sysfs, machine, health);

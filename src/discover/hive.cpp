@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "discover/drm.hpp"
 #include "discover/pci_tree.hpp"
 #include "topo/finding_ids.hpp"
 
@@ -130,14 +131,11 @@ std::map<PciAddress, int> Hives::working_links(const std::string& path) {
       links[*address] = std::max(own.links[peer] - down[peer], 0);
   }
   if (const std::optional<PciAddress> address = address_in(path); address && unnamed > 0)
-    sysfs_.report({"xgmi-port-down",
-                   Severity::warning,
-                   path + "/gpu_metrics",
+    sysfs_.report({"xgmi-port-down", Severity::warning, path + "/gpu_metrics",
                    cat("GPU ", *address, " has lost ", count_of(unnamed, "XGMI link"),
                        " since the driver loaded; no peer confirms which, so plans still use all"),
-                   "compare with `amd-smi xgmi --link-status`, then reset the GPUs",
-                   {},
-                   {{*address}}});
+                   "compare with `amd-smi xgmi --link-status`, then reset the GPUs"},
+                  address);
   return links;
 }
 

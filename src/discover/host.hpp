@@ -1,8 +1,6 @@
 // The host apart from its devices: NUMA nodes, CPU model, identity and the kernel's features.
 #pragma once
 
-#include <optional>
-
 #include "discover/sysfs.hpp"
 #include "xtopo/machine.hpp"
 #include "xtopo/settings.hpp"
@@ -19,15 +17,9 @@ bool is_hyper_v_guest(Sysfs& sysfs);
 
 bool is_wsl(Sysfs& sysfs);
 
-struct KernelSupport {
-  std::optional<bool> supported;  ///< Under these settings. Empty if the system does not say.
-  bool needs_dmabuf = false;      ///< As in Machine.
-};
-
-/// `may_read_symbols` allows reading /proc/kallsyms, which takes a hundred times as long as
-/// planning does.
-KernelSupport kernel_support_for_gpudirect(Sysfs& sysfs, const Settings& settings,
-                                           bool may_read_symbols);
+/// Says of each GPU and NIC whether it has GPUDirect. A plugin has tried GPUDirect for itself, so
+/// if the NICs are `from_plugin`, their answer is trusted.
+void read_gpudirect(Sysfs& sysfs, const Settings& settings, bool from_plugin, Machine& machine);
 
 /// The lines of a kernel's configuration, compressed or not, that GPUDirect depends on.
 std::string relevant_kernel_options(std::string_view configuration);

@@ -101,16 +101,17 @@ Kfd read_kfd_nodes(Sysfs& sysfs) {
   return kfd;
 }
 
-std::vector<KfdLink> read_kfd_links(Sysfs& sysfs, int node, const LinkSample* sample) {
+std::vector<KfdLink> read_kfd_links(
+    Sysfs& sysfs, int node, int stride,
+    const std::function<bool(const std::vector<KfdLink>&)>& is_enough) {
   std::vector<KfdLink> links;
   const std::string root = kfd_path(node) + "/io_links";
   std::vector<int> indices = sysfs.list_numbered(root);
   // The link to the CPU comes first, and then those to each GPU's partitions, which are alike.
-  if (sample != nullptr)
-    std::ranges::stable_partition(
-        indices, [&](int index) { return index == 0 || (index - 1) % sample->stride == 0; });
+  std::ranges::stable_partition(indices,
+                                [&](int index) { return index == 0 || (index - 1) % stride == 0; });
   for (const int index : indices) {
-    if (sample != nullptr && sample->is_enough(links)) break;
+    if (is_enough && is_enough(links)) break;
     const std::string path = cat(root, '/', index, "/properties");
     const FileContents contents = sysfs.read(path);
     const Properties properties(contents.text);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+
 #include "discover/sysfs.hpp"
 #include "xtopo/machine.hpp"
 
@@ -47,13 +48,11 @@ struct Kfd {
 
 std::string kfd_path(int node);
 Kfd read_kfd_nodes(Sysfs& sysfs);
-/// A way to read only some of a partition's links, of which there is one for every other partition.
-struct LinkSample {
-  int stride;  ///< The number of partitions that each GPU probably has.
-  std::function<bool(const std::vector<KfdLink>&)> is_enough;
-};
-
-std::vector<KfdLink> read_kfd_links(Sysfs& sysfs, int node, const LinkSample* sample = nullptr);
+/// A partition has a link to every other partition, and some of those links may be enough. `stride`
+/// is the number of partitions that each GPU probably has.
+std::vector<KfdLink> read_kfd_links(
+    Sysfs& sysfs, int node, int stride = 1,
+    const std::function<bool(const std::vector<KfdLink>&)>& is_enough = {});
 /// Reads the size of the memory that can be allocated, and the memory's clock and bus width.
 void read_kfd_memory(Sysfs& sysfs, int node, DriverFacts& facts);
 

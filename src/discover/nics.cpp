@@ -1,3 +1,4 @@
+// Chooses the network that RCCL would use, with what the readers of each kind of port share.
 #include "discover/devices.hpp"
 
 #include <algorithm>
@@ -48,7 +49,67 @@ FoundPorts find_ports(Sysfs& sysfs, const Settings& settings) {
 
 }  // namespace
 
-void add_nics(Sysfs& sysfs, const Settings& settings, PciTree& tree, Machine& machine) {
+Nic make_nic(const std::string& name, int port, std::optional<LinkLayer> layer) {
+  Nic nic;
+  nic.name = printable(name);
+  nic.latency_us = 0;
+  nic.port = port;
+  nic.link_layer = layer;
+  nic.gdr = layer != LinkLayer::socket;
+  nic.net = true;
+  return nic;
+}
+
+bool passes_filter(std::string_view filter, std::string_view name, std::optional<int> port) {
+  const bool exclude = filter.starts_with('^');
+  filter.remove_prefix(exclude ? 1 : 0);
+  const bool exact = filter.starts_with('=');
+  filter.remove_prefix(exact ? 1 : 0);
+  // As in RCCL, nothing is trimmed, and a list with no names matches everything.
+  bool has_names = false;
+  for (const std::string_view item : split(filter, ',')) {
+    const std::vector<std::string_view> parts = split(item, ':');
+    if (parts[0].empty()) continue;
+    has_names = true;
+    const std::optional<int> wanted =
+        parts.size() > 1 ? parse_integer<int>(trim(parts[1])) : std::nullopt;
+    if ((exact ? name == parts[0] : name.starts_with(parts[0])) &&
+        (!port || wanted < 0 || wanted == port))
+      return !exclude;
+  }
+  return has_names == exclude;
+}
+
+std::optional<std::string> pci_above(std::string path) {
+  while (!path.empty() && !address_in(path)) path = parent_path(path);
+  return path.empty() ? std::nullopt : std::optional(path);
+}
+
+std::optional<std::uint64_t> parse_guid(std::string_view text) {
+  std::string digits(text);
+  std::erase(digits, ':');
+  return parse_integer<std::uint64_t>(digits, 16);
+}
+
+std::string_view link_local_prefix(std::string_view gid) {
+  for (const std::string& prefix :
+       {std::string("fe80:0000:0000:0000:"), cat(kIpv4GidPrefix, "a9fe:")}) {
+    if (gid.starts_with(prefix)) return gid.substr(0, prefix.size());
+  }
+  return {};
+}
+
+void add_nics(Sysfs& sysfs, const Settings& settings, const std::optional<PluginNics>& plugin,
+              PciTree& tree, Machine& machine) {
+  if (plugin) {
+    for (const PluginNic& nic : *plugin) {
+      if (const auto path = nic.address ? pci_path(sysfs, *nic.address) : std::nullopt)
+        add_adapter(*path, tree, machine);
+    }
+    if (machine.cpus.empty()) tree.cpu(-1);
+    machine = with_nics(std::move(machine), *plugin);
+    return;
+  }
   FoundPorts found = find_ports(sysfs, settings);
   require_within(found.size(), kMaxNics, "NICs", "/sys/class");
   std::ranges::stable_sort(found, {}, [](const FoundPort& port) {
@@ -65,15 +126,6 @@ void add_nics(Sysfs& sysfs, const Settings& settings, PciTree& tree, Machine& ma
     }
     machine.nics.push_back(std::move(nic));
   }
-}
-
-void add_plugin_nics(Sysfs& sysfs, const PluginNics& nics, PciTree& tree, Machine& machine) {
-  for (const PluginNic& nic : nics) {
-    if (const auto path = nic.address ? pci_path(sysfs, *nic.address) : std::nullopt)
-      add_adapter(*path, tree, machine);
-  }
-  if (machine.cpus.empty()) tree.cpu(-1);
-  machine = with_nics(std::move(machine), nics);
 }
 
 }  // namespace xtopo

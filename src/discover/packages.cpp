@@ -1,7 +1,6 @@
 #include "discover/packages.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "discover/drm.hpp"
 #include "discover/pci_tree.hpp"
@@ -91,8 +90,7 @@ std::vector<KfdLink> read_links(Sysfs& sysfs, const Kfd& kfd, const Package& pac
                     });
            });
   };
-  const LinkSample sample{static_cast<int>(package.parts.size()), reaches_all};
-  return read_kfd_links(sysfs, node, &sample);
+  return read_kfd_links(sysfs, node, static_cast<int>(package.parts.size()), reaches_all);
 }
 
 }  // namespace

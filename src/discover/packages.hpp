@@ -3,9 +3,7 @@
 #pragma once
 
 #include <map>
-#include <span>
 
-#include "discover/drm.hpp"
 #include "discover/kfd.hpp"
 #include "discover/sysfs.hpp"
 #include "xtopo/machine.hpp"
@@ -24,8 +22,6 @@ struct Package {
   DriverFacts facts;
   std::vector<Part> parts;     ///< In partition order.
   std::vector<KfdLink> links;  ///< Of the first part. The others have the same.
-  /// One entry for each linked GPU: UALoE within an active pod, or else XGMI of one hop.
-  std::vector<PeerLink> peer_links;
 };
 
 /// In address order. The result points into `kfd`.
@@ -58,9 +54,5 @@ class Hives {
   Sysfs& sysfs_;
   std::map<std::string, Member> members_;
 };
-
-/// Sets the package's `peer_links`, and the `hidden_links` of its facts.
-void find_peer_links(Sysfs& sysfs, const Kfd& kfd, Hives& hives, Package& package,
-                     std::span<const Package> all);
 
 }  // namespace xtopo

@@ -1,5 +1,3 @@
-#include "discover/pci_link.hpp"
-
 #include <algorithm>
 
 #include "discover/pci_tree.hpp"

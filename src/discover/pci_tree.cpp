@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/limits.hpp"
-#include "discover/pci_link.hpp"
 #include "topo/cpu_set.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/pci.hpp"
@@ -21,8 +20,6 @@ std::optional<std::string> pci_path(Sysfs& sysfs, PciAddress address) {
   return path && address_in(*path) == address ? path : std::nullopt;
 }
 
-PciIndex PciTree::add(const Leaf& leaf) { return add_below(leaf.path, leaf, 0); }
-
 PciIndex PciTree::add_below(const std::string& path, const Leaf& leaf, std::size_t depth) {
   if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
   require_within(depth + 1, kMaxNesting, "nested PCI switches", leaf.path);
@@ -34,19 +31,14 @@ PciIndex PciTree::add_below(const std::string& path, const Leaf& leaf, std::size
   device.parent = address_in(port) && address_in(bridge)
                       ? below(machine_, add_below(bridge, leaf, depth + 1))
                       : Place{cpu(find_numa(leaf.path, leaf.numa_hint))};
-  device.trained_width = read_trained_width(path, device, leaf);
-  return by_path_[path] = machine_.pci.add(std::move(device));
-}
 
-std::optional<int> PciTree::read_trained_width(const std::string& path, const PciDevice& device,
-                                               const Leaf& leaf) {
   // The bridges inside a Radeon card narrow with it.
-  if (leaf.narrows_when_idle && device.vendor == kAmdVendor) return {};
-  const int width = read_width(sysfs_, path, "current");
-  if (width == 0 || width >= device.width) return {};
+  const bool may_be_idle = leaf.narrows_when_idle && device.vendor == kAmdVendor;
+  const int width = may_be_idle ? 0 : read_width(sysfs_, path, "current");
   // A virtual function has no link of its own, and a hypervisor then reports x1 all the way up.
-  if (read_width(sysfs_, leaf.path, "current") == 0) return {};
-  return width;
+  if (width > 0 && width < device.width && read_width(sysfs_, leaf.path, "current") > 0)
+    device.trained_width = width;
+  return by_path_[path] = machine_.pci.add(std::move(device));
 }
 
 void PciTree::read_acs() {
@@ -128,15 +120,12 @@ int PciTree::find_numa(const std::string& leaf, std::optional<int> hint) {
   const bool matters = !found && machine_.cpus.size() > 1;
   const int numa = found.value_or(machine_.cpus.empty() ? 0 : machine_.cpus.front().numa);
   sysfs_.report(
-      {"numa-unknown",
-       matters ? Severity::warning : Severity::note,
-       file,
+      {"numa-unknown", matters ? Severity::warning : Severity::note, file,
        cat("the device has no NUMA node; node ", numa, found ? " is inferred" : " is assumed"),
        matters ? "fix the firmware's or hypervisor's NUMA tables, or place the device with "
                  "NCCL_TOPO_FILE"
-               : "nothing to do",
-       {},
-       {{address_in(leaf).value()}}});
+               : "nothing to do"},
+      address_in(leaf));
   return numa;
 }
 

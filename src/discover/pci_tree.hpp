@@ -1,4 +1,5 @@
-// Grows a Machine's PCI tree from sysfs, one device and its ancestors at a time.
+// Grows a Machine's PCI tree from sysfs, one device and its ancestors at a time. It also reads a
+// device's uplink: its speed, its width, and ACS at the port above it.
 #pragma once
 
 #include <map>
@@ -22,7 +23,7 @@ class PciTree {
     bool narrows_when_idle = false;
   };
 
-  PciIndex add(const Leaf& leaf);
+  PciIndex add(const Leaf& leaf) { return add_below(leaf.path, leaf, 0); }
   /// Adds a device of which sysfs has nothing, directly under its NUMA node.
   PciIndex add_unlisted(PciAddress address, std::optional<int> numa);
   /// Finds a NUMA node, or adds it.
@@ -32,8 +33,6 @@ class PciTree {
 
  private:
   PciIndex add_below(const std::string& path, const Leaf& leaf, std::size_t depth);
-  std::optional<int> read_trained_width(const std::string& path, const PciDevice& device,
-                                        const Leaf& leaf);
   PciDevice read_device(const std::string& path);
   std::optional<int> read_numa(const std::string& path);
   int find_numa(const std::string& leaf, std::optional<int> hint);
@@ -48,5 +47,28 @@ class PciTree {
 std::optional<PciAddress> address_in(std::string_view path);
 /// The link-free path of the device at an address.
 std::optional<std::string> pci_path(Sysfs& sysfs, PciAddress address);
+
+/// A PCI device's uplink. 0 is unknown.
+struct PciLink {
+  double gt_per_s = 0;
+  int width = 0;
+};
+
+/// The lanes that one device reports, or 0. `which` is "max" or "current".
+int read_width(Sysfs& sysfs, const std::string& path, std::string_view which);
+/// The lower of what a device and its port report.
+PciLink read_link(Sysfs& sysfs, const std::string& path, std::string_view which);
+
+/// The path of the port above a device, or the device's own if there is none.
+std::string port_above(const std::string& path);
+
+// `config` is PCI configuration space, of which only root may read more than 64 bytes.
+
+/// Whether the port sends peer traffic up to the CPU. Empty if `config` is cut short.
+std::optional<bool> acs_redirects(std::string_view config);
+
+/// As long as `config`, with the same ACS control register, and nothing else: the real one may hold
+/// a serial number.
+std::string with_only_acs(std::string_view config);
 
 }  // namespace xtopo

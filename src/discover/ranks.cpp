@@ -13,13 +13,11 @@ namespace {
 using Order = std::vector<const KfdNode*>;
 
 /// The nodes whose UUID, as the runtimes spell it, starts with `prefix`.
-Order with_uuid(const Order& nodes, std::string_view prefix) {
-  Order found;
-  for (const KfdNode* node : nodes) {
-    if (node->unique_id && bare_hex(*node->unique_id, 16).starts_with(prefix))
-      found.push_back(node);
-  }
-  return found;
+Order with_uuid(Order nodes, std::string_view prefix) {
+  std::erase_if(nodes, [&](const KfdNode* node) {
+    return !node->unique_id || !bare_hex(*node->unique_id, 16).starts_with(prefix);
+  });
+  return nodes;
 }
 
 const KfdNode* at(const Order& nodes, std::optional<std::size_t> index) {
@@ -103,14 +101,6 @@ Order predict(Sysfs& sysfs, const Order& nodes, const Settings& settings) {
   return nodes;
 }
 
-/// A GPU that the runtime does not know. Null if it knows all, or its release is unknown.
-const KfdNode* too_new_for(const HipReport& hip, const Order& nodes) {
-  const auto found = std::ranges::find_if(nodes, [&](const KfdNode* node) {
-    return hip.release > 0 && hip.release < architecture_named(node->arch.value_or("")).first_hip;
-  });
-  return found == nodes.end() ? nullptr : *found;
-}
-
 std::optional<int> position_in(const Order& order, const Gpu& gpu) {
   const auto found = std::ranges::find_if(order, [&](const KfdNode* node) {
     return node != nullptr && node->id == gpu.driver.kfd_node;
@@ -147,12 +137,15 @@ void assign_ranks(Sysfs& sysfs, const Kfd& kfd, const Settings& settings,
                   const std::optional<HipReport>& hip, Machine& machine) {
   const Order offered = offered_to_hip(sysfs, kfd, settings);
   Order order = predict(sysfs, offered, settings);
-  const KfdNode* const too_new = hip ? too_new_for(*hip, offered) : nullptr;
-  if (too_new != nullptr && hip->bus_ids.size() < order.size()) {
-    sysfs.report(
-        {"hip-too-old", Severity::note, runtime_name(*hip),
-         cat("the runtime is too old to list ", too_new->arch.value(), " GPUs; ranks follow sysfs"),
-         "set ROCM_PATH to the ROCm that jobs use"});
+  const auto too_new = std::ranges::find_if(offered, [&](const KfdNode* node) {
+    return hip && hip->release > 0 &&
+           hip->release < architecture_named(node->arch.value_or("")).first_hip;
+  });
+  if (too_new != offered.end() && hip->bus_ids.size() < order.size()) {
+    sysfs.report({"hip-too-old", Severity::note, runtime_name(*hip),
+                  cat("the runtime is too old to list ", (*too_new)->arch.value(),
+                      " GPUs; ranks follow sysfs"),
+                  "set ROCM_PATH to the ROCm that jobs use"});
   } else if (hip && hip->status == HipReport::kNoAnswer) {
     sysfs.report({"hip-disagrees", Severity::warning, runtime_name(*hip),
                   "the runtime hung or crashed while listing its devices; ranks follow sysfs",

@@ -4,7 +4,6 @@
 
 #include "base/files.hpp"
 #include "base/limits.hpp"
-#include "base/text.hpp"
 #include "topo/finding_ids.hpp"
 
 namespace xtopo {
@@ -101,7 +100,8 @@ std::optional<std::string> Sysfs::text(const std::string& path) {
   });
 }
 
-void Sysfs::report(Finding finding) {
+void Sysfs::report(Finding finding, std::optional<PciAddress> device) {
+  if (device) finding.add_device({*device});
   if (reported_.insert(finding.id + finding.where).second) findings_.push_back(std::move(finding));
 }
 

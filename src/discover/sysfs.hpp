@@ -50,9 +50,8 @@ class Sysfs {
   FileContents read(const std::string& path, std::size_t limit = kPage);
 
   /// `parse` takes the trimmed text, and returns an empty optional if it makes no sense.
-  auto parsed(const std::string& path, auto parse, std::size_t limit = kPage)
-      -> decltype(parse("")) {
-    const FileContents contents = read(path, limit);
+  auto parsed(const std::string& path, auto parse) -> decltype(parse("")) {
+    const FileContents contents = read(path);
     if (contents.error == std::errc::no_such_file_or_directory) return {};
     decltype(parse("")) value;
     if (contents.error == std::errc{}) value = parse(trim(contents.text));
@@ -68,8 +67,8 @@ class Sysfs {
     return parsed(path, [base](std::string_view text) { return parse_integer<T>(text, base); });
   }
 
-  /// Keeps one finding for each id and place.
-  void report(Finding finding);
+  /// Keeps one finding for each id and place. `device` is the PCI device at fault.
+  void report(Finding finding, std::optional<PciAddress> device = {});
   void report_unusable(const std::string& path, const FileContents& contents, Severity severity);
 
  private:

@@ -40,16 +40,6 @@ std::optional<std::uint64_t> read_guid(Sysfs& sysfs, const std::string& device) 
   return guid ? std::optional(__builtin_bswap64(*guid)) : std::nullopt;
 }
 
-/// `path` is where the device's entry in /sys/class/infiniband leads.
-FoundPort read_port(Sysfs& sysfs, const std::string& name, const std::string& path, int port) {
-  const std::string link = "/sys/class/infiniband/" + name;
-  const std::string at = cat(link, "/ports/", port);
-  Nic nic = make_nic(name, port, read_link_layer(sysfs, at));
-  nic.mbit_per_s = sysfs.parsed(at + "/rate", parse_rate);
-  nic.guid = read_guid(sysfs, link);
-  return {std::move(nic), pci_above(sysfs.resolve(link + "/device").value_or(path))};
-}
-
 std::vector<Gid> read_gids(Sysfs& sysfs, const std::string& port) {
   constexpr int kMostGids = 1024;
   std::vector<Gid> gids;
@@ -133,10 +123,14 @@ FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings, VerbsPorts w
                       "if it should be in use, check its cable and its switch"});
         continue;
       }
-      found.push_back(read_port(sysfs, name, *path, number));
-      found.back().health = {printable(at), is_active, is_wanted, has_node};
-      if (wants_all && is_active && found.back().nic.link_layer == LinkLayer::roce)
-        found.back().health.gids = read_gids(sysfs, at);
+      FoundPort& port =
+          found.emplace_back(FoundPort{make_nic(name, number, read_link_layer(sysfs, at))});
+      port.nic.mbit_per_s = sysfs.parsed(at + "/rate", parse_rate);
+      port.nic.guid = read_guid(sysfs, link);
+      port.function = pci_above(sysfs.resolve(link + "/device").value_or(*path));
+      port.health = {printable(at), is_active, is_wanted, has_node};
+      if (wants_all && is_active && port.nic.link_layer == LinkLayer::roce)
+        port.health.gids = read_gids(sysfs, at);
     }
   }
   if (!without_nodes.empty())

@@ -1,7 +1,7 @@
 #include "capture/capture.hpp"
 
 #include "capture/archive.hpp"
-#include "discover/pci_link.hpp"
+#include "discover/pci_tree.hpp"
 #include "support/command.hpp"
 #include "support/in_memory.hpp"
 

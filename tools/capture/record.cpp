@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "capture/capture.hpp"
 #include "discover/host.hpp"
-#include "discover/pci_link.hpp"
+#include "discover/pci_tree.hpp"
 
 namespace xtopo {
 namespace {
