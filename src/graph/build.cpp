@@ -1,14 +1,12 @@
 // Builds the Graph of a Machine: first the PCIe tree, then the links that cut across it.
 #include "graph/build.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "graph/figures.hpp"
 #include "topo/catalogue.hpp"
-#include "topo/endpoint.hpp"
+#include "topo/device_name.hpp"
 #include "topo/pci.hpp"
-#include "topo/wiring.hpp"
 
 namespace xtopo {
 namespace {
@@ -139,16 +137,13 @@ class Builder {
                     .capacity = speed.value_or(kDefaultPortBandwidth),
                     .assumed = !speed};
     const NodeId adapter = adapter_at(nic.parent);
-    if (nic.physical_port) {
-      const auto [shared, is_new] =
-          shared_ports_.try_emplace({adapter, *nic.physical_port}, graph_.nodes.next_index());
-      if (!is_new) {
-        graph_.nic_nodes.push_back(shared->second);
-        return;
-      }
-    }
-    const NodeId port = add_child(Node::Kind::port, nic.parent, adapter, line);
-    graph_.nodes[port].nic = index;
+    const NodeId next = graph_.nodes.next_index();
+    const NodeId port =
+        nic.physical_port
+            ? shared_ports_.try_emplace({adapter, *nic.physical_port}, next).first->second
+            : next;
+    if (port == next)
+      graph_.nodes[add_child(Node::Kind::port, nic.parent, adapter, line)].nic = index;
     graph_.nic_nodes.push_back(port);
   }
 

@@ -1,7 +1,6 @@
 #include "topo/architecture.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace xtopo {
 namespace {

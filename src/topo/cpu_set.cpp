@@ -18,20 +18,17 @@
 namespace xtopo {
 namespace {
 
-using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
-
-Bitmap empty_bitmap() {
-  Bitmap bitmap(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+/// Reads `text` with one of hwloc's parsers. It stops at kMaxCpus, since a bitmap may be infinite.
+std::optional<CpuSet> parse_with(decltype(hwloc_bitmap_sscanf) parser, std::string_view text,
+                                 unsigned offset = 0) {
+  const std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)> bitmap(hwloc_bitmap_alloc(),
+                                                                             hwloc_bitmap_free);
   if (!bitmap) throw std::bad_alloc();
-  return bitmap;
-}
-
-/// Stops at kMaxCpus, since a bitmap may be infinite.
-CpuSet to_cpus(hwloc_const_bitmap_t bitmap) {
+  if (parser(bitmap.get(), std::string(text).c_str()) != 0) return {};
   CpuSet cpus;
-  for (int cpu = hwloc_bitmap_first(bitmap); cpu >= 0 && std::cmp_less(cpu, kMaxCpus);
-       cpu = hwloc_bitmap_next(bitmap, cpu)) {
-    cpus.push_back(cpu);
+  for (int cpu = hwloc_bitmap_first(bitmap.get()); cpu >= 0 && std::cmp_less(cpu, kMaxCpus);
+       cpu = hwloc_bitmap_next(bitmap.get(), cpu)) {
+    cpus.push_back(cpu + offset);
   }
   return cpus;
 }
@@ -44,11 +41,7 @@ constexpr std::size_t kMaskBytes = kMaxCpus / 8;
 
 std::optional<CpuSet> cpus_from_mask(std::string_view mask, unsigned offset) {
   if (!is_cpu_mask(mask)) return {};  // hwloc aborts on some malformed masks.
-  const Bitmap bitmap = empty_bitmap();
-  if (hwloc_bitmap_sscanf(bitmap.get(), std::string(mask).c_str()) != 0) return {};
-  CpuSet cpus = to_cpus(bitmap.get());
-  for (unsigned& cpu : cpus) cpu += offset;
-  return cpus;
+  return parse_with(hwloc_bitmap_sscanf, mask, offset);
 }
 
 bool is_cpu_mask(std::string_view mask) {
@@ -65,9 +58,7 @@ std::optional<CpuSet> cpus_from_list(std::string_view list) {
   for (const std::string_view cpu : split(numbers, ',')) {
     if (parse_integer<std::size_t>(cpu).value_or(kMaxCpus) >= kMaxCpus) return {};
   }
-  const Bitmap bitmap = empty_bitmap();
-  if (hwloc_bitmap_list_sscanf(bitmap.get(), std::string(list).c_str()) != 0) return {};
-  return to_cpus(bitmap.get());
+  return parse_with(hwloc_bitmap_list_sscanf, list);
 }
 
 std::string to_list(const CpuSet& cpus) {

@@ -1,4 +1,5 @@
-// What users call a device: its short name, such as "gpu3", and its description in a sentence.
+// What users call a device: its short name, such as "gpu3", its description in a sentence, and the
+// name of a port's rail.
 #pragma once
 
 #include <optional>
@@ -8,7 +9,7 @@
 #include <vector>
 
 #include "base/lists.hpp"
-#include "xtopo/machine.hpp"
+#include "xtopo/endpoint.hpp"
 
 namespace xtopo {
 
@@ -63,5 +64,9 @@ std::string port_name(const Machine& machine, const Nic& nic);
 std::string name_of(const Machine& machine, const Nic& nic);
 /// " of host 1" in a pod, and otherwise nothing. Both overloads of name_of() end with it.
 std::string host_suffix(const Machine& machine, Place place);
+
+/// What a port's rail is known by: "rail 3", or else a name that like hosts share.
+std::string rail_name(const Machine& machine, const Nic& nic);
+ByNic<Endpoint> endpoints_of(const Machine& machine);
 
 }  // namespace xtopo

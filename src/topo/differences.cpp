@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <set>
 
 #include "base/text.hpp"
 #include "topo/structure.hpp"
@@ -8,89 +7,44 @@
 namespace xtopo {
 namespace {
 
+/// By key, the values before and after. Where a key is absent, its value is empty or 0.
 template <typename Value>
-Value value_or_default(const std::map<std::string, Value>& values, const std::string& key) {
-  const auto found = values.find(key);
-  return found == values.end() ? Value{} : found->second;
+using Changes = std::map<std::string, std::pair<Value, Value>>;
+
+template <typename Value>
+Changes<Value> changes_between(const std::map<std::string, Value>& before,
+                               const std::map<std::string, Value>& after) {
+  Changes<Value> changes;
+  for (const auto& [key, value] : before) changes[key].first = value;
+  for (const auto& [key, value] : after) changes[key].second = value;
+  std::erase_if(changes,
+                [](const auto& entry) { return entry.second.first == entry.second.second; });
+  return changes;
 }
 
-std::set<std::string> keys_of(const auto& a, const auto& b) {
-  std::set<std::string> keys;
-  for (const auto& entry : a) keys.insert(entry.first);
-  for (const auto& entry : b) keys.insert(entry.first);
-  return keys;
+bool has_change(const auto& changes, const std::string& key, const auto& values) {
+  return changes.contains(key) && changes.at(key) == values;
 }
 
-class Comparison {
- public:
-  Comparison(const Structure& before, const Structure& after)
-      : before_(before.parts), after_(after.parts) {}
-
-  std::vector<Difference> list() && {
-    for (const std::string& name : keys_of(before_, after_)) {
-      if (!in_both(name)) {
-        found_.push_back({before_.contains(name) ? Kind::missing : Kind::added, name});
-      } else {
-        compare_properties(name);
-        compare_links(name);
-      }
-    }
-    return std::move(found_);
-  }
-
- private:
-  using Kind = Difference::Kind;
-
-  [[nodiscard]] bool in_both(const std::string& name) const {
-    return before_.contains(name) && after_.contains(name);
-  }
-
-  [[nodiscard]] std::pair<std::string, std::string> property(const std::string& name,
-                                                             const std::string& key) const {
-    return {value_or_default(before_.at(name).properties, key),
-            value_or_default(after_.at(name).properties, key)};
-  }
-  [[nodiscard]] std::pair<int, int> links(const std::string& name, const std::string& far) const {
-    return {value_or_default(before_.at(name).links, far),
-            value_or_default(after_.at(name).links, far)};
-  }
-
-  void compare_properties(const std::string& name) {
-    for (const std::string& key :
-         keys_of(before_.at(name).properties, after_.at(name).properties)) {
-      const std::pair<std::string, std::string> values = property(name, key);
-      const auto& [was, is] = values;
-      if (was == is) continue;
-      const auto partner =
-          key != "CPUs" ? before_.end() : std::ranges::find_if(before_, [&](const auto& other) {
-            return in_both(other.first) &&
-                   property(other.first, key) == std::pair(values.second, values.first);
-          });
-      if (partner == before_.end()) {
-        const auto known = [](const std::string& value) {
-          return value.empty() ? std::nullopt : std::optional(value);
-        };
-        found_.push_back({Kind::changed, name, key, {}, known(was), known(is)});
-      } else if (name < partner->first) {
-        found_.push_back({Kind::swapped, name, key, partner->first, was, is});
-      }
+/// Adds the changes to the properties of the part `name`. `all` has those of every changed part.
+void add_properties(const std::map<std::string, Changes<std::string>>& all, const std::string& name,
+                    std::vector<Difference>& found) {
+  const auto known = [](const std::string& value) {
+    return value.empty() ? std::nullopt : std::optional(value);
+  };
+  for (const auto& [key, values] : all.at(name)) {
+    const auto& [was, is] = values;
+    const auto mirrors = [&key = key, swapped = std::pair(is, was)](const auto& other) {
+      return has_change(other.second, key, swapped);
+    };
+    const auto partner = key == "CPUs" ? std::ranges::find_if(all, mirrors) : all.end();
+    if (partner == all.end()) {
+      found.push_back({Difference::Kind::changed, name, key, {}, known(was), known(is)});
+    } else if (name < partner->first) {
+      found.push_back({Difference::Kind::swapped, name, key, partner->first, was, is});
     }
   }
-
-  void compare_links(const std::string& name) {
-    for (const std::string& far : keys_of(before_.at(name).links, after_.at(name).links)) {
-      const auto [was, is] = links(name, far);
-      const bool added_or_removed = before_.contains(far) != after_.contains(far);
-      const bool listed = in_both(far) && far < name && links(far, name) == links(name, far);
-      if (was == is || added_or_removed || listed) continue;
-      found_.push_back({Kind::links, name, {}, far, cat(was), cat(is)});
-    }
-  }
-
-  const std::map<std::string, Structure::Part>& before_;
-  const std::map<std::string, Structure::Part>& after_;
-  std::vector<Difference> found_;
-};
+}
 
 }  // namespace
 
@@ -121,7 +75,33 @@ std::string to_string(const Difference& difference) {
 }
 
 std::vector<Difference> differences(const Structure& before, const Structure& after) {
-  return Comparison(before, after).list();
+  std::vector<Difference> found;
+  std::map<std::string, Changes<std::string>> properties;
+  std::map<std::string, Changes<int>> links;
+  for (const auto& [name, part] : before.parts) {
+    if (!after.parts.contains(name)) {
+      found.push_back({Difference::Kind::missing, name});
+    } else if (const Structure::Part& now = after.parts.at(name); now != part) {
+      properties[name] = changes_between(part.properties, now.properties);
+      links[name] = changes_between(part.links, now.links);
+    }
+  }
+  for (const auto& [name, part] : after.parts) {
+    if (!before.parts.contains(name)) found.push_back({Difference::Kind::added, name});
+  }
+  for (const auto& [name, own] : links) {
+    add_properties(properties, name, found);
+    for (const auto& [far, counts] : own) {
+      const bool added_or_removed = before.parts.contains(far) != after.parts.contains(far);
+      const bool listed =
+          far < name && links.contains(far) && has_change(links.at(far), name, counts);
+      if (added_or_removed || listed) continue;
+      found.push_back(
+          {Difference::Kind::links, name, {}, far, cat(counts.first), cat(counts.second)});
+    }
+  }
+  std::ranges::stable_sort(found, {}, &Difference::device);
+  return found;
 }
 
 }  // namespace xtopo

@@ -1,6 +1,5 @@
 #include "xtopo/ids.hpp"
 
-#include <array>
 #include <bit>
 
 #include "base/text.hpp"
@@ -50,26 +49,19 @@ std::optional<PciAddress> parse_as_linux_writes(std::string_view text) {
 
 std::optional<PciAddress> PciAddress::parse(std::string_view text) {
   if (const std::optional<PciAddress> address = parse_as_linux_writes(text)) return address;
-  std::array<std::uint32_t, 4> fields{};
-  std::size_t count = 0;
-  const char* at = text.data();
-  const char* const end = at + text.size();
-  for (bool last = false;;) {
-    const auto [stop, error] = std::from_chars(at, end, fields.at(count++), 16);
-    if (error != std::errc{} || last != (stop == end)) return {};
-    if (last) break;
-    last = *stop == '.';
-    if (count == fields.size() || (!last && *stop != ':')) return {};
-    at = stop + 1;
-  }
-  if (count < 3) return {};
-  if (count == 3) fields = {0, fields[0], fields[1], fields[2]};
+  const std::size_t dot = text.find('.');
+  std::vector<std::string_view> fields = split(text.substr(0, dot), ':');
+  if (fields.size() == 2) fields.insert(fields.begin(), "0");
+  // parse_integer() would take a prefix of "0x", which no address has.
+  if (dot == std::string_view::npos || fields.size() != 3 || contains(lower(text), "x")) return {};
 
   // Made-up switch addresses in cloud files use all eight bits of the device field.
-  const auto [domain, bus, device, function] = fields;
-  if (bus > 0xff || device > 0xff || function > 0xf) return {};
-  return PciAddress{domain, static_cast<std::uint8_t>(bus), static_cast<std::uint8_t>(device),
-                    static_cast<std::uint8_t>(function)};
+  const auto domain = parse_integer<std::uint32_t>(fields[0], 16);
+  const auto bus = parse_integer<std::uint8_t>(fields[1], 16);
+  const auto device = parse_integer<std::uint8_t>(fields[2], 16);
+  const auto function = parse_integer<std::uint8_t>(text.substr(dot + 1), 16);
+  if (!domain || !bus || !device || !function || *function > 0xf) return {};
+  return PciAddress{*domain, *bus, *device, *function};
 }
 
 std::string to_string(PciAddress address) {

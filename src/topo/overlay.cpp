@@ -49,7 +49,12 @@ class Overlay {
     lay_links();
     prune_pci(result_);
     sort_tree(result_);
-    merge_findings();
+    // A device's NUMA node is no longer unknown if the file has placed the device.
+    std::erase_if(result_.findings, [&](const Finding& finding) {
+      return finding.id == "numa-unknown" && !finding.devices.empty() &&
+             index_.pci(finding.devices.front().address);
+    });
+    result_.findings.insert(result_.findings.end(), file_.findings.begin(), file_.findings.end());
     return std::move(result_);
   }
 
@@ -167,14 +172,6 @@ class Overlay {
       }
     }
     expand_links(result_);
-  }
-
-  void merge_findings() {
-    std::erase_if(result_.findings, [&](const Finding& finding) {
-      if (finding.id != "numa-unknown" || finding.devices.empty()) return false;
-      return index_.pci(finding.devices.front().address).has_value();  // The file has placed it.
-    });
-    result_.findings.insert(result_.findings.end(), file_.findings.begin(), file_.findings.end());
   }
 
   Machine base_;

@@ -5,8 +5,8 @@
 #include <cerrno>
 #include <climits>
 #include <cstdlib>
-
 #include <functional>
+
 #include "base/text.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/rccl_release.hpp"
@@ -60,7 +60,7 @@ Reading read_level(Settings& settings, const std::string& value) {
   using enum PathClass;
   constexpr std::array kByNumber = {loc, pix, pxb, phb, sys};
   std::optional<PathClass> level = parse_path_class(value);
-  if (value.front() >= '0' && value.front() <= '9')
+  if (is_digit(value.front()))
     level = kByNumber.at(
         std::min<std::size_t>(std::strtoull(value.c_str(), nullptr, 0), kByNumber.size() - 1));
   // RCCL ignores NVL, so honouring it would predict the wrong paths.
@@ -69,20 +69,10 @@ Reading read_level(Settings& settings, const std::string& value) {
   return Reading::as_written;
 }
 
-template <typename T>
-std::string spelled(const T& value) {
-  if constexpr (requires { value.has_value(); }) {
-    return value ? spelled(*value) : "unset";
-  } else if constexpr (std::same_as<T, PathClass> || std::same_as<T, RcclRelease>) {
-    return std::string(to_string(value));
-  } else {
-    return std::to_string(value);
-  }
-}
-
 template <auto Member>
 std::string spell(const Settings& settings) {
-  return spelled(settings.*Member);
+  const std::optional value = settings.*Member;
+  return value ? cat(*value) : "unset";
 }
 
 /// Quotes, and blanks at either end, become part of the value.

@@ -1,10 +1,9 @@
 // Reduces a machine to the properties that `xtopo diff` compares.
-#include <algorithm>
 
-#include "base/text.hpp"
-#include "topo/endpoint.hpp"
-#include "topo/pci.hpp"
 #include "topo/structure.hpp"
+#include "base/text.hpp"
+#include "topo/device_name.hpp"
+#include "topo/pci.hpp"
 #include "topo/wiring.hpp"
 
 namespace xtopo {

@@ -1,7 +1,5 @@
 #include "topo/wiring.hpp"
 
-#include <algorithm>
-
 #include "topo/pci.hpp"
 
 namespace xtopo {
@@ -20,8 +18,6 @@ void merge(std::vector<Wire>& wires, auto key, auto combine) {
   }
   wires.resize(kept);
 }
-
-int larger(int a, int b) { return std::max(a, b); }
 
 /// The entries that every partition of one GPU shares: all but those for its siblings.
 std::vector<PeerLink> outside_links(const Machine& machine, const std::vector<Wire>& wires,
@@ -84,7 +80,7 @@ std::vector<Wire> wires_of(const Machine& machine, const GpuDirectory& directory
     if (wire.peer) key.first = machine.pci[*wire.peer].address;
     return key;
   };
-  merge(wires, by_far_end, larger);
+  merge(wires, by_far_end, [](int a, int b) { return std::max(a, b); });
   return wires;
 }
 

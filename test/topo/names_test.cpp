@@ -1,7 +1,6 @@
 // Device names, and the rails of ports.
 #include "support/testing.hpp"
 #include "topo/device_name.hpp"
-#include "topo/endpoint.hpp"
 
 namespace xtopo {
 namespace {

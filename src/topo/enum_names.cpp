@@ -1,11 +1,15 @@
-#include "xtopo/collective.hpp"
-#include "base/text.hpp"
-
+// The names of path classes, collectives, algorithms and launches, and the bus factors.
 #include <array>
+
+#include "base/text.hpp"
+#include "xtopo/collective.hpp"
+#include "xtopo/path_class.hpp"
 
 namespace xtopo {
 namespace {
 
+constexpr std::array<std::string_view, 12> kClassNames = {
+    "LOC", "XGMI", "NVB", "C2C", "PIX", "PXB", "P2C", "PXN", "PHB", "SYS", "NET", "DIS"};
 constexpr std::array<std::string_view, kCollectives> kCollectiveNames = {
     "all_reduce", "all_gather", "reduce_scatter", "broadcast", "reduce", "alltoall", "sendrecv"};
 constexpr std::array<std::string_view, kAlgorithms> kAlgorithmNames = {"ring", "tree", "direct",
@@ -14,6 +18,15 @@ constexpr std::array<std::string_view, kLaunches> kLaunchNames = {"process", "th
                                                                   "pytorch"};
 
 }  // namespace
+
+std::string_view to_string(PathClass path_class) {
+  return kClassNames.at(static_cast<std::size_t>(path_class));
+}
+
+std::optional<PathClass> parse_path_class(std::string_view name) {
+  if (name == "NVL") return PathClass::xgmi;
+  return enumerator_named<PathClass>(kClassNames, name);
+}
 
 std::string_view to_string(Collective collective) {
   return kCollectiveNames.at(static_cast<std::size_t>(collective));
