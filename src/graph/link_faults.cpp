@@ -8,7 +8,8 @@
 namespace xtopo {
 namespace {
 
-void check_entries(const Machine& machine, const GpuDirectory& directory, Findings& findings) {
+Findings faulty_entries(const Machine& machine, const GpuDirectory& directory) {
+  Findings findings;
   // Every peer of a GPU repeats the same faulty target, so each target is reported once.
   std::set<std::tuple<std::string_view, HostId, PciAddress>> reported;
   for (const Gpu& gpu : machine.gpus) {
@@ -20,13 +21,9 @@ void check_entries(const Machine& machine, const GpuDirectory& directory, Findin
       const auto report = [&](FindingId id, std::string_view fault, std::string_view fix,
                               Severity severity = Severity::warning) {
         if (!reported.emplace(id.name(), host, target).second) return;
-        findings.push_back({id,
-                            severity,
-                            locate(machine, link.markup, name_of(machine, gpu)),
-                            cat(name_of(machine, gpu), ' ', fault),
-                            fix,
-                            {},
-                            {location_of(machine, gpu.pci)}});
+        findings.push_back({id, severity, locate(machine, link.markup, name_of(machine, gpu)),
+                            cat(name_of(machine, gpu), ' ', fault), fix});
+        findings.back().add_device(location_of(machine, gpu.pci));
       };
       const bool is_gpu = directory.find(host, target).has_value();
       if (target == alias) {
@@ -51,6 +48,7 @@ void check_entries(const Machine& machine, const GpuDirectory& directory, Findin
       }
     }
   }
+  return findings;
 }
 
 /// The file entry that declares the link between two GPUs.
@@ -66,8 +64,11 @@ const Markup& entry_of(const Machine& machine, const GpuDirectory& directory, Pl
   return machine.markup;
 }
 
-void check_reverses(const Machine& machine, const GpuDirectory& directory, const Graph& graph,
-                    Findings& findings) {
+}  // namespace
+
+Findings find_link_faults(const Machine& machine, const GpuDirectory& directory,
+                          const Graph& graph) {
+  Findings findings = faulty_entries(machine, directory);
   constexpr std::size_t kMostFindings = 1000;
   for (const Link& link : graph.links) {
     const Node& from = graph.nodes[link.from];
@@ -87,15 +88,6 @@ void check_reverses(const Machine& machine, const GpuDirectory& directory, const
     findings.back().add_link(location_of(machine, from.place.pci.value()),
                              location_of(machine, to.place.pci.value()));
   }
-}
-
-}  // namespace
-
-Findings find_link_faults(const Machine& machine, const GpuDirectory& directory,
-                          const Graph& graph) {
-  Findings findings;
-  check_entries(machine, directory, findings);
-  check_reverses(machine, directory, graph, findings);
   return findings;
 }
 

@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "graph/route.hpp"
-#include "xtopo/paths.hpp"
 
 namespace xtopo {
 namespace {

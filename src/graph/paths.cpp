@@ -12,11 +12,11 @@ namespace xtopo {
 namespace {
 
 Path with_nic(const Paths& paths, GpuIndex gpu, NicIndex nic, Direction direction) {
-  GdrDecision decision = Policy(paths).gdr(gpu, nic, direction);
-  decision.wired.staged =
-      !decision.allowed || (direction == Direction::send && !paths.settings().net_gdr_read);
-  if (!decision.wired.staged || decision.wired.path_class >= PathClass::phb)
-    return std::move(decision.wired);
+  Ruling ruling = Policy(paths).gdr(gpu, nic, direction);
+  ruling.wired.staged =
+      !ruling.allowed || (direction == Direction::send && !paths.settings().net_gdr_read);
+  if (!ruling.wired.staged || ruling.wired.path_class >= PathClass::phb)
+    return std::move(ruling.wired);
   const Graph& graph = paths.graph();
   Path staged = direction == Direction::send
                     ? route_through_cpu(graph, graph.gpu_nodes[gpu], graph.nic_nodes[nic])
@@ -47,8 +47,8 @@ std::optional<GpuIndex> Paths::gpu_of(Rank rank) const {
 }
 
 Path Paths::gpu_to_gpu(GpuIndex from, GpuIndex to) const {
-  P2pDecision decision = Policy(*this).p2p(from, to);
-  if (decision.allowed) return std::move(decision.wired);
+  Ruling ruling = Policy(*this).p2p(from, to);
+  if (ruling.allowed) return std::move(ruling.wired);
   Path path = route_through_cpu(graph_, graph_.gpu_nodes[from], graph_.gpu_nodes[to]);
   path.staged = true;
   return path;

@@ -1,6 +1,7 @@
 #include "graph/policy.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "graph/build.hpp"
@@ -32,43 +33,70 @@ bool share_rome_quadrant(const Paths& paths, const Gpu& gpu, const Nic& nic) {
   return !above.pci && above == b.parent && a.address.bus >> 4 == b.address.bus >> 4;
 }
 
-std::string against_limit(const Graph& graph, PathClass distance, PathClass limit,
-                          std::string_view origin) {
-  return cat(class_name(graph, distance), distance <= limit ? " is within" : " is beyond",
-             " the limit of ", to_string(limit), origin);
+/// The rule by which RCCL counts a route between a GPU and a NIC as PXB. Empty if none applies.
+std::string_view relabel_rule(const Machine& machine, const Gpu& gpu, const Nic& nic,
+                              PathClass path_class, std::optional<std::uint64_t> hyper_v_distance) {
+  const std::optional<PciAddress> address = address_of(machine, nic);
+  if (path_class == PathClass::phb && architecture_of(gpu).own_domain_is_pxb && address &&
+      address->domain == address_of(machine, gpu).domain)
+    return "gfx1250 counts a NIC in its own PCI domain as PXB";
+  if (hyper_v_distance && path_class > PathClass::pxb && path_class <= PathClass::sys &&
+      id_distance(machine, gpu, nic) == hyper_v_distance)
+    return "Hyper-V hides the switch, so the NIC paired by address counts as PXB";
+  return {};
+}
+
+/// The farthest class at which RCCL uses GPUDirect, and the rule that raised it, if one did.
+std::pair<PathClass, std::string_view> gdr_limit(const Paths& paths, const Gpu& gpu,
+                                                 const Nic& nic) {
+  const Settings& settings = paths.settings();
+  if (settings.net_gdr_level) return {*settings.net_gdr_level, {}};
+  if (gpu.integrated == true) return {PathClass::phb, "the GPU is integrated"};
+  if (share_rome_quadrant(paths, gpu, nic))
+    return {PathClass::phb, "both sit on one quadrant of an EPYC CPU"};
+  return {gpu.c2c && settings.net_gdr_c2c ? PathClass::p2c : PathClass::pxb, {}};
+}
+
+/// `origin` says where the limit comes from.
+Decision explained(const Paths& paths, const Ruling& ruling, std::string_view origin) {
+  if (!ruling.reason.empty())
+    return {ruling.allowed, cat(ruling.reason, cite(paths.settings(), ruling.setting))};
+  return {ruling.allowed, cat(class_name(paths.graph(), ruling.wired.path_class),
+                              ruling.allowed ? " is within" : " is beyond", " the limit of ",
+                              ruling.limit, origin)};
 }
 
 }  // namespace
 
-P2pDecision Policy::p2p(GpuIndex from, GpuIndex to) const {
-  using enum P2pDecision::Cause;
+Ruling Policy::p2p(GpuIndex from, GpuIndex to) const {
   const Machine& machine = paths_.machine();
   const Settings& settings = paths_.settings();
   const Graph& graph = paths_.graph();
   const NodeId a = graph.gpu_nodes[from];
   const NodeId b = graph.gpu_nodes[to];
 
-  P2pDecision decision;
-  if (from == to || (a == b && !settings.topo_split_mlopart)) {
-    return {.cause = same_gpu, .allowed = true, .wired = {PathClass::loc, kLocalBandwidth}};
-  }
-  decision.wired = a == b
-                       ? Path{PathClass::xgmi, kSiblingBandwidth}
-                       : route_between_gpus(
-                             graph, a, b, settings.rccl.relays_over_xgmi && !settings.nvb_disable);
-  if (decision.wired.path_class == PathClass::dis) decision.wired = route_through_host(graph, a, b);
+  if (from == to || (a == b && !settings.topo_split_mlopart))
+    return {.allowed = true,
+            .wired = {PathClass::loc, kLocalBandwidth},
+            .reason = "it is the same GPU"};
+  Ruling ruling;
+  ruling.wired = a == b ? Path{PathClass::xgmi, kSiblingBandwidth}
+                        : route_between_gpus(
+                              graph, a, b, settings.rccl.relays_over_xgmi && !settings.nvb_disable);
+  if (ruling.wired.path_class == PathClass::dis) ruling.wired = route_through_host(graph, a, b);
 
   const bool obeys = !cpu_overrides_p2p_settings(from);
-  if (decision.wired.path_class == PathClass::dis) {
-    decision.cause = unreachable;
+  if (ruling.wired.path_class == PathClass::dis) {
+    ruling.reason = "no link joins the two GPUs; they can communicate only over the network";
   } else if (obeys && settings.p2p_disable) {
-    decision.cause = disabled;
+    ruling.reason = "disabled by ";
+    ruling.setting = "NCCL_P2P_DISABLE";
   } else {
-    if (is_slow_for_p2p(cpu_of(machine, machine.gpus[from]))) decision.limit = PathClass::pxb;
-    if (obeys) decision.limit = settings.p2p_level.value_or(decision.limit);
-    decision.allowed = decision.wired.path_class <= decision.limit;
+    if (is_slow_for_p2p(cpu_of(machine, machine.gpus[from]))) ruling.limit = PathClass::pxb;
+    if (obeys) ruling.limit = settings.p2p_level.value_or(ruling.limit);
+    ruling.allowed = ruling.wired.path_class <= ruling.limit;
   }
-  return decision;
+  return ruling;
 }
 
 bool Policy::cpu_overrides_p2p_settings(GpuIndex gpu) const {
@@ -88,64 +116,39 @@ std::optional<LinkId> Policy::direct_link(GpuIndex from, GpuIndex to) const {
   return link_across(graph, graph.gpu_nodes[from], graph.gpu_nodes[to]);
 }
 
-GdrDecision Policy::gdr(GpuIndex gpu, NicIndex nic, Direction direction) const {
-  using enum GdrDecision::Cause;
+Ruling Policy::gdr(GpuIndex gpu, NicIndex nic, Direction direction) const {
   const Graph& graph = paths_.graph();
-  const Gpu& device = paths_.machine().gpus[gpu];
-  const Nic& port = paths_.machine().nics[nic];
-
-  if (!dev_for(port, device.rank)) return {.cause = unreachable};
-
-  GdrDecision decision;
-  decision.wired = direction == Direction::send
-                       ? route_through_host(graph, graph.gpu_nodes[gpu], graph.nic_nodes[nic])
-                       : route_through_host(graph, graph.nic_nodes[nic], graph.gpu_nodes[gpu]);
-  relabel(decision, device, port);
-  if (decision.wired.path_class == PathClass::dis) {
-    decision.cause = unreachable;
-  } else if (!device.gdr.value_or(device.gdr_assumed == true)) {
-    decision.cause = gpu_lacks_it;
-  } else if (!port.gdr.value_or(device.gdr_assumed == true)) {
-    decision.cause = nic_lacks_it;
-  } else if (device.partition > 0 && !paths_.settings().net_gdr_mlopart) {
-    decision.cause = partition;
-  } else {
-    set_limit(decision, device, port);
-    decision.allowed = decision.wired.path_class <= decision.limit;
-  }
-  return decision;
-}
-
-void Policy::relabel(GdrDecision& decision, const Gpu& gpu, const Nic& nic) const {
   const Machine& machine = paths_.machine();
-  PathClass& path_class = decision.wired.path_class;
-  const std::optional<PciAddress> address = address_of(machine, nic);
-  if (path_class == PathClass::phb && architecture_of(gpu).own_domain_is_pxb && address &&
-      address->domain == address_of(machine, gpu).domain) {
-    decision.relabel_rule = "gfx1250 counts a NIC in its own PCI domain as PXB";
-  } else if (paths_.hyper_v_distance_ && path_class > PathClass::pxb &&
-             path_class <= PathClass::sys &&
-             id_distance(machine, gpu, nic) == paths_.hyper_v_distance_) {
-    decision.relabel_rule = "Hyper-V hides the switch, so the NIC paired by address counts as PXB";
-  } else {
-    return;
-  }
-  path_class = PathClass::pxb;
-}
+  const Gpu& device = machine.gpus[gpu];
+  const Nic& port = machine.nics[nic];
 
-void Policy::set_limit(GdrDecision& decision, const Gpu& gpu, const Nic& nic) const {
-  const Settings& settings = paths_.settings();
-  if (settings.net_gdr_level) {
-    decision.limit = *settings.net_gdr_level;
-  } else if (gpu.integrated == true) {
-    decision.limit = PathClass::phb;
-    decision.limit_rule = "the GPU is integrated";
-  } else if (share_rome_quadrant(paths_, gpu, nic)) {
-    decision.limit = PathClass::phb;
-    decision.limit_rule = "both sit on one quadrant of an EPYC CPU";
-  } else if (gpu.c2c && settings.net_gdr_c2c) {
-    decision.limit = PathClass::p2c;
+  constexpr std::string_view kUnreachable =
+      "the NIC is on another host, or not in this rank's list";
+  if (!dev_for(port, device.rank)) return {.reason = kUnreachable};
+
+  Ruling ruling;
+  ruling.wired = direction == Direction::send
+                     ? route_through_host(graph, graph.gpu_nodes[gpu], graph.nic_nodes[nic])
+                     : route_through_host(graph, graph.nic_nodes[nic], graph.gpu_nodes[gpu]);
+  ruling.relabel_rule =
+      relabel_rule(machine, device, port, ruling.wired.path_class, paths_.hyper_v_distance_);
+  if (!ruling.relabel_rule.empty()) ruling.wired.path_class = PathClass::pxb;
+  if (ruling.wired.path_class == PathClass::dis) {
+    ruling.reason = kUnreachable;
+  } else if (!device.gdr.value_or(device.gdr_assumed == true)) {
+    ruling.reason = machine.discovered ? "the kernel offers the GPU neither peer memory nor "
+                                         "DMA-BUF, or an override says gdr=\"0\""
+                                       : "the file does not give the GPU gdr=\"1\"";
+  } else if (!port.gdr.value_or(device.gdr_assumed == true)) {
+    ruling.reason = "the NIC does not support it";
+  } else if (device.partition > 0 && !paths_.settings().net_gdr_mlopart) {
+    ruling.reason = "disabled for partitions by ";
+    ruling.setting = "NCCL_NET_GDR_MLOPART";
+  } else {
+    std::tie(ruling.limit, ruling.limit_rule) = gdr_limit(paths_, device, port);
+    ruling.allowed = ruling.wired.path_class <= ruling.limit;
   }
+  return ruling;
 }
 
 std::optional<std::uint64_t> Policy::hyper_v_distance() const {
@@ -167,52 +170,30 @@ std::optional<std::uint64_t> Policy::hyper_v_distance() const {
 }
 
 Decision Paths::p2p(GpuIndex from, GpuIndex to) const {
-  using enum P2pDecision::Cause;
-  const P2pDecision decision = Policy(*this).p2p(from, to);
-  switch (decision.cause) {
-    case same_gpu: return {true, "it is the same GPU"};
-    case unreachable:
-      return {false, "no link joins the two GPUs; they can communicate only over the network"};
-    case disabled: return {false, "disabled by " + cite(settings_, "NCCL_P2P_DISABLE")};
-    case distance: break;
-  }
+  const Ruling ruling = Policy(*this).p2p(from, to);
   std::string origin;
   if (Policy(*this).cpu_overrides_p2p_settings(from)) {
     origin = ", which this release of RCCL keeps on Intel, ARM and Zhaoxin CPUs whatever is set";
   } else if (settings_.p2p_level) {
     origin = ", set by " + cite(settings_, "NCCL_P2P_LEVEL");
-  } else if (decision.limit != PathClass::sys) {
+  } else if (ruling.limit != PathClass::sys) {
     origin = ", the default on Intel, ARM and Zhaoxin CPUs";
   }
-  return {decision.allowed,
-          against_limit(graph_, decision.wired.path_class, decision.limit, origin)};
+  return explained(*this, ruling, origin);
 }
 
 Decision Paths::gdr(GpuIndex gpu, NicIndex nic, Direction direction) const {
-  using enum GdrDecision::Cause;
-  const GdrDecision decision = Policy(*this).gdr(gpu, nic, direction);
-  switch (decision.cause) {
-    case unreachable: return {false, "the NIC is on another host, or not in this rank's list"};
-    case gpu_lacks_it:
-      return {false, machine_.discovered ? "the kernel offers the GPU neither peer memory nor "
-                                           "DMA-BUF, or an override says gdr=\"0\""
-                                         : "the file does not give the GPU gdr=\"1\""};
-    case nic_lacks_it: return {false, "the NIC does not support it"};
-    case partition:
-      return {false, "disabled for partitions by " + cite(settings_, "NCCL_NET_GDR_MLOPART")};
-    case distance: break;
-  }
-  if (decision.allowed && direction == Direction::send && !settings_.net_gdr_read) {
+  const Ruling ruling = Policy(*this).gdr(gpu, nic, direction);
+  if (ruling.allowed && direction == Direction::send && !settings_.net_gdr_read) {
     return {false, "disabled for sends by " + cite(settings_, "NCCL_NET_GDR_READ")};
   }
   std::string origin;
   if (settings_.net_gdr_level) origin = ", set by " + cite(settings_, "NCCL_NET_GDR_LEVEL");
-  if (!decision.limit_rule.empty()) origin = cat(", raised because ", decision.limit_rule);
-  if (decision.allowed && !machine_.gpus[gpu].gdr)
+  if (!ruling.limit_rule.empty()) origin = cat(", raised because ", ruling.limit_rule);
+  if (ruling.allowed && !machine_.gpus[gpu].gdr)
     origin += "; kernel support is unknown, and assumed";
-  if (!decision.relabel_rule.empty()) origin += cat("; ", decision.relabel_rule);
-  return {decision.allowed,
-          against_limit(graph_, decision.wired.path_class, decision.limit, origin)};
+  if (!ruling.relabel_rule.empty()) origin += cat("; ", ruling.relabel_rule);
+  return explained(*this, ruling, origin);
 }
 
 }  // namespace xtopo

@@ -1,8 +1,7 @@
-#include "graph/pxn.hpp"
-
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "graph/policy.hpp"
 #include "graph/route.hpp"
 #include "topo/architecture.hpp"
 #include "topo/device_name.hpp"
@@ -11,35 +10,32 @@ namespace xtopo {
 namespace {
 
 struct RelayChoice {
-  enum class Cause { relayed, unreachable, closest_itself, no_gpudirect, no_xgmi, no_gain };
-  Cause cause;
-  GpuIndex candidate{};
+  std::optional<GpuIndex> candidate;
+  /// Why there is no candidate, or what is wrong with the candidate. Empty if the candidate relays.
+  std::string_view obstacle = {};
 };
-
-PathClass relay_reach(const Settings& settings) {
-  return settings.pxn_c2c ? PathClass::p2c : PathClass::pxb;
-}
 
 RelayChoice choose_relay(const Paths& paths, GpuIndex gpu, NicIndex nic,
                          std::span<const GpuIndex> closest) {
-  using enum RelayChoice::Cause;
   const ByGpu<NodeId>& nodes = paths.graph().gpu_nodes;
   const Path own = paths.gpu_to_nic(gpu, nic);
-  RelayChoice choice{unreachable};
+  RelayChoice choice{{}, "this rank cannot reach the NIC"};
   if (own.path_class == PathClass::dis) return choice;
   if (std::ranges::any_of(closest, [&](GpuIndex relay) { return nodes[relay] == nodes[gpu]; }))
-    return {closest_itself};
+    return {{}, "no GPU is closer to the NIC than this one"};
 
+  const bool over_c2c = paths.settings().pxn_c2c;
   for (const GpuIndex relay : closest) {
     const Path onward = paths.gpu_to_nic(relay, nic);
-    if (onward.path_class > relay_reach(paths.settings()) || onward.staged) {
-      choice = {no_gpudirect, relay};
+    if (onward.path_class > (over_c2c ? PathClass::p2c : PathClass::pxb) || onward.staged) {
+      choice = {relay, over_c2c ? "has no GPUDirect to it within P2C"
+                                : "has no GPUDirect to it within PXB"};
     } else if (paths.gpu_to_gpu(gpu, relay).path_class > PathClass::xgmi) {
-      choice = {no_xgmi, relay};
+      choice = {relay, "is not an XGMI peer"};
     } else if (onward.bandwidth <= own.bandwidth && own.path_class <= PathClass::pxn) {
-      choice = {no_gain, relay};
+      choice = {relay, "offers no more bandwidth"};
     } else {
-      return {relayed, relay};
+      return {relay};
     }
   }
   return choice;
@@ -65,27 +61,16 @@ bool pxn_is_on(const Paths& paths, GpuIndex gpu) {
 std::optional<GpuIndex> pxn_relay(const Paths& paths, GpuIndex gpu, NicIndex nic,
                                   std::span<const GpuIndex> closest) {
   const RelayChoice choice = choose_relay(paths, gpu, nic, closest);
-  return choice.cause == RelayChoice::Cause::relayed ? std::optional(choice.candidate)
-                                                     : std::nullopt;
+  return choice.obstacle.empty() ? choice.candidate : std::nullopt;
 }
 
 PxnDecision Paths::pxn(GpuIndex gpu, NicIndex nic) const {
-  using enum RelayChoice::Cause;
   if (!pxn_is_on(*this, gpu)) return {{}, why_pxn_is_off(settings_, machine_.gpus[gpu])};
-  const auto [cause, relay] = choose_relay(*this, gpu, nic, gpus_closest_to(*this, nic));
-  const DeviceName name = device_name(machine_, relay);
-  switch (cause) {
-    case unreachable: return {{}, "this rank cannot reach the NIC"};
-    case closest_itself: return {{}, "no GPU is closer to the NIC than this one"};
-    case no_gpudirect:
-      return {{},
-              cat("the NIC's own GPU, ", name, ", has no GPUDirect to it within ",
-                  relay_reach(settings_))};
-    case no_xgmi: return {{}, cat("the NIC's own GPU, ", name, ", is not an XGMI peer")};
-    case no_gain: return {{}, cat("the NIC's own GPU, ", name, ", offers no more bandwidth")};
-    case relayed: break;
-  }
-  const Path onward = gpu_to_nic(relay, nic);
+  const auto [relay, obstacle] = choose_relay(*this, gpu, nic, gpus_closest_to(*this, nic));
+  if (!relay) return {{}, std::string(obstacle)};
+  const DeviceName name = device_name(machine_, *relay);
+  if (!obstacle.empty()) return {{}, cat("the NIC's own GPU, ", name, ", ", obstacle)};
+  const Path onward = gpu_to_nic(*relay, nic);
   return {relay, cat(name, " is an XGMI peer, and ", onward.path_class, " from the NIC at ",
                      onward.bandwidth)};
 }

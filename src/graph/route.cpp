@@ -3,7 +3,6 @@
 // the tree, or for GPUs that need a relay, the number of their links.
 #include "graph/route.hpp"
 
-#include <algorithm>
 #include <array>
 #include <tuple>
 
@@ -173,12 +172,11 @@ Path route_through_host(const Graph& graph, NodeId from, NodeId to, Acs acs) {
   const TreeRoutes routes(graph, from, to);
   Path best = routes.through_switch(acs);
   keep_better(best, routes.through_switch_links());
-  // Only coherent links to the CPU at both ends could beat a switch.
-  const bool may_be_coherent =
-      link_across(graph, from, graph.cpu_nodes[graph.nodes[from].place.cpu]) &&
-      graph.nodes[to].kind == Node::Kind::gpu;
   if (best.path_class == PathClass::dis) return routes.through_cpu();
-  if (may_be_coherent) keep_better(best, routes.through_cpu());
+  // Only coherent links to the CPU at both ends could beat a switch.
+  if (graph.nodes[to].kind == Node::Kind::gpu &&
+      link_across(graph, from, graph.cpu_nodes[graph.nodes[from].place.cpu]))
+    keep_better(best, routes.through_cpu());
   return best;
 }
 

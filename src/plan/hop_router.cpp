@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "graph/policy.hpp"
-#include "graph/pxn.hpp"
 #include "graph/route.hpp"
 #include "topo/device_name.hpp"
 

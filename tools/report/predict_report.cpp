@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "graph/pxn.hpp"
+#include "graph/policy.hpp"
 #include "render/json.hpp"
 #include "render/table.hpp"
 
