@@ -2,10 +2,8 @@
 #include <algorithm>
 #include <map>
 
-#include "base/text.hpp"
 #include "judge/rules.hpp"
 #include "topo/catalogue.hpp"
-#include "topo/tree.hpp"
 #include "topo/wiring.hpp"
 
 namespace xtopo {
@@ -48,16 +46,13 @@ void unstarted_gpus(const CheckInput& input, Suspects& suspects) {
   const bool has_all =
       input.host.before_override().hidden_gpus == 0 &&
       input.paths.machine().gpus.size() == input.host.before_override().gpus.size();
+  Finding finding{
+      "gpu-not-started", Severity::warning, "GPU " + addresses.front(),
+      cat("the PCI bus has ", count_of(gpus.size(), "GPU"),
+          " that the driver has not started: ", join_some(addresses, 8)),
+      "look for amdgpu errors in the kernel log, then reset the GPU or restart the host"};
   suspects.push_back(
-      {{"gpu-not-started",
-        Severity::warning,
-        "GPU " + addresses.front(),
-        cat("the PCI bus has ", count_of(gpus.size(), "GPU"),
-            " that the driver has not started: ", join_some(addresses, 8)),
-        "look for amdgpu errors in the kernel log, then reset the GPU or restart the host",
-        {},
-        locations_of(spare, gpus)},
-       [&spare, &gpus, has_all](TrialHost& setup) {
+      {blame(spare, gpus, std::move(finding)), [&spare, &gpus, has_all](TrialHost& setup) {
          if (!has_all) return;
          for (const PciIndex pci : gpus) start_gpu(setup.machine, spare, pci);
        }});
@@ -85,15 +80,12 @@ void missing_partitions(const CheckInput& input, Findings& findings) {
       if (partitions.size() == fullest.size()) continue;
       const Gpu& gpu = machine.gpus[partitions.front()];
       const std::string name = describe_device(machine, gpu.pci);
-      findings.push_back({"missing-partition",
-                          Severity::warning,
-                          locate(machine, gpu.markup, name),
-                          cat(name, " has ", count_of(partitions.size(), "partition"),
-                              ", where its peers have ", fullest.size()),
-                          "unless the job hid them, look for amdgpu errors in the kernel log; "
-                          "older kernels run out of DRM minors at 64",
-                          {},
-                          {location_of(machine, gpu.pci)}});
+      Finding finding{"missing-partition", Severity::warning, locate(machine, gpu.markup, name),
+                      cat(name, " has ", count_of(partitions.size(), "partition"),
+                          ", where its peers have ", fullest.size()),
+                      "unless the job hid them, look for amdgpu errors in the kernel log; "
+                      "older kernels run out of DRM minors at 64"};
+      findings.push_back(blame(machine, {gpu.pci}, std::move(finding)));
     }
   }
 }

@@ -2,13 +2,10 @@
 #include <algorithm>
 #include <map>
 
-#include "base/text.hpp"
 #include "judge/rules.hpp"
-#include "judge/wording.hpp"
 #include "topo/device_name.hpp"
 #include "topo/rccl_release.hpp"
 #include "topo/settings_sources.hpp"
-#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -62,10 +59,9 @@ void mixed_link_layers(const CheckInput& input, Findings& findings) {
     if (nic.link_layer) names[*nic.link_layer].push_back(port_name(machine, nic));
   }
   if (names.size() < 2) return;
-  std::vector<std::string> groups;
-  groups.reserve(names.size());
-  for (const auto& [layer, ports] : names)
-    groups.push_back(cat(layer, " (", join_some(ports, 4), ')'));
+  const std::vector<std::string> groups = transformed(names, [](const auto& layer) {
+    return cat(layer.first, " (", join_some(layer.second, 4), ')');
+  });
   findings.push_back(
       {"mixed-link-layers", Severity::warning, "NICs",
        cat("the ports are of different kinds, which RCCL may try to connect to each other: ",
@@ -90,16 +86,16 @@ void no_gpudirect(const CheckInput& input, Suspects& suspects) {
                       ", so network traffic is staged through the CPU"),
                   "load the peer memory module, or use a kernel built for DMA-BUF; in a "
                   "container, mount /boot"};
-  const bool kernel_lacks_it = input.host.before_override().discovered &&
-                               input.host.before_override().gpus.front().gdr == false;
+  const Machine& system = input.host.before_override();
+  const Settings& settings = input.paths.settings();
+  const bool kernel_lacks_it = system.discovered && system.gpus.front().gdr == false;
   if (kernel_lacks_it) {
     finding.where = "/sys/kernel/mm/memory_peers";
     finding.message =
         "there are RDMA NICs, but no sign of GPUDirect support, so network traffic is staged "
         "through the CPU";
   }
-  if (const Settings& settings = input.paths.settings();
-      input.host.before_override().needs_dmabuf && !settings.dmabuf_enable) {
+  if (system.needs_dmabuf && !settings.dmabuf_enable) {
     const bool is_turned_off = is_set(settings, "NCCL_DMABUF_ENABLE");
     if (!is_turned_off) finding.id = "dmabuf-off";
     finding.where = cite(settings, is_turned_off ? "NCCL_DMABUF_ENABLE" : kRcclVersionSetting);

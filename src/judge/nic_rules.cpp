@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "base/text.hpp"
 #include "judge/rules.hpp"
 #include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
-#include "topo/tree.hpp"
 #include "topo/wiring.hpp"
 
 namespace xtopo {
@@ -178,21 +176,19 @@ void missing_nics(const CheckInput& input, Suspects& suspects) {
   if (gpus.empty()) return;
 
   const bool is_one = gpus.size() == 1;
-  suspects.push_back(
-      {{"missing-nic",
-        has_none && input.may_span() ? Severity::warning : Severity::note,
-        locate(seen, seen.pci[gpus.front()].markup, describe_device(seen, gpus.front())),
-        cat(describe_devices(seen, gpus), is_one ? " lacks " : " lack ",
-            missing_ports.size() == 1 ? "a NIC" : count_of(missing_ports.size(), "NIC"), " that ",
-            is_one ? "its" : "their", " peers have beside them"),
-        "see whether a port is down, an adapter has left the PCI bus, or NCCL_IB_HCA leaves it out",
-        {},
-        locations_of(seen, gpus)},
-       [missing_ports](TrialHost& trial) {
-         for (const MissingNic& missing : missing_ports) add_missing_nic(trial.machine, missing);
-       },
-       !has_none,
-       seen.pci[gpus.front()].markup.line != 0});
+  Finding finding{
+      "missing-nic", has_none && input.may_span() ? Severity::warning : Severity::note,
+      locate(seen, seen.pci[gpus.front()].markup, describe_device(seen, gpus.front())),
+      cat(describe_devices(seen, gpus), is_one ? " lacks " : " lack ",
+          missing_ports.size() == 1 ? "a NIC" : count_of(missing_ports.size(), "NIC"), " that ",
+          is_one ? "its" : "their", " peers have beside them"),
+      "see whether a port is down, an adapter has left the PCI bus, or NCCL_IB_HCA leaves it out"};
+  suspects.push_back({blame(seen, gpus, std::move(finding)),
+                      [missing_ports](TrialHost& trial) {
+                        for (const MissingNic& missing : missing_ports)
+                          add_missing_nic(trial.machine, missing);
+                      },
+                      !has_none, seen.pci[gpus.front()].markup.line != 0});
 }
 
 }  // namespace xtopo

@@ -3,12 +3,8 @@
 // wiring.
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "judge/rules.hpp"
 #include "plan/rater.hpp"
-#include "rccl/file_rules.hpp"
-#include "topo/overlay.hpp"
-#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -72,14 +68,15 @@ std::vector<PciIndex> losing_gpudirect(const Paths& before, const Paths& after) 
   return gpus;
 }
 
+bool any_gpudirect(const Paths& paths) {
+  return std::ranges::any_of(paths.machine().gpus.indices().to_vector(), [&](GpuIndex gpu) {
+    return has_gpudirect(paths, gpu, Direction::receive);
+  });
+}
+
 /// A guest's override should place NICs under the GPUs' switches. Reports one that places none.
 std::optional<Finding> leaves_nics_outside(const Paths& after, Bandwidth now) {
   const Machine& machine = after.machine();
-  const auto any_gpudirect = [&](const Paths& paths) {
-    return std::ranges::any_of(machine.gpus, [&](const Gpu& gpu) {
-      return has_gpudirect(paths, machine.gpus.index_of(gpu), Direction::receive);
-    });
-  };
   if (after.settings().net_gdr_level || !has_switch_above_a_gpu(machine) || any_gpudirect(after))
     return {};
   Settings at_any_distance = after.settings();
@@ -103,10 +100,7 @@ std::optional<Rating> rate_on_true_wiring(const Machine& system, const Machine& 
   if (!planned.plan) return {};
   const Machine& from = planned.paths.machine();
   // RCCL decides on GPUDirect by the distances in the override, whatever the true ones are.
-  if (std::ranges::any_of(from.gpus.indices().to_vector(), [&](GpuIndex gpu) {
-        return has_gpudirect(planned.paths, gpu, Direction::receive);
-      }))
-    settings.net_gdr_level = PathClass::sys;
+  if (any_gpudirect(planned.paths)) settings.net_gdr_level = PathClass::sys;
   const Paths paths = paths_of(make_job({std::move(settings), system}, hosts));
   const Machine& to = paths.machine();
 
@@ -133,26 +127,25 @@ std::optional<Rating> rate_on_true_wiring(const Machine& system, const Machine& 
 
 Finding slows_rings(const Machine& overlaid, const RestoredLinks& restored,
                     const OverrideReport::Rings& rings, bool misleads) {
-  const bool by_links = !restored.devices.empty() && !misleads;
   const std::string loss = cat("rings on ", count_of(rings.hosts, "host"), " deliver ",
                                rings.after.bandwidth, " in place of ", rings.possible);
   Finding finding{
-      "override-costly",
-      Severity::warning,
-      by_links ? locate(overlaid, overlaid.pci[restored.devices.front()].markup, overlaid.file)
-               : overlaid.file,
-      by_links ? "the override gives slower PCIe links than the machine has to " +
-                     describe_devices(overlaid, restored.devices)
-               : (misleads ? "the override does not match the wiring, on which its "
-                           : "with the override, ") +
-                     loss,
-      by_links ? "give each device and each switch above it the true link_speed and link_width"
-               : "review the override; `xtopo export skeleton` on the host writes a correct one",
-      Bandwidth{rings.possible.gb_per_s - rings.after.bandwidth.gb_per_s},
-      locations_of(overlaid, restored.devices)};
-  if (by_links) finding.add_detail("With the override, " + loss);
-  return finding;
+      "override-costly", Severity::warning, overlaid.file,
+      (misleads ? "the override does not match the wiring, on which its " : "with the override, ") +
+          loss,
+      "review the override; `xtopo export skeleton` on the host writes a correct one"};
+  if (!restored.devices.empty() && !misleads) {
+    finding.where = locate(overlaid, overlaid.pci[restored.devices.front()].markup, overlaid.file);
+    finding.message = "the override gives slower PCIe links than the machine has to " +
+                      describe_devices(overlaid, restored.devices);
+    finding.fix = "give each device and each switch above it the true link_speed and link_width";
+    finding.add_detail("With the override, " + loss);
+  }
+  finding.lost = Bandwidth{rings.possible.gb_per_s - rings.after.bandwidth.gb_per_s};
+  return blame(overlaid, restored.devices, std::move(finding));
 }
+
+}  // namespace
 
 void weigh_override(const Machine& system, const Machine& overlaid, const Settings& settings,
                     std::span<const int> host_counts, OverrideReport& report) {
@@ -200,19 +193,6 @@ void weigh_override(const Machine& system, const Machine& overlaid, const Settin
     }
   }
   if (cost) report.findings.push_back(std::move(*cost));
-}
-
-}  // namespace
-
-OverrideReport check_override(const Machine& system, const Machine& file, const Settings& settings,
-                              std::span<const int> host_counts) {
-  OverrideReport report;
-  compare_devices(system, file, report);
-  const Machine overlaid = overlay(system, file);
-  find_contradictions(system, overlaid, report.findings);
-  find_unfilled(file, overlaid, report.findings);
-  weigh_override(system, overlaid, settings, host_counts, report);
-  return report;
 }
 
 }  // namespace xtopo

@@ -2,12 +2,10 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.hpp"
 #include "judge/rules.hpp"
+#include "rccl/file_rules.hpp"
 #include "topo/device_name.hpp"
-#include "topo/finding_ids.hpp"
 #include "topo/overlay.hpp"
-#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -130,63 +128,58 @@ class Coverage {
 };
 
 /// An override exists to correct the machine. But where the machine reports a value reliably, an
-/// override that differs is more likely a mistake. Each rule below reports only its first mismatch.
-Finding contradiction(const Machine& overlaid, const Markup& markup, std::string_view message,
-                      std::string_view fix) {
-  return warning_at(overlaid, markup, "override-contradicts", message, fix);
-}
-
-/// Skipped if all GPUs are on one NUMA node or on none, as in a guest that cannot see the real
-/// nodes.
-void numa_nodes(const Machine& system, const Machine& overlaid, Findings& findings) {
+/// override that differs is more likely a mistake. Only the first mismatch of each kind is
+/// reported.
+void find_contradictions(const Machine& system, const Machine& overlaid, Findings& findings) {
+  const auto report = [&](const Markup& markup, std::string_view message, std::string_view fix) {
+    findings.push_back(warning_at(overlaid, markup, "override-contradicts", message, fix));
+  };
+  // A guest that cannot see the real NUMA nodes has all its GPUs on one node, or on none.
   std::set<int> used;
   for (const Gpu& gpu : system.gpus) used.insert(cpu_of(system, gpu).numa);
-  if (used.size() < 2 || std::ranges::count(system.findings, "numa-unknown", &Finding::id) > 0)
-    return;
-  for (const GpuIndex i : system.gpus.indices()) {
-    const int real = cpu_of(system, system.gpus[i]).numa;
-    const Cpu& given = cpu_of(overlaid, overlaid.gpus[i]);
-    if (given.numa == real) continue;
-    findings.push_back(contradiction(
-        overlaid, given.markup,
-        cat(name_of(system, system.gpus[i]), " is on NUMA node ", real,
-            ", but the file puts it on ", given.numa, ", so its rank would bind to other CPUs"),
-        "correct numaid"));
-    return;
-  }
-}
+  const bool knows_numa =
+      used.size() > 1 && std::ranges::count(system.findings, "numa-unknown", &Finding::id) == 0;
+  const auto same_node = [&](const Gpu& real, const Gpu& given) {
+    return cpu_of(system, real).numa == cpu_of(overlaid, given).numa;
+  };
+  if (const auto [real, given] = std::ranges::mismatch(system.gpus, overlaid.gpus, same_node);
+      knows_numa && real != system.gpus.end())
+    report(cpu_of(overlaid, *given).markup,
+           cat(name_of(system, *real), " is on NUMA node ", cpu_of(system, *real).numa,
+               ", but the file puts it on ", cpu_of(overlaid, *given).numa,
+               ", so its rank would bind to other CPUs"),
+           "correct numaid");
 
-void architectures(const Machine& system, const Machine& overlaid, Findings& findings) {
-  const auto [real, given] =
-      std::ranges::mismatch(system.gpus, overlaid.gpus, {}, &Gpu::arch, &Gpu::arch);
-  if (real == system.gpus.end() || !real->arch || real->arch == kUnknown) return;
-  findings.push_back(contradiction(overlaid, given->markup,
-                                   cat(name_of(system, *real), " is ", *real->arch,
-                                       ", but the file says ", given->arch.value_or("")),
-                                   "remove the gcn attribute"));
-}
+  if (const auto [real, given] =
+          std::ranges::mismatch(system.gpus, overlaid.gpus, {}, &Gpu::arch, &Gpu::arch);
+      real != system.gpus.end() && real->arch && real->arch != kUnknown)
+    report(given->markup,
+           cat(name_of(system, *real), " is ", *real->arch, ", but the file says ",
+               given->arch.value_or("")),
+           "remove the gcn attribute");
 
-void nic_speeds(const Machine& system, const Machine& overlaid, Findings& findings) {
-  const auto fits = [](const Nic& real, const Nic& given) {
+  const auto same_speed = [](const Nic& real, const Nic& given) {
     return !speed_of(real) || real.mbit_per_s == given.mbit_per_s;
   };
-  const auto [real, given] = std::ranges::mismatch(system.nics, overlaid.nics, fits);
-  if (real == system.nics.end()) return;
-  findings.push_back(
-      contradiction(overlaid, given->markup,
-                    cat(name_of(system, *real), " runs at ", real->mbit_per_s.value_or(0),
-                        " Mb/s, but the file says ", given->mbit_per_s.value_or(0)),
-                    "give speed in Mb/s, or remove it"));
+  if (const auto [real, given] = std::ranges::mismatch(system.nics, overlaid.nics, same_speed);
+      real != system.nics.end())
+    report(given->markup,
+           cat(name_of(system, *real), " runs at ", real->mbit_per_s.value_or(0),
+               " Mb/s, but the file says ", given->mbit_per_s.value_or(0)),
+           "give speed in Mb/s, or remove it");
 }
 
 }  // namespace
 
-void compare_devices(const Machine& system, const Machine& file, OverrideReport& report) {
+OverrideReport check_override(const Machine& system, const Machine& file, const Settings& settings,
+                              std::span<const int> host_counts) {
+  OverrideReport report;
   Coverage(system, file, report).compare();
-}
-
-void find_contradictions(const Machine& system, const Machine& overlaid, Findings& findings) {
-  for (const auto rule : {numa_nodes, architectures, nic_speeds}) rule(system, overlaid, findings);
+  const Machine overlaid = overlay(system, file);
+  find_contradictions(system, overlaid, report.findings);
+  find_unfilled(file, overlaid, report.findings);
+  weigh_override(system, overlaid, settings, host_counts, report);
+  return report;
 }
 
 }  // namespace xtopo

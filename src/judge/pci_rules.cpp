@@ -1,11 +1,9 @@
-// Rules about PCIe link width and speed, ACS, and flat PCI trees.
+// Rules about the width and speed of links, ACS, and flat PCI trees.
 #include <algorithm>
 #include <set>
 
-#include "base/text.hpp"
 #include "judge/rules.hpp"
 #include "topo/device_name.hpp"
-#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -32,6 +30,29 @@ std::vector<PciIndex> below_p2p_switches(const Machine& machine) {
 
 }  // namespace
 
+/// Reports the links whose bandwidth is a default, because the input gives none.
+void assumed_values(const CheckInput& input, Findings& findings) {
+  const Graph& graph = input.paths.graph();
+  for (const Link::Kind kind :
+       {Link::Kind::pcie, Link::Kind::xgmi, Link::Kind::socket, Link::Kind::network}) {
+    std::vector<std::string> places;
+    ByNode<bool> listed(graph.nodes.size());
+    const Link* example = nullptr;
+    for (const Link& link : graph.links) {
+      const NodeId far = std::max(link.from, link.to);  // In the tree, the child.
+      if (link.kind != kind || !link.assumed || listed[far]) continue;
+      listed[far] = true;
+      places.push_back(node_name(input.paths.machine(), graph, far));
+      if (example == nullptr) example = &link;
+    }
+    if (example == nullptr || input.paths.machine().gpus.empty()) continue;
+    findings.push_back({"assumed-value", Severity::note, places.front(),
+                        cat("no bandwidth is reported, so ", wire_name(*example), " at ",
+                            example->capacity, " is assumed for ", join_some(places, 3)),
+                        "if that is wrong, give the true value in an override file"});
+  }
+}
+
 void narrow_links(const CheckInput& input, Suspects& suspects) {
   const Machine& system = input.host.before_override();
   for (const PciDevice& pci : system.pci) {
@@ -39,17 +60,14 @@ void narrow_links(const CheckInput& input, Suspects& suspects) {
     if (width >= pci.width.value_or(0)) continue;
     const PciHealth* const now = health_of(input, pci.address);
     const PciIndex index = system.pci.index_of(pci);
+    Finding finding{
+        "pcie-narrow", Severity::warning, to_string(pci.address),
+        cat("the link of ", describe_device(system, index),
+            now != nullptr ? cat(" to ", now->port) : "", " trained at x", width,
+            ", where both ends can do x", pci.width.value_or(0)),
+        "reseat the card, riser or cable, and check the slot's bifurcation in the firmware"};
     suspects.push_back(
-        {{"pcie-narrow",
-          Severity::warning,
-          to_string(pci.address),
-          cat("the link of ", describe_device(system, index),
-              now != nullptr ? cat(" to ", now->port) : "", " trained at x", width,
-              ", where both ends can do x", pci.width.value_or(0)),
-          "reseat the card, riser or cable, and check the slot's bifurcation in the firmware",
-          {},
-          {location_of(system, index)}},
-         [address = pci.address](TrialHost& trial) {
+        {blame(system, {index}, std::move(finding)), [address = pci.address](TrialHost& trial) {
            for (PciDevice& device : trial.machine.pci) {
              if (device.address == address) device.trained_width.reset();
            }
@@ -80,22 +98,19 @@ void acs_redirects(const CheckInput& input, Suspects& suspects) {
     if (const PciHealth* const state = health_of(input, system.pci[pci].address))
       ports.insert(to_string(state->port));
   }
-  suspects.push_back(
-      {{"acs-redirect",
-        Severity::warning,
-        ports.empty() ? to_string(system.pci[devices.front()].address) : "bridge " + *ports.begin(),
-        cat("ACS sends peer traffic up to the CPU, which slows a collective or hangs it, from ",
-            describe_devices(system, devices)),
-        cat("unless virtual machines need the isolation, boot with pci=disable_acs_redir=",
-            ports.empty() ? "BRIDGE" : join({ports.begin(), ports.end()}, ";"),
-            ports.size() > 1
-                ? ". GRUB ends its command at a bare semicolon, so write each as \\; there"
-                : ""),
-        {},
-        locations_of(system, devices)},
-       [](TrialHost& trial) {
-         for (PciDevice& pci : trial.machine.pci) pci.acs_redirect.reset();
-       }});
+  Finding finding{
+      "acs-redirect", Severity::warning,
+      ports.empty() ? to_string(system.pci[devices.front()].address) : "bridge " + *ports.begin(),
+      cat("ACS sends peer traffic up to the CPU, which slows a collective or hangs it, from ",
+          describe_devices(system, devices)),
+      cat("unless virtual machines need the isolation, boot with pci=disable_acs_redir=",
+          ports.empty() ? "BRIDGE" : join({ports.begin(), ports.end()}, ";"),
+          ports.size() > 1
+              ? ". GRUB ends its command at a bare semicolon, so write each as \\; there"
+              : "")};
+  suspects.push_back({blame(system, devices, std::move(finding)), [](TrialHost& trial) {
+                        for (PciDevice& pci : trial.machine.pci) pci.acs_redirect.reset();
+                      }});
 }
 
 void acs_unchecked(const CheckInput& input, Findings& findings) {
@@ -120,8 +135,7 @@ void flat_tree(const CheckInput& input, Findings& findings) {
                                                                  : state->has_numa_node;
     return !pci.parent.pci && !placed;
   };
-  const bool has_several_gpus = physical_gpus(machine).size() > 1;
-  if (!has_several_gpus || !std::ranges::all_of(machine.gpus, is_unplaced)) return;
+  if (physical_gpus(machine).size() < 2 || !std::ranges::all_of(machine.gpus, is_unplaced)) return;
   findings.push_back({"flat-tree", Severity::warning, name_of(machine, machine.gpus.front()),
                       "the PCI tree is flat and the GPUs have no NUMA node, as in a virtual "
                       "machine; every NIC looks equally far, and GPUDirect is refused",

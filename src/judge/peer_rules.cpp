@@ -2,10 +2,9 @@
 #include <algorithm>
 #include <map>
 
-#include "base/text.hpp"
 #include "graph/figures.hpp"
 #include "judge/rules.hpp"
-#include "topo/tree.hpp"
+#include "topo/wiring.hpp"
 
 namespace xtopo {
 namespace {
@@ -47,14 +46,25 @@ ByPci<Role> roles_of(const Machine& machine) {
   return roles;
 }
 
-/// The peer that the others should match. Devices of one product should all match the fastest, even
-/// if most are slower. If the product is unknown, 75% of the peers must be that fast.
+/// Devices by their role and, if they are ports, by their number on the adapter.
 template <typename Index>
-std::optional<Index> reference_among(const Role& role, const std::vector<Index>& peers, auto rate) {
-  const Index best = *std::ranges::max_element(peers, {}, rate);
-  const auto as_good = static_cast<std::size_t>(std::ranges::count(peers, rate(best), rate));
-  if (role.names_a_product() || 4 * as_good >= 3 * peers.size()) return best;
-  return {};
+using PeerGroups = std::map<std::pair<Role, std::optional<int>>, std::vector<Index>>;
+
+/// Each slow device, with the peer that it should match. Devices of one product should all match
+/// the fastest, even if most are slower. If the product is unknown, 75% of the peers must be that
+/// fast.
+template <typename Index>
+std::vector<std::pair<Index, Index>> laggards(const PeerGroups<Index>& groups, auto rate) {
+  std::vector<std::pair<Index, Index>> found;
+  for (const auto& [kind, peers] : groups) {
+    const Index best = *std::ranges::max_element(peers, {}, rate);
+    const auto as_good = static_cast<std::size_t>(std::ranges::count(peers, rate(best), rate));
+    if (!kind.first.names_a_product() && 4 * as_good < 3 * peers.size()) continue;
+    for (const Index peer : peers) {
+      if (rate(peer) < rate(best)) found.emplace_back(peer, best);
+    }
+  }
+  return found;
 }
 
 std::string link_text(const PciDevice& pci) {
@@ -68,43 +78,57 @@ bool is_overridden(const PciDevice& pci, const Machine& system) {
          (real->gt_per_s > pci.gt_per_s || real->width > pci.width);
 }
 
+/// 0 if the GPU is not on a fabric.
+Bandwidth fabric_capacity(const Graph& graph, GpuIndex gpu) {
+  for (const LinkId id : graph.nodes[graph.gpu_nodes[gpu]].across) {
+    if (graph.links[id].protocol == Link::Protocol::ualoe) return graph.links[id].capacity;
+  }
+  return {};
+}
+
+/// Gives these GPUs the fabric, in their own facts and in every entry that describes them.
+void put_on_fabric(Machine& machine, const std::vector<PciIndex>& gpus, const Fabric& fabric) {
+  const GpuDirectory directory(machine);
+  const auto shared = std::make_shared<Fabric>(fabric);
+  for (Gpu& gpu : machine.gpus) {
+    if (std::ranges::count(gpus, gpu.pci) > 0) gpu.driver.fabric = fabric;
+    for (PeerLink& link : gpu.links) {
+      if (link.over_fabric == true && link.target &&
+          std::ranges::count(gpus, directory.find(host_of(machine, gpu), *link.target)) > 0)
+        link.fabric = shared;
+    }
+  }
+}
+
 }  // namespace
 
 void unlike_links(const CheckInput& input, Suspects& suspects) {
   if (input.host.from_log) return;
   const Machine& machine = input.paths.machine();
   const ByPci<Role> roles = roles_of(machine);
-  std::map<Role, std::vector<PciIndex>> groups;
+  PeerGroups<PciIndex> groups;
   for (const PciIndex i : machine.pci.indices()) {
-    if (machine.pci[i].gt_per_s > 0 && machine.pci[i].width > 0) groups[roles[i]].push_back(i);
+    if (machine.pci[i].gt_per_s > 0 && machine.pci[i].width > 0)
+      groups[{roles[i], {}}].push_back(i);
   }
   const auto rate = [&](PciIndex i) {
     return pcie_bandwidth(machine.pci[i].gt_per_s.value(), machine.pci[i].width.value());
   };
-  for (const auto& [role, peers] : groups) {
-    const std::optional<PciIndex> reference = reference_among(role, peers, rate);
-    if (!reference) continue;
-    const PciDevice& good = machine.pci[*reference];
-    for (const PciIndex i : peers) {
-      const PciDevice& pci = machine.pci[i];
-      if (rate(i) >= rate(*reference) || is_overridden(pci, input.host.before_override())) continue;
-      const std::string name = describe_device(machine, i);
-      suspects.push_back(
-          {{"pcie-unlike",
-            Severity::note,
-            locate(machine, pci.markup, name),
-            cat(name, " has a PCIe link of ", link_text(pci), ", where its peers have ",
-                link_text(good)),
-            "check the slot, its riser, and its speed and bifurcation in the firmware",
-            {},
-            {location_of(machine, i)}},
-           [i, &good](TrialHost& trial) {
-             trial.machine.pci[i].gt_per_s = good.gt_per_s;
-             trial.machine.pci[i].width = good.width;
-           },
-           false,
-           pci.markup.line != 0});
-    }
+  for (const auto& [slow, reference] : laggards(groups, rate)) {
+    const PciDevice& pci = machine.pci[slow];
+    const PciDevice& good = machine.pci[reference];
+    if (is_overridden(pci, input.host.before_override())) continue;
+    const std::string name = describe_device(machine, slow);
+    Finding finding{"pcie-unlike", Severity::note, locate(machine, pci.markup, name),
+                    cat(name, " has a PCIe link of ", link_text(pci), ", where its peers have ",
+                        link_text(good)),
+                    "check the slot, its riser, and its speed and bifurcation in the firmware"};
+    suspects.push_back({blame(machine, {slow}, std::move(finding)),
+                        [i = slow, &good](TrialHost& trial) {
+                          trial.machine.pci[i].gt_per_s = good.gt_per_s;
+                          trial.machine.pci[i].width = good.width;
+                        },
+                        false, pci.markup.line != 0});
   }
 }
 
@@ -112,33 +136,65 @@ void slow_nics(const CheckInput& input, Suspects& suspects) {
   const Machine& machine = input.paths.machine();
   const ByPci<Role> roles = roles_of(machine);
   // An adapter's second port is often on another network, so ports are compared by number.
-  std::map<std::pair<Role, std::optional<int>>, std::vector<NicIndex>> groups;
+  PeerGroups<NicIndex> groups;
   for (const Nic& nic : machine.nics) {
     if (nic.parent.pci && is_rdma(nic) && speed_of(nic))
       groups[{roles[*nic.parent.pci], nic.port}].push_back(machine.nics.index_of(nic));
   }
   const auto rate = [&](NicIndex i) { return machine.nics[i].mbit_per_s.value(); };
-  for (const auto& [kind, peers] : groups) {
-    const std::optional<NicIndex> reference = reference_among(kind.first, peers, rate);
-    if (!reference) continue;
-    const int good = rate(*reference);
-    for (const NicIndex i : peers) {
-      if (rate(i) >= good) continue;
-      const Nic& nic = machine.nics[i];
-      const std::string name = describe_port(machine, nic);
-      suspects.push_back({{"nic-slow",
-                           Severity::note,
-                           locate(machine, nic.markup, name),
-                           cat(name, " runs at ", rate(i) / 1000.0,
-                               " Gb/s, where its peers run at ", good / 1000.0),
-                           "check its cable, its transceivers and the speed of its switch port",
-                           {},
-                           {location_of(machine, nic.parent.pci.value())}},
-                          [i, good](TrialHost& trial) { trial.machine.nics[i].mbit_per_s = good; },
-                          !kind.first.is_near_gpu,
-                          nic.markup.line != 0});
-    }
+  for (const auto& [slow, reference] : laggards(groups, rate)) {
+    const Nic& nic = machine.nics[slow];
+    const int good = rate(reference);
+    const std::string name = describe_port(machine, nic);
+    Finding finding{"nic-slow", Severity::note, locate(machine, nic.markup, name),
+                    cat(name, " runs at ", rate(slow) / 1000.0, " Gb/s, where its peers run at ",
+                        good / 1000.0),
+                    "check its cable, its transceivers and the speed of its switch port"};
+    suspects.push_back(
+        {blame(machine, {nic.parent.pci.value()}, std::move(finding)),
+         [i = slow, good](TrialHost& trial) { trial.machine.nics[i].mbit_per_s = good; },
+         !roles[nic.parent.pci.value()].is_near_gpu, nic.markup.line != 0});
   }
+}
+
+/// GPUs that are off the UALoE fabric that their peers are on, or that have less of it.
+void fabric_faults(const CheckInput& input, Suspects& suspects) {
+  const Machine& machine = input.paths.machine();
+  const Graph& graph = input.paths.graph();
+  if (machine.gpus.empty()) return;
+  const auto capacity = [&](GpuIndex gpu) { return fabric_capacity(graph, gpu); };
+  const GpuIndex best = std::ranges::max(machine.gpus.indices().to_vector(), {}, capacity);
+  std::optional<Fabric> fabric = fabric_of(machine, machine.gpus[best]);
+  if (!fabric || capacity(best) == Bandwidth{}) return;
+  fabric->gb_per_s = capacity(best).gb_per_s;
+
+  std::vector<PciIndex> off;
+  std::vector<PciIndex> slow;
+  Bandwidth least = capacity(best);
+  for (const Partitions& partitions : physical_gpus(machine)) {
+    const GpuIndex gpu = partitions.front();
+    if (machine.gpus[gpu].arch != machine.gpus[best].arch || is_near(capacity(gpu), capacity(best)))
+      continue;
+    (capacity(gpu) == Bandwidth{} ? off : slow).push_back(machine.gpus[gpu].pci);
+    if (capacity(gpu) > Bandwidth{}) least = std::min(least, capacity(gpu));
+  }
+  const auto add = [&](FindingId id, Severity severity, const std::vector<PciIndex>& gpus,
+                       const std::string& fault) {
+    if (gpus.empty()) return;
+    Finding finding{id, severity, describe_device(machine, gpus.front()),
+                    describe_devices(machine, gpus) + fault,
+                    "check the GPU's `ualink/accel_state`, its links to the switches, and the "
+                    "pod's configuration"};
+    suspects.push_back(
+        {blame(machine, gpus, std::move(finding)), [gpus, fabric = *fabric](TrialHost& trial) {
+           put_on_fabric(trial.machine, gpus, fabric);
+         }});
+  };
+  add("fabric-missing", Severity::warning, off,
+      cat(off.size() == 1 ? " is" : " are", " not on the UALoE fabric that the other GPUs are on"));
+  add("fabric-slow", Severity::note, slow,
+      cat(slow.size() == 1 ? " has " : " have as little as ", least,
+          " of the UALoE fabric, where the other GPUs have ", capacity(best)));
 }
 
 }  // namespace xtopo

@@ -1,13 +1,10 @@
 // RDMA ports that the host has and a job would not use.
 #include <algorithm>
 #include <map>
-#include <set>
 
-#include "base/text.hpp"
 #include "graph/figures.hpp"
 #include "judge/rules.hpp"
 #include "topo/device_name.hpp"
-#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -107,20 +104,20 @@ Repair bring_into_use(const CheckInput& input, const Ports& ports) {
 }
 
 std::string port_list(const Machine& spare, const Ports& ports) {
-  std::vector<std::string> names;
-  for (const NicIndex port : ports) {
-    const Nic& nic = spare.nics[port];
-    const std::optional<PciAddress> address = address_of(spare, nic);
-    names.push_back(port_name(spare, nic) + (address ? cat(" (", *address, ')') : ""));
-  }
-  return join_some(std::move(names), 8);
+  const auto name = [&](NicIndex port) {
+    const std::optional<PciAddress> address = address_of(spare, spare.nics[port]);
+    return port_name(spare, spare.nics[port]) + (address ? cat(" (", *address, ')') : "");
+  };
+  return join_some(transformed(ports, name), 8);
 }
 
-std::vector<PciLocation> adapters_of(const Machine& spare, const Ports& ports) {
-  std::set<PciLocation> adapters;
+/// A suspect that blames the adapters of `ports`, and whose repair brings those ports into use.
+Suspect idle_port_suspect(const CheckInput& input, const Ports& ports, Finding finding) {
+  const Machine& spare = input.health.spare;
   for (const NicIndex port : ports)
-    adapters.insert(location_of(spare, spare.nics[port].parent.pci.value()));
-  return {adapters.begin(), adapters.end()};
+    finding.add_device(location_of(spare, spare.nics[port].parent.pci.value()));
+  std::ranges::sort(finding.devices);
+  return {std::move(finding), bring_into_use(input, ports)};
 }
 
 /// The setting, if any, that stops RCCL from using an active port.
@@ -150,15 +147,12 @@ void idle_ports(const CheckInput& input, Suspects& suspects) {
                                        : "; no RDMA port is left, so a job falls back to sockets";
 
   if (const Ports down = DownPorts(input).faulty(); !down.empty()) {
-    suspects.push_back({{"port-down",
-                         Severity::note,
-                         health.ports[down.front()].path + "/state",
-                         cat(count_of(down.size(), "port"), down.size() == 1 ? " is" : " are",
-                             " down: ", port_list(health.spare, down), outcome),
-                         "check the cables, the switch and, on InfiniBand, the subnet manager",
-                         {},
-                         adapters_of(health.spare, down)},
-                        bring_into_use(input, down)});
+    suspects.push_back(
+        idle_port_suspect(input, down,
+                          {"port-down", Severity::note, health.ports[down.front()].path + "/state",
+                           cat(count_of(down.size(), "port"), down.size() == 1 ? " is" : " are",
+                               " down: ", port_list(health.spare, down), outcome),
+                           "check the cables, the switch and, on InfiniBand, the subnet manager"}));
   }
 
   std::map<std::string, Ports> excluded;
@@ -184,15 +178,12 @@ void idle_ports(const CheckInput& input, Suspects& suspects) {
          true});
   }
   if (without_node.empty()) return;
-  suspects.push_back({{"no-device-node",
-                       Severity::note,
-                       "/dev/infiniband",
-                       cat("these RDMA devices have no device node, and are left out: ",
-                           port_list(health.spare, without_node), outcome),
-                       "to use them, give the container their uverbs nodes, or load ib_uverbs",
-                       {},
-                       adapters_of(health.spare, without_node)},
-                      bring_into_use(input, without_node)});
+  suspects.push_back(
+      idle_port_suspect(input, without_node,
+                        {"no-device-node", Severity::note, "/dev/infiniband",
+                         cat("these RDMA devices have no device node, and are left out: ",
+                             port_list(health.spare, without_node), outcome),
+                         "to use them, give the container their uverbs nodes, or load ib_uverbs"}));
 }
 
 }  // namespace xtopo

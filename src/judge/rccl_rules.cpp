@@ -1,7 +1,4 @@
 // Rules about what a release of stock RCCL makes of a healthy machine and its settings.
-#include <algorithm>
-
-#include "base/text.hpp"
 #include "graph/policy.hpp"
 #include "judge/rules.hpp"
 #include "rccl/stock_rccl.hpp"
@@ -23,8 +20,7 @@ void dmabuf_may_be_off(const Survey& host, int hosts, Findings& findings) {
   };
   findings.push_back({"dmabuf-off", Severity::note, "stock RCCL",
                       cat("the kernel's only route to GPUDirect is DMA-BUF, which RCCL leaves off "
-                          "up to ROCm 7.11. "
-                          "Rings between hosts then deliver ",
+                          "up to ROCm 7.11. Rings between hosts then deliver ",
                           rate(without), " in place of ", rate(host.machine)),
                       "set NCCL_DMABUF_ENABLE=1, which suits every release"});
 }

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 
-#include "topo/tree.hpp"
-
 namespace xtopo {
 
 bool has_gpudirect(const Paths& paths, GpuIndex gpu, Direction direction) {
@@ -37,12 +35,9 @@ Place graft(Machine& machine, const Machine& from, Place place) {
 }
 
 void add_port(Machine& machine, Nic nic) {
-  const auto is_taken = [&](Dev dev) {
-    return std::ranges::count(machine.nics, dev, &Nic::dev) > 0;
-  };
-  int dev = 0;
-  while (is_taken(Dev{dev})) ++dev;
-  nic.dev = Dev{dev};
+  nic.dev = Dev{0};
+  while (std::ranges::count(machine.nics, nic.dev, &Nic::dev) > 0)
+    nic.dev = Dev{number(*nic.dev) + 1};
   nic.users.clear();
   machine.nics.push_back(std::move(nic));
 }

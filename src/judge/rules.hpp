@@ -1,12 +1,51 @@
 // A rule is a function that looks at one thing. It adds findings, or suspects for weigh() to judge.
 // To add one, declare it here, list it in judge_host.cpp, and give it a row in docs/checks.md.
+//
+// Faults are judged by their effect. A rule reports a suspected fault and how to repair it.
+// Planning the repaired machine then shows how much bandwidth the fault costs.
 #pragma once
 
-#include "judge/suspect.hpp"
+#include <functional>
+#include <span>
+
+#include "base/text.hpp"
+#include "job/job.hpp"
 #include "judge/wording.hpp"
 #include "topo/finding_ids.hpp"
+#include "topo/health.hpp"
+#include "topo/loss.hpp"
+#include "topo/tree.hpp"
+#include "xtopo/judge.hpp"
 
 namespace xtopo {
+
+/// A copy of a host that repairs can edit. It holds everything that a rating depends on.
+struct TrialHost {
+  Machine machine;
+  Settings settings;
+};
+
+/// Edits a copy of `Paths::machine()` and its settings. Any set of repairs may be applied together,
+/// so a repair may change devices and add them, but never removes one.
+using Repair = std::function<void(TrialHost&)>;
+
+struct Suspect {
+  Finding finding;  ///< The severity is a minimum; weigh() may raise it.
+  Repair repair;
+  bool quiet_if_free = false;  ///< Drop the finding if the fault costs nothing.
+  bool is_in_file = false;     ///< The faulty value comes from the topology file or override.
+};
+using Suspects = std::vector<Suspect>;
+
+struct Weighing {
+  Findings findings;                 ///< One for each suspect, with its loss.
+  std::vector<Delivery> deliveries;  ///< One for each number of hosts.
+  std::optional<Delivery> all_to_all;
+  Bandwidth lost_to_file;  ///< The largest loss among `is_in_file` warnings.
+};
+
+Weighing weigh(const Survey& host, const Paths& paths, Suspects suspects,
+               std::span<const int> host_counts);
 
 struct CheckInput {
   const Survey& host;
@@ -21,16 +60,14 @@ struct CheckInput {
 
 // missing_links.cpp
 void missing_links(const CheckInput& input, Suspects& suspects);
-
-// assumed_values.cpp
-void assumed_values(const CheckInput& input, Findings& findings);
+void unlinked_partitions(const CheckInput& input, Findings& findings);
 
 // gpu_rules.cpp
 void unstarted_gpus(const CheckInput& input, Suspects& suspects);
-void unlinked_partitions(const CheckInput& input, Findings& findings);
 void missing_partitions(const CheckInput& input, Findings& findings);
 
 // pci_rules.cpp
+void assumed_values(const CheckInput& input, Findings& findings);
 void narrow_links(const CheckInput& input, Suspects& suspects);
 void acs_redirects(const CheckInput& input, Suspects& suspects);
 void idle_links(const CheckInput& input, Findings& findings);
@@ -40,6 +77,7 @@ void flat_tree(const CheckInput& input, Findings& findings);
 // peer_rules.cpp
 void unlike_links(const CheckInput& input, Suspects& suspects);
 void slow_nics(const CheckInput& input, Suspects& suspects);
+void fabric_faults(const CheckInput& input, Suspects& suspects);
 
 // port_rules.cpp
 void idle_ports(const CheckInput& input, Suspects& suspects);
@@ -56,9 +94,6 @@ void cpu_masks(const CheckInput& input, Findings& findings);
 // rccl_rules.cpp
 void unheeded_settings(const CheckInput& input, Findings& findings);
 void stock_rccl_limits(const CheckInput& input, Findings& findings);
-
-// fabric_rules.cpp
-void fabric_faults(const CheckInput& input, Suspects& suspects);
 
 // runtime_rules.cpp
 void unusable_gpus(const CheckInput& input, Findings& findings);
@@ -82,14 +117,18 @@ bool is_rdma(const Nic& nic);
 /// The switch nearest the CPU above a device, or the device itself if it has none.
 PciIndex top_of(const Machine& machine, PciIndex pci);
 
+/// Copies a PCI device of `from` to `machine`, with those of its ancestors that are not there yet.
+Place graft(Machine& machine, const Machine& from, Place place);
+/// Adds a port with the lowest unused dev number.
+void add_port(Machine& machine, Nic nic);
+
 /// Compares an override with the machine, and rates jobs of each of `host_counts` with and without
 /// it.
 OverrideReport check_override(const Machine& system, const Machine& file, const Settings& settings,
                               std::span<const int> host_counts);
 
-/// Fills in which devices are matched, stale and uncovered, and the findings about them.
-void compare_devices(const Machine& system, const Machine& file, OverrideReport& report);
+/// The part of check_override() that rates jobs, which fills in `report.rings`.
+void weigh_override(const Machine& system, const Machine& overlaid, const Settings& settings,
+                    std::span<const int> host_counts, OverrideReport& report);
 
-/// Values of an override that deny what the machine knows for sure.
-void find_contradictions(const Machine& system, const Machine& overlaid, Findings& findings);
 }  // namespace xtopo

@@ -3,10 +3,7 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "base/text.hpp"
 #include "judge/rules.hpp"
-#include "judge/wording.hpp"
-#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -32,12 +29,6 @@ bool needs_pcie_p2p(const Paths& paths) {
            paths.gpu_to_gpu(*first, other).path_class >= PathClass::pix &&
            paths.p2p(*first, other).allowed;
   });
-}
-
-/// The position in `Health::spare` of a port that the job uses.
-std::optional<NicIndex> spare_port(const CheckInput& input, const Nic& nic) {
-  return input.health.spare.nics.find_if(
-      [&](const Nic& other) { return other.name == nic.name && other.port == nic.port; });
 }
 
 }  // namespace
@@ -89,16 +80,13 @@ void missing_atomics(const CheckInput& input, Findings& findings) {
   const std::vector<PciIndex> gpus = gpus_where(
       machine, [](const Gpu& gpu) { return !gpu.driver.has_atomics && gpu.integrated != true; });
   if (gpus.empty()) return;
-  findings.push_back({"no-pcie-atomics",
-                      Severity::warning,
-                      describe_device(machine, gpus.front()),
-                      cat("RCCL's kernels cannot launch without PCIe atomics, and there are none "
-                          "between the CPU and ",
-                          describe_devices(machine, gpus)),
-                      "move the card to a slot that is wired to the CPU and not to the chipset; in "
-                      "a guest, have the hypervisor pass atomics through",
-                      {},
-                      locations_of(machine, gpus)});
+  Finding finding{"no-pcie-atomics", Severity::warning, describe_device(machine, gpus.front()),
+                  cat("RCCL's kernels cannot launch without PCIe atomics, and there are none "
+                      "between the CPU and ",
+                      describe_devices(machine, gpus)),
+                  "move the card to a slot that is wired to the CPU and not to the chipset; in "
+                  "a guest, have the hypervisor pass atomics through"};
+  findings.push_back(blame(machine, gpus, std::move(finding)));
 }
 
 void kernel_settings(const CheckInput& input, Findings& findings) {
@@ -114,18 +102,15 @@ void kernel_settings(const CheckInput& input, Findings& findings) {
   });
   if (gpus.empty()) return;
   const bool may_hang = needs_pcie_p2p(input.paths);
-  findings.push_back(
-      {"iommu-translates",
-       may_hang ? Severity::warning : Severity::note,
-       "/proc/cmdline",
-       cat("the IOMMU translates the addresses of ", describe_devices(machine, gpus),
-           may_hang ? ", which is known to hang P2P over PCIe"
-                    : ", which RCCL warns may hang a job"),
-       input.health.boots_with_passthrough
-           ? "iommu=pt is set and has had no effect; look for the cause in the kernel log"
-           : "unless the host needs the isolation, boot with iommu=pt",
-       {},
-       locations_of(machine, gpus)});
+  Finding finding{
+      "iommu-translates", may_hang ? Severity::warning : Severity::note, "/proc/cmdline",
+      cat("the IOMMU translates the addresses of ", describe_devices(machine, gpus),
+          may_hang ? ", which is known to hang P2P over PCIe"
+                   : ", which RCCL warns may hang a job"),
+      input.health.boots_with_passthrough
+          ? "iommu=pt is set and has had no effect; look for the cause in the kernel log"
+          : "unless the host needs the isolation, boot with iommu=pt"};
+  findings.push_back(blame(machine, gpus, std::move(finding)));
 }
 
 void roce_addresses(const CheckInput& input, Findings& findings) {
@@ -134,7 +119,8 @@ void roce_addresses(const CheckInput& input, Findings& findings) {
   std::map<Gid, std::vector<PciIndex>> adapters;
   bool has_routable = true;
   for (const Nic& nic : machine.nics) {
-    const std::optional<NicIndex> port = spare_port(input, nic);
+    const std::optional<NicIndex> port = input.health.spare.nics.find_if(
+        [&](const Nic& other) { return other.name == nic.name && other.port == nic.port; });
     if (!port || !nic.parent.pci || input.health.ports[*port].gids.empty()) continue;
     const std::vector<Gid>& gids = input.health.ports[*port].gids;
     // With no index set, RCCL takes the best entry.
@@ -145,35 +131,30 @@ void roce_addresses(const CheckInput& input, Findings& findings) {
     if (std::ranges::count(adapters[used], *nic.parent.pci) == 0)
       adapters[used].push_back(*nic.parent.pci);
   }
-  const bool spans_hosts = input.may_span();
   for (const auto& [used, devices] : adapters) {
-    findings.push_back(
-        {"roce-gid",
-         used == Gid::empty && spans_hosts ? Severity::warning : Severity::note,
-         index < 0 ? describe_device(machine, devices.front())
-                   : cite(input.paths.settings(), "NCCL_IB_GID_INDEX"),
-         cat(index < 0 ? "the best GID" : cat("GID ", index), " of ",
-             describe_devices(machine, devices),
-             used == Gid::empty        ? " is empty, so no connection can be made"
-             : used == Gid::link_local ? " is link-local, so it reaches no other subnet"
-                                       : " is for RoCE v1, so it reaches no other subnet"),
-         has_routable ? "unset NCCL_IB_GID_INDEX, so that RCCL chooses each port's routable GID"
-                      : "give each port's network interface an IP address",
-         {},
-         locations_of(machine, devices)});
+    Finding finding{
+        "roce-gid", used == Gid::empty && input.may_span() ? Severity::warning : Severity::note,
+        index < 0 ? describe_device(machine, devices.front())
+                  : cite(input.paths.settings(), "NCCL_IB_GID_INDEX"),
+        cat(index < 0 ? "the best GID" : cat("GID ", index), " of ",
+            describe_devices(machine, devices),
+            used == Gid::empty        ? " is empty, so no connection can be made"
+            : used == Gid::link_local ? " is link-local, so it reaches no other subnet"
+                                      : " is for RoCE v1, so it reaches no other subnet"),
+        has_routable ? "unset NCCL_IB_GID_INDEX, so that RCCL chooses each port's routable GID"
+                     : "give each port's network interface an IP address"};
+    findings.push_back(blame(machine, devices, std::move(finding)));
   }
 }
 
 void slow_xgmi(const CheckInput& input, Findings& findings) {
   const Machine& machine = input.paths.machine();
   const auto state_of = [&](PciIndex pci) { return health_of(input, machine.pci[pci].address); };
-  const auto rate = [&](PciIndex pci) {
-    return Bandwidth{state_of(pci)->xgmi_lanes.value() *
-                     (state_of(pci)->xgmi_gbit_per_s.value() / 8.0)};
-  };
+  const auto lanes = [&](PciIndex pci) { return state_of(pci)->xgmi_lanes.value(); };
+  const auto speed = [&](PciIndex pci) { return state_of(pci)->xgmi_gbit_per_s.value(); };
+  const auto rate = [&](PciIndex pci) { return Bandwidth{lanes(pci) * (speed(pci) / 8.0)}; };
   const auto words_for = [&](PciIndex pci) {
-    return cat('x', state_of(pci)->xgmi_lanes.value(), " at ",
-               state_of(pci)->xgmi_gbit_per_s.value(), " Gb/s");
+    return cat('x', lanes(pci), " at ", speed(pci), " Gb/s");
   };
   const std::vector<PciIndex> gpus = gpus_where(machine, [&](const Gpu& gpu) {
     const PciHealth* const state = state_of(gpu.pci);
@@ -182,14 +163,12 @@ void slow_xgmi(const CheckInput& input, Findings& findings) {
   for (const PciIndex pci : gpus) {
     const PciIndex best = std::ranges::max(gpus, {}, rate);
     if (rate(pci) == rate(best) || machine.pci[pci].device != machine.pci[best].device) continue;
-    findings.push_back({"xgmi-slow",
-                        severity_of_loss(rate(pci), rate(best)),
-                        describe_device(machine, pci),
-                        cat("the XGMI links of ", describe_device(machine, pci), " run ",
-                            words_for(pci), ", where those of its peers run ", words_for(best)),
-                        "look for XGMI errors in the kernel log, then reset the GPUs",
-                        {},
-                        {location_of(machine, pci)}});
+    Finding finding{"xgmi-slow", severity_of_loss(rate(pci), rate(best)),
+                    describe_device(machine, pci),
+                    cat("the XGMI links of ", describe_device(machine, pci), " run ",
+                        words_for(pci), ", where those of its peers run ", words_for(best)),
+                    "look for XGMI errors in the kernel log, then reset the GPUs"};
+    findings.push_back(blame(machine, {pci}, std::move(finding)));
   }
 }
 

@@ -6,10 +6,8 @@
 #include <algorithm>
 #include <map>
 
-#include "base/text.hpp"
 #include "judge/rules.hpp"
 #include "predict/traffic_ratings.hpp"
-#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -52,15 +50,6 @@ struct Gain {
   }
 };
 
-/// Puts back the GPUs of `whole` that have no rank, which `Paths` has left out of `seen`.
-void add_invisible_gpus(const Machine& whole, Machine& seen) {
-  for (const Gpu& gpu : whole.gpus) {
-    if (gpu.rank) continue;
-    const PciIndex pci = graft(seen, whole, below(whole, gpu.pci)).pci.value();
-    seen.gpus.emplace_back(gpu).pci = pci;
-  }
-}
-
 /// Rates the machine for one job size, and caches the rating of each set of repairs.
 class Trials {
  public:
@@ -76,9 +65,14 @@ class Trials {
     for (std::size_t i = 0; i < repaired.size(); ++i) {
       if (repaired[i]) suspects_[i].repair(trial);
     }
-    // GPUs that the job does not use still take their places in a pod.
-    if (pod_of(host_.machine, host_.settings) != 0)
-      add_invisible_gpus(host_.machine, trial.machine);
+    // GPUs that the job does not use still take their places in a pod. `Paths` has left them out.
+    const Machine& whole = host_.machine;
+    if (pod_of(whole, host_.settings) == 0) return trial;
+    for (const Gpu& gpu : whole.gpus) {
+      if (gpu.rank) continue;
+      const PciIndex pci = graft(trial.machine, whole, below(whole, gpu.pci)).pci.value();
+      trial.machine.gpus.emplace_back(gpu).pci = pci;
+    }
     return trial;
   }
   const TrialRating& with_all(bool repaired) { return with(Repaired(suspects_.size(), repaired)); }
@@ -114,16 +108,13 @@ struct Effect {
 
 std::vector<Effect> effects_of(Trials& trials, std::size_t suspects, int hosts) {
   std::vector<Effect> effects;
-  Repaired serious;
   for (std::size_t i = 0; i < suspects; ++i) {
-    Effect effect{hosts,
-                  {trials.with_all(false), trials.with_only(i, true)},
-                  {trials.with_only(i, false), trials.with_all(true)}};
-    effect.is_serious = effect.first.is_large() || effect.last.is_large();
-    serious.push_back(effect.is_serious);
-    effects.push_back(effect);
+    const Gain first{trials.with_all(false), trials.with_only(i, true)};
+    const Gain last{trials.with_only(i, false), trials.with_all(true)};
+    effects.push_back({hosts, first, last, first.is_large() || last.is_large()});
   }
   // Faults that are each below the 10% threshold are serious if together they reach it.
+  const Repaired serious = transformed(effects, &Effect::is_serious);
   if (is_significant_gain(trials.with_all(true).rings, trials.with(serious).rings)) {
     for (Effect& effect : effects) effect.is_serious = effect.is_serious || effect.costs();
   }
@@ -143,23 +134,19 @@ void describe_effect(const Effect& effect, Finding& finding) {
   }
 }
 
-Suspects merge_by_id(Suspects suspects) {
+/// Merges each run of suspects that have one finding id.
+Suspects merge_by_id(const Suspects& suspects) {
   Suspects merged;
   for (auto first = suspects.begin(); first != suspects.end();) {
-    const auto end = std::find_if(first, suspects.end(), [&](const Suspect& other) {
-      return other.finding.id != first->finding.id;
-    });
-    Findings findings;
-    std::vector<Repair> repairs;
-    const Suspect head = *first;
-    for (; first != end; ++first) {
-      findings.push_back(std::move(first->finding));
-      repairs.push_back(std::move(first->repair));
-    }
-    const auto repair_all = [repairs](TrialHost& trial) {
-      for (const Repair& repair : repairs) repair(trial);
+    const Suspects run(first, std::find_if(first, suspects.end(), [&](const Suspect& other) {
+                         return other.finding.id != first->finding.id;
+                       }));
+    Suspect& all = merged.emplace_back(*first);
+    all.finding = as_one(transformed(run, &Suspect::finding));
+    all.repair = [run](TrialHost& trial) {
+      for (const Suspect& suspect : run) suspect.repair(trial);
     };
-    merged.push_back({as_one(findings), repair_all, head.quiet_if_free, head.is_in_file});
+    first += std::ssize(run);
   }
   return merged;
 }
@@ -168,14 +155,13 @@ Suspects merge_by_id(Suspects suspects) {
 
 Weighing weigh(const Survey& host, const Paths& paths, Suspects suspects,
                std::span<const int> host_counts) {
-  if (suspects.size() > kMostWeighed) suspects = merge_by_id(std::move(suspects));
+  if (suspects.size() > kMostWeighed) suspects = merge_by_id(suspects);
   Weighing weighing;
   std::vector<std::vector<Effect>> effects(suspects.size());
   for (const int hosts : host_counts) {
     Trials trials(host, paths, suspects, hosts);
-    std::size_t i = 0;
-    for (const Effect& effect : effects_of(trials, suspects.size(), hosts))
-      effects[i++].push_back(effect);
+    const std::vector<Effect> at_size = effects_of(trials, suspects.size(), hosts);
+    for (std::size_t i = 0; i < at_size.size(); ++i) effects[i].push_back(at_size[i]);
     const Bandwidth now = trials.with_all(false).rings;
     weighing.deliveries.push_back({hosts, now, std::max(now, trials.with_all(true).rings)});
     if (hosts == 1 && now > Bandwidth{}) {

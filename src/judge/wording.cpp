@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+
 #include "base/text.hpp"
 #include "topo/device_name.hpp"
 #include "topo/tree.hpp"
@@ -43,10 +44,9 @@ std::string describe_devices(const Machine& machine, std::span<const PciIndex> d
   return join_some(std::move(names), kNamed);
 }
 
-std::vector<PciLocation> locations_of(const Machine& machine, std::span<const PciIndex> devices) {
-  std::vector<PciLocation> places;
-  for (const PciIndex pci : devices) places.push_back(location_of(machine, pci));
-  return places;
+Finding blame(const Machine& machine, const std::vector<PciIndex>& devices, Finding finding) {
+  finding.devices = transformed(devices, [&](PciIndex pci) { return location_of(machine, pci); });
+  return finding;
 }
 
 std::string unset_unless_workaround(std::string_view settings) {

@@ -15,8 +15,8 @@ std::string describe_port(const Machine& machine, const Nic& nic);
 /// Names the first eight devices, and counts the rest.
 std::string describe_devices(const Machine& machine, std::span<const PciIndex> devices);
 
-/// For `Finding::devices`.
-std::vector<PciLocation> locations_of(const Machine& machine, std::span<const PciIndex> devices);
+/// `finding`, with `devices` as the devices at fault.
+Finding blame(const Machine& machine, const std::vector<PciIndex>& devices, Finding finding);
 
 /// Advice to remove a setting that turns a transport off.
 std::string unset_unless_workaround(std::string_view settings);

@@ -19,7 +19,7 @@
 #include "graph/build.hpp"
 #include "input/load_host.hpp"
 #include "job/kinds.hpp"
-#include "judge/suspect.hpp"
+#include "judge/rules.hpp"
 #include "override/skeleton.hpp"
 #include "rccl/file_rules.hpp"
 #include "topo/finding_ids.hpp"
