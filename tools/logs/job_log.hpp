@@ -47,6 +47,7 @@ struct LoggedProcess {
   Assignments settings = {};  ///< A setting is logged only if the library read it.
   std::map<Dev, LoggedNic> rdma_nics = {};
   std::map<Dev, LoggedNic> socket_nics = {};
+  std::size_t lines = 0;  ///< The number of messages that it printed.
 
   [[nodiscard]] bool has(Clue clue) const { return clues.contains(clue); }
   [[nodiscard]] const std::map<Dev, LoggedNic>& nics() const {
@@ -106,6 +107,12 @@ struct LoggedRank {
     return std::ranges::count(connections, transport, &Connection::transport) > 0;
   }
   [[nodiscard]] bool is_connected() const { return !connections.empty(); }
+  [[nodiscard]] std::optional<Dev> nic_of_hop(int channel, bool receives) const {
+    for (const NetworkHop& hop : network_hops) {
+      if (hop.channel == channel && hop.receives == receives) return hop.nic;
+    }
+    return {};
+  }
 };
 
 struct LoggedCommunicator {
@@ -154,6 +161,10 @@ struct JobLog {
   /// The GPUs' architecture, if a line names it or a product. A tree alone may leave it in doubt.
   std::string architecture;
   bool has_broken_tree = false;  ///< Some tree was cut short or garbled.
+
+  [[nodiscard]] const LoggedProcess& process_of(const LoggedRank& rank) const {
+    return processes.at(rank.process);
+  }
 };
 
 }  // namespace xtopo

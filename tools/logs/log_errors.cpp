@@ -59,15 +59,15 @@ bool is_earlier(const LoggedError& a, const LoggedError& b) {
 
 }  // namespace
 
-LoggedError ErrorCollector::make(const Printed& printed, const KnownError& kind,
-                                 const Where& where) {
+LoggedError ErrorCollector::make(std::string_view text, const KnownError& kind, const LogLine& line,
+                                 std::string_view before) {
   return {&kind,
           kind.role == Role::cause || kind.role == Role::symptom,
-          where(),
-          printable(trim(printed.text.substr(0, kLongestError), " \t.")),
-          time_before(printed.before),
-          printed.process,
-          printed.device,
+          line.where(),
+          printable(trim(text.substr(0, kLongestError), " \t.")),
+          time_before(before),
+          line.process,
+          line.device,
           {},
           errors_read_++};
 }
@@ -86,19 +86,19 @@ LoggedError* ErrorCollector::keep(std::uint64_t signature, LoggedError error) {
   return &kept_.emplace(key, std::move(error)).first->second;
 }
 
-void ErrorCollector::add_warning(const Printed& warning, const Where& where) {
-  const std::uint64_t signature = signature_of(warning.text);
+void ErrorCollector::add_warning(std::string_view before, std::string_view text,
+                                 const LogLine& line) {
+  const std::uint64_t signature = signature_of(text);
   if (kinds_.size() > kMostErrorsKept) kinds_.clear();
   const KnownError*& kind = kinds_[signature];
-  if (kind == nullptr) kind = &classify_warning(warning.text);
+  if (kind == nullptr) kind = &classify_warning(text);
 
-  const std::size_t process = warning.process.value();
   if (kind->role == Role::harmless ||
-      (pending_.size() == kMostProcessesPending && !pending_.contains(process))) {
-    keep(signature, make(warning, *kind, where));
+      (pending_.size() == kMostProcessesPending && !pending_.contains(line.process))) {
+    keep(signature, make(text, *kind, line, before));
     return;
   }
-  std::vector<Pending>& pending = pending_[process];
+  std::vector<Pending>& pending = pending_[line.process];
   if (const auto same = std::ranges::find(pending, signature, &Pending::signature);
       same != pending.end()) {
     ++same->error.count;
@@ -110,41 +110,42 @@ void ErrorCollector::add_warning(const Printed& warning, const Where& where) {
     keep(pending.front().signature, std::move(pending.front().error));
     pending.erase(pending.begin());
   }
-  pending.push_back({signature, make(warning, *kind, where)});
+  pending.push_back({signature, make(text, *kind, line, before)});
 }
 
-void ErrorCollector::add_error_return(const Printed& line, const Where& where) {
+void ErrorCollector::add_error_return(std::string_view text, const LogLine& line) {
   // Aborting a communicator, as many programs do when they end, makes its sockets return this.
-  if (contains(line.text, "socket.cc:") && contains(line.text, "-> 3")) return;
-  const auto found = pending_.find(line.process.value());
+  if (contains(text, "socket.cc:") && contains(text, "-> 3")) return;
+  const auto found = pending_.find(line.process);
   if (found != pending_.end() && found->second.back().lines_since <= kMostLinesBeforeReturn) {
     found->second.back().error.is_fatal = true;
-  } else if (contains(line.text, "group.cc:") && fatal_kept_ == 0 &&
+  } else if (contains(text, "group.cc:") && fatal_kept_ == 0 &&
              (found == pending_.end() || !found->second.back().error.is_fatal)) {
-    keep(0, make(line, silent_error(), where));
+    keep(0, make(text, kSilentError, line));
   }
 }
 
-bool ErrorCollector::add_other_output(std::string_view line, const Where& where) {
+bool ErrorCollector::add_other_output(std::string_view text, const LogLine& line) {
   if (other_output_.size() > kMostErrorsKept) other_output_.clear();
   // A signature covers only the start of a long line, and the error may be at its end.
-  const auto [entry, is_new] = other_output_.try_emplace(signature_of(line));
-  const bool is_short = line.size() <= kLongestError;
+  const auto [entry, is_new] = other_output_.try_emplace(signature_of(text));
+  const bool is_short = text.size() <= kLongestError;
   if (is_short && !is_new) {
     if (entry->second != nullptr) ++entry->second->count;
     return entry->second != nullptr && entry->second->is_fatal;
   }
-  const KnownError* const kind = classify_other_output(line);
-  if (kind == nullptr) return false;
+  const ErrorPattern* const known = classify_other_output(text);
+  if (known == nullptr) return false;
   // A progress bar or a cut line may stand before the error.
-  const std::size_t at = line.find(kind->parts[0]);
-  const std::size_t tag = line.rfind("[rank", at);
+  const std::size_t at = text.find(known->parts[0]);
+  const std::size_t tag = text.rfind("[rank", at);
   const std::size_t start = tag != std::string_view::npos ? tag : 0;
   LoggedError error =
-      make({{}, line.substr(at - start > kLongestError / 2 ? at : start)}, *kind, where);
-  error.rank = rank_named_in(line);
+      make(text.substr(at - start > kLongestError / 2 ? at : start), known->kind, line);
+  error.process.reset();
+  error.rank = rank_named_in(text);
   const bool is_fatal = error.is_fatal;
-  entry->second = keep(signature_of(line.substr(at)), std::move(error));
+  entry->second = keep(signature_of(text.substr(at)), std::move(error));
   return is_fatal;
 }
 

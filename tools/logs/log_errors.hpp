@@ -5,36 +5,37 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <string_view>
 #include <unordered_map>
 
+#include "base/text.hpp"
 #include "logs/job_log.hpp"
 
 namespace xtopo {
 
+/// A line's place in the log, and the process and GPU that its prefix names.
+struct LogLine {
+  std::string_view file;
+  std::size_t number = 0;
+  std::size_t process = 0;
+  int device = 0;
+
+  [[nodiscard]] std::string where() const { return cat(file, ':', number); }
+};
+
 class ErrorCollector {
  public:
-  /// A message, and the text of its line before it.
-  struct Printed {
-    std::string_view before;
-    std::string_view text;
-    std::optional<std::size_t> process = {};
-    int device = 0;
-  };
-
-  /// `where` gives the position of the current line.
-  using Where = std::function<std::string()>;
-  void add_warning(const Printed& warning, const Where& where);
-  void add_error_return(const Printed& line, const Where& where);
+  /// `before` is the text of the line before the warning's prefix.
+  void add_warning(std::string_view before, std::string_view text, const LogLine& line);
+  void add_error_return(std::string_view text, const LogLine& line);
   /// Returns whether the line, which is not the library's, is a fatal error.
-  bool add_other_output(std::string_view line, const Where& where);
+  bool add_other_output(std::string_view text, const LogLine& line);
   /// The process printed an ordinary line.
   void went_on(std::size_t process);
-  /// The process finished a step of set-up, so its errors in that step were not fatal.
-  void recovered(std::size_t process) { settle(process, /*has_recovered=*/true); }
-  /// The process began another set-up, whose success says nothing of its earlier errors.
-  void began_setup(std::size_t process) { settle(process, /*has_recovered=*/false); }
+  /// Decides on the process's warnings so far. If it `has_recovered` by finishing a step of set-up,
+  /// they were not fatal. If it only begins another set-up, that one's success says nothing of
+  /// them.
+  void settle(std::size_t process, bool has_recovered);
 
   std::vector<LoggedError> finish() &&;
 
@@ -46,10 +47,10 @@ class ErrorCollector {
     int lines_since = 0;
   };
 
-  LoggedError make(const Printed& printed, const KnownError& kind, const Where& where);
+  LoggedError make(std::string_view text, const KnownError& kind, const LogLine& line,
+                   std::string_view before = {});
   /// Returns the error that now counts this one. Null if there is no room for it.
   LoggedError* keep(std::uint64_t signature, LoggedError error);
-  void settle(std::size_t process, bool has_recovered);
 
   std::unordered_map<std::size_t, std::vector<Pending>> pending_;
   std::unordered_map<std::uint64_t, const KnownError*> kinds_;
@@ -60,7 +61,7 @@ class ErrorCollector {
   std::size_t errors_read_ = 0;
 };
 
-/// A warning or error that xtopo knows, with its usual cause: a row of known_errors.cpp.
+/// A warning or error that xtopo knows, with its usual cause. known_errors.cpp lists them.
 struct KnownError {
   /// A fatal error is reported before those of a later role.
   enum class Role {
@@ -72,7 +73,6 @@ struct KnownError {
     harmless,   ///< Jobs that work print it too.
   };
 
-  std::array<std::string_view, 2> parts;  ///< The message contains both.
   Role role;
   std::string_view cause = {};
   std::string_view fix = {};
@@ -80,12 +80,19 @@ struct KnownError {
   std::string_view setting = {};
 };
 
+struct ErrorPattern {
+  std::array<std::string_view, 2> parts;  ///< The message contains both.
+  KnownError kind;
+};
+
 /// Classifies a warning of RCCL or NCCL. If the table has no row for it, the role is `unknown`.
 const KnownError& classify_warning(std::string_view message);
 /// Classifies a line that is not from the library. Null unless it is a known error.
-const KnownError* classify_other_output(std::string_view line);
-/// The row for an error that the library returned to the program without a warning.
-const KnownError& silent_error();
+const ErrorPattern* classify_other_output(std::string_view line);
+/// An error that the library returned to the program without a warning.
+inline constexpr KnownError kSilentError{
+    KnownError::Role::symptom, "The library returned an error to the program, and gave no reason",
+    "read the lines of that process before it"};
 
 /// Each line that classify_other_output() knows, or that names a GPU product, has "CCL " or one of
 /// these. They start with capitals and other uncommon letters, which makes them quick to find.

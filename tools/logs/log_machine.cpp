@@ -5,7 +5,6 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "logs/log_messages.hpp"
 #include "logs/log_tree.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/pci.hpp"
@@ -22,35 +21,35 @@ class TreeToMachine {
   static constexpr std::uint64_t kFunctionBits = 0xf;
 
  public:
-  TreeToMachine(const PrintedTree& tree, const TreeContext& context)
-      : nodes_(tree.nodes()), context_(context), places_(nodes_.size()) {}
+  TreeToMachine(const PrintedTree& tree, const HostTree& host, const JobLog& log)
+      : nodes_(tree.nodes()), host_(host), log_(log), places_(nodes_.size()) {}
 
   Machine build() && {
-    machine_.file = context_.where;
+    machine_.file = host_.where;
     for (const PrintedNode& node : nodes_) {
       if (node.is_device() && is_on_gpu(node))
         functions_[slot_of(node)].insert(node.id & kFunctionBits);
     }
     for (std::size_t i = 0; i < nodes_.size(); ++i) add_device(i);
-    require_within(machine_.cpus.size(), kMaxNumaNodes, "NUMA nodes", context_.where);
-    require_within(machine_.pci.size(), kMaxPciDevices, "PCI devices", context_.where);
-    require_within(machine_.gpus.size(), kMaxGpus, "GPUs", context_.where);
-    require_within(machine_.nics.size(), kMaxNics, "NICs", context_.where);
+    require_within(machine_.cpus.size(), kMaxNumaNodes, "NUMA nodes", host_.where);
+    require_within(machine_.pci.size(), kMaxPciDevices, "PCI devices", host_.where);
+    require_within(machine_.gpus.size(), kMaxGpus, "GPUs", host_.where);
+    require_within(machine_.nics.size(), kMaxNics, "NICs", host_.where);
     identify_gpus();
     for (const PrintedNode& node : nodes_) {
       if (!node.is_device()) add_link(node);
     }
     if (physical_gpus(machine_).size() < machine_.gpus.size()) expand_links(machine_);
-    correct_architecture(machine_, context_.architecture);
+    correct_architecture(machine_, log_.architecture);
     number_gpus();
     make_ids_unique(machine_);
     sort_devices(machine_);
     machine_.findings.push_back(
-        {"assumed-value", Severity::note, context_.where,
+        {"assumed-value", Severity::note, host_.where,
          "this machine comes from a log: it has only the devices that the job used, and its links "
          "and models are inferred from bandwidths",
          "to see the whole machine, set NCCL_TOPO_DUMP_FILE, or run `xtopo capture` on the host"});
-    if (model_.is_ambiguous && context_.architecture.empty())
+    if (model_.is_ambiguous && log_.architecture.empty())
       machine_.findings.back().add_detail(cat("The GPUs are taken to be ", model_.arch.value_or(""),
                                               ", though later ones print the same figures"));
     return std::move(machine_);
@@ -59,7 +58,7 @@ class TreeToMachine {
  private:
   /// The physical PCI address, without the partition bits.
   static PciAddress address_in(const PrintedNode& node) {
-    return logged::alias_in(node.id & packed::kBusId);
+    return alias_in(node.id & packed::kBusId);
   }
 
   static bool is_on_gpu(const PrintedNode& node) {
@@ -135,7 +134,7 @@ class TreeToMachine {
     set_pcie_link(pci, node.gb_per_s);
     if (node.kind == Kind::pci) pci.pci_class = kBridgeClass;
     if (node.kind == Kind::nic) pci.pci_class = kEthernetClass;
-    if (node.kind == Kind::gpu || node.kind == Kind::dev) pci.pci_class = kAcceleratorClass;
+    if (is_on_gpu(node)) pci.pci_class = kAcceleratorClass;
     if (const std::uint64_t ids = node.detail[0]; node.kind != Kind::gpu && ids != 0) {
       pci.vendor = static_cast<std::uint16_t>(ids >> 48);
       pci.device = static_cast<std::uint16_t>(ids >> 32);
@@ -153,8 +152,8 @@ class TreeToMachine {
     gpu.pci = pci;
     gpu.partition = partition_of(node);
     if (node.is_device()) gpu.rank = static_cast<Rank>(node.detail[0]);
-    gpu.gdr = context_.gdr;
-    if (!context_.gdr) gpu.gdr_assumed = true;
+    gpu.gdr = host_.gdr;
+    if (!host_.gdr) gpu.gdr_assumed = true;
     gpus_at_.emplace(line, machine_.gpus.add(std::move(gpu)));
   }
 
@@ -165,8 +164,9 @@ class TreeToMachine {
     nic.mbit_per_s = static_cast<int>(std::min(node.gb_per_s * 8000, 1e9));
     nic.guid = node.detail[0];
     nic.port = static_cast<std::uint16_t>(node.detail[1]);
-    nic.gdr = context_.gdr;
-    if (const auto known = context_.nics.find(*nic.dev); known != context_.nics.end()) {
+    nic.gdr = host_.gdr;
+    const std::map<Dev, LoggedNic>& listed = log_.processes[host_.process].nics();
+    if (const auto known = listed.find(*nic.dev); known != listed.end()) {
       const LoggedNic& logged = known->second;
       nic.name = logged.name;
       if (logged.link_layer == "IB") nic.link_layer = LinkLayer::infiniband;
@@ -178,7 +178,7 @@ class TreeToMachine {
   }
 
   void identify_gpus() {
-    bool is_amd = !context_.is_nccl;
+    bool is_amd = log_.versions.empty() || !log_.versions.rbegin()->starts_with("NCCL");
     std::uint32_t device_id = 0;
     std::vector<double> links;
     for (const PrintedNode& node : nodes_) {
@@ -213,8 +213,8 @@ class TreeToMachine {
     PeerLink link;
     link.kind = node.link == Link::xgmi ? PeerLink::Kind::xgmi : PeerLink::Kind::nvlink;
     link.count = std::max(1, static_cast<int>(std::lround(node.gb_per_s / model_.link_gb_per_s)));
-    if (node.kind == Kind::gpu || node.kind == Kind::dev) {
-      link.target = logged::alias_in(node.id);
+    if (is_on_gpu(node)) {
+      link.target = alias_in(node.id);
       link.target_class = kAcceleratorClass;
     } else {
       link.target_class = node.kind == Kind::cpu ? kCpuClass : kGpuSwitchClass;
@@ -238,7 +238,8 @@ class TreeToMachine {
   }
 
   const std::vector<PrintedNode>& nodes_;
-  const TreeContext& context_;
+  const HostTree& host_;
+  const JobLog& log_;
   Machine machine_;
   std::vector<Place> places_;  ///< For each tree line, where its children attach.
   /// GPUs, keyed by the tree line under which their links are printed.
@@ -251,8 +252,8 @@ class TreeToMachine {
 
 }  // namespace
 
-Machine machine_of_tree(const PrintedTree& tree, const TreeContext& context) {
-  return TreeToMachine(tree, context).build();
+Machine machine_of_tree(const PrintedTree& tree, const HostTree& host, const JobLog& log) {
+  return TreeToMachine(tree, host, log).build();
 }
 
 }  // namespace xtopo

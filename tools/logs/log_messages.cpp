@@ -1,28 +1,31 @@
-#include "logs/log_messages.hpp"
-
-#include <bit>
+// Reads the messages about a rank, in the formats of RCCL and NCCL 2.4 to 2.30.
 #include <utility>
 
 #include "base/limits.hpp"
 #include "io/scanner.hpp"
+#include "logs/log_draft.hpp"
 
-namespace xtopo::logged {
+namespace xtopo {
 namespace {
 
 constexpr std::size_t kLongestNetworkName = 64;
+/// Rings are rated on one host, so a large job's hops need not all be kept.
+constexpr std::size_t kMostNetworkHops = 1'000'000;
 
-template <typename To>
-std::optional<To> as(std::optional<int> value) {
-  return value ? std::optional(To{*value}) : std::nullopt;
+std::optional<Rank> take_rank(Scanner& scan) {
+  const std::optional<int> value = scan.number();
+  return value ? std::optional(Rank{*value}) : std::nullopt;
 }
 
 /// Reads "comm 0x1 rank 0 nranks 8 ...". Fields vary between releases, so they are matched by name.
-void read_identity_fields(Scanner scan, Identity& identity) {
+RankIdentity identity_in(std::string_view text) {
+  RankIdentity identity;
+  Scanner scan(text);
   for (std::string_view key = scan.word(); !key.empty(); key = scan.word()) {
     if (key == "comm") {
       identity.comm = scan.hex_number();
     } else if (key == "rank") {
-      identity.rank = as<Rank>(scan.number());
+      identity.rank = take_rank(scan);
     } else if (key == "nranks" || key == "nRanks") {
       identity.size = scan.number();
     } else if (key == "nNodes") {
@@ -46,40 +49,44 @@ void read_identity_fields(Scanner scan, Identity& identity) {
   if (identity.size == 0) identity.size.reset();
   if (identity.hosts == 0) identity.hosts.reset();
   if (identity.comm_id == 0U) identity.comm_id.reset();
+  return identity;
 }
 
-Message parse_identity(std::string_view text) {
-  Identity identity;
+/// For a line that is printed only after a communicator's set-up.
+void note_use(RankRecord* record) {
+  if (record != nullptr) record->rank.finished_setup = true;
+}
+
+void read_identity(std::string_view text, LogDraft& draft) {
+  RankIdentity identity = identity_in(text);
   if (contains(text, "- Init START")) {
-    identity.stage = Identity::Stage::init_start;
+    identity.stage = RankIdentity::Stage::init_start;
   } else if (contains(text, "- Init COMPLETE")) {
-    identity.stage = Identity::Stage::init_complete;
+    identity.stage = RankIdentity::Stage::init_complete;
   } else if (contains(text, "- Destroy COMPLETE")) {
-    read_identity_fields(Scanner(text), identity);
-    return identity.comm ? Message(InUse{identity.comm}) : Message();
+    note_use(draft.with_pointer(identity.comm));
+    return;
   } else if (!contains(text, " localRank ") || !contains(text, " nNodes ")) {
-    return {};
+    return;
   }
-  read_identity_fields(Scanner(text), identity);
-  return identity.comm && identity.rank && identity.size ? Message(identity) : Message();
+  if (!identity.comm || !identity.rank || !identity.size) return;
+  draft.identified(identity);
+  if (identity.stage != RankIdentity::Stage::other)
+    draft.errors.settle(draft.line.process, identity.stage == RankIdentity::Stage::init_complete);
 }
 
-/// Reads the "comm 0x1 nRanks 08" that ends many RCCL messages. Returns whether `text` has it.
-bool read_comm_suffix(std::string_view text, bool is_whole, Identity& identity) {
-  const std::size_t at = text.rfind(" comm 0x");
-  if (at == std::string_view::npos) return false;
-  if (is_whole) read_identity_fields(Scanner(text.substr(at)), identity);
-  return true;
+/// The "comm 0x1 nRanks 08" that ends many RCCL messages. Empty if `text` has none.
+std::string_view comm_suffix(std::string_view text) {
+  return text.substr(std::min(text.rfind(" comm 0x"), text.size()));
 }
 
 /// "Trees [0] 1/-1/-1->0->-1 [1] ...", where the rank's own number is between the arrows.
-Message parse_trees(Scanner scan, bool is_whole) {
-  Identity identity;
-  identity.is_from_trees = true;
-  if (scan.take_through("->")) identity.rank = as<Rank>(scan.number());
-  if (!identity.rank || !scan.take("->")) return {};
-  read_comm_suffix(scan.rest(), is_whole, identity);
-  return identity;
+void read_trees(Scanner scan, bool is_whole, LogDraft& draft) {
+  const std::optional<Rank> rank = scan.take_through("->") ? take_rank(scan) : std::nullopt;
+  if (!rank || !scan.take("->")) return;
+  RankIdentity identity = identity_in(is_whole ? comm_suffix(scan.rest()) : "");
+  if (!identity.rank) identity.rank = rank;
+  draft.identified(identity).has_trees_line = true;
 }
 
 struct ConnectionEnd {
@@ -116,100 +123,190 @@ bool take_network(Scanner& scan, Connection& connection) {
   return false;
 }
 
-Message parse_connection(Scanner scan, int channel, std::optional<int> index, bool is_whole) {
+void add_host_gpu(LoggedRank& rank, Rank neighbour, PciAddress gpu, LogDraft& draft) {
+  if (rank.host_gpus.try_emplace(neighbour, gpu).second) draft.charge(sizeof gpu + kNodeOverhead);
+}
+
+void add_network_hop(LoggedRank& rank, NetworkHop hop, LogDraft& draft) {
+  if (draft.network_hops == kMostNetworkHops || rank.nic_of_hop(hop.channel, hop.receives)) return;
+  ++draft.network_hops;
+  draft.charge(2 * sizeof hop);
+  rank.network_hops.push_back(hop);
+}
+
+/// "1[c1000] -> 0[c1000] [receive] via NET/IB/1/GDRDMA". `is_collective` is false for a
+/// point-to-point connection.
+void read_connection(Scanner scan, int channel, bool is_collective, bool is_whole,
+                     LogDraft& draft) {
   std::optional<ConnectionEnd> own = take_connection_end(scan);
   std::optional<ConnectionEnd> peer = scan.take("->") ? take_connection_end(scan) : std::nullopt;
-  if (!own || !peer) return {};
+  if (!own || !peer) return;
   const bool receives = scan.take("[receive]");
   const bool has_direction = receives || scan.take("[send]");
   if (receives) std::swap(own, peer);
 
-  Connected line;
-  line.own.rank = own->rank;
-  line.own.gpu = own->gpu;
-  line.peer = peer->rank;
-  line.peer_gpu = peer->gpu;
-  line.channel = channel;
-  line.is_collective = index.value_or(0) == 0;
-  const bool reaches_suffix = read_comm_suffix(scan.rest(), is_whole, line.own);
-  Connection& connection = line.connection;
+  const std::string_view suffix = comm_suffix(scan.rest());
+  Connection connection;
   if (scan.take("via P2P")) {
     connection.transport = Transport::p2p;
   } else if (scan.take("via SHM") || scan.take("via direct shared memory")) {
     connection.transport = Transport::shm;
-    connection.peer = line.peer;
+    connection.peer = peer->rank;
   } else if (has_direction && scan.take("via NET/") && take_network(scan, connection) &&
-             (is_whole || reaches_suffix || connection.gdr)) {
+             (is_whole || !suffix.empty() || connection.gdr)) {
     connection.transport = Transport::net;
     connection.receives = receives;
   } else {
-    return {};
+    return;
   }
-  return line;
+
+  RankIdentity identity = identity_in(is_whole ? suffix : "");
+  if (!identity.rank) identity.rank = own->rank;
+  if (!identity.gpu) identity.gpu = own->gpu;
+  LoggedRank& rank = draft.connecting(identity, peer->rank, connection.transport).rank;
+  if (rank.connections.insert(connection).second) {
+    draft.charge(sizeof connection + connection.network.size() + kNodeOverhead);
+    std::optional<bool>& host_has_gdr = draft.trees[draft.process().host].gdr;
+    if (connection.gdr || (connection.receives && !host_has_gdr)) host_has_gdr = connection.gdr;
+  }
+  if (connection.transport != Transport::net) {
+    if (peer->gpu) add_host_gpu(rank, peer->rank, *peer->gpu, draft);
+  } else if (is_collective) {
+    add_network_hop(rank, {channel, receives, connection.nic}, draft);
+  }
 }
 
-/// Parses the text after "Channel" ("Ring" in old releases): a connection or a ring's rank list.
-/// The number after the slash is a connection's index, or for a ring, the channel count.
-Message parse_channel(Scanner scan, bool is_whole) {
+/// Reads the text after "Channel" ("Ring" in old releases): a connection, or a ring's ranks, as in
+/// "00/56 : 0 1 2 3". The number after the slash is a connection's index, or the channel count.
+void read_channel(Scanner scan, bool is_whole, LogDraft& draft) {
   const std::optional<int> channel = scan.number();
   const std::optional<int> second = scan.take("/") ? scan.number() : std::nullopt;
-  if (!channel || std::cmp_greater_equal(*channel, kMaxChannels) || !scan.take(":")) return {};
-  if (contains(scan.rest(), "->")) return parse_connection(scan, *channel, second, is_whole);
+  if (!channel || std::cmp_greater_equal(*channel, kMaxChannels) || !scan.take(":")) return;
+  if (contains(scan.rest(), "->")) {
+    read_connection(scan, *channel, second.value_or(0) == 0, is_whole, draft);
+    return;
+  }
 
-  Ring ring{*channel, second, {}};
-  while (const std::optional<int> rank = scan.number()) ring.ranks.push_back(Rank{*rank});
+  std::vector<Rank> ring;
+  while (const std::optional<Rank> rank = take_rank(scan)) ring.push_back(*rank);
   // A long list ends in dots, which may stand in place of the last number's digits.
-  if (scan.rest().starts_with('.') && !ring.ranks.empty()) ring.ranks.pop_back();
-  const bool is_list = !ring.ranks.empty() && ring.ranks.front() == Rank{0} &&
+  if (scan.rest().starts_with('.') && !ring.empty()) ring.pop_back();
+  const bool is_list = !ring.empty() && ring.front() == Rank{0} &&
                        second.value_or(*channel + 1) > *channel && !scan.rest().starts_with('[');
-  return is_list ? Message(std::move(ring)) : Message();
+  if (!is_list) return;
+  RankIdentity printer;
+  printer.rank = Rank{0};
+  RankRecord& record = draft.identified(printer);
+  if (!record.rank.channels) record.rank.channels = second;
+  if (record.rings.try_emplace(*channel, ring).second)
+    draft.charge(sizeof(*record.rings.begin()) + ring.size() * sizeof(Rank) + kNodeOverhead);
 }
 
-/// Before 2.15 the bandwidth was called "speed".
-Message parse_search_result(Scanner scan) {
+/// "4, crossNic 0, nChannels 2, bw 24.0/24.0, ...", which a line for each channel follows. Before
+/// 2.15 the bandwidth was called "speed".
+void read_search_result(Scanner scan, LogDraft& draft) {
   constexpr int kRingPattern = 4;
   const std::optional<int> pattern = scan.number();
   const std::optional<int> channels = scan.take_through("nChannels") ? scan.number() : std::nullopt;
-  if (!pattern || !channels || !(scan.take(", bw") || scan.take(", speed"))) return {};
+  if (!pattern || !channels || !(scan.take(", bw") || scan.take(", speed"))) return;
   const std::optional<double> each = scan.real();
-  if (!each || !scan.take("/")) return {};
-  return SearchResult{*pattern == kRingPattern, *channels, *each};
+  if (!each || !scan.take("/")) return;
+
+  RankRecord& record = draft.initialising();
+  if (record.search_channels_due > 0) record.rank.searched_rings.clear();
+  record.search_channels_due = 0;
+  if (pattern != kRingPattern || record.rank.searched_bandwidth) return;
+  record.search_channels_due = std::min<int>(*channels, kMaxChannels);
+  record.rank.searched_bandwidth = Bandwidth{*channels * *each};
 }
 
-Message parse_search_channel(Scanner scan, int channel) {
-  SearchChannel line{channel, {}, {}, {}};
-  while (line.gpus.size() <= kMaxGpus) {
+/// "NET/0 GPU/0 GPU/1 NET/0". Old releases name a GPU by its rank, which `host_gpus` must have.
+std::optional<HostRing> parse_host_ring(Scanner scan, const std::map<Rank, PciAddress>& host_gpus) {
+  HostRing ring;
+  while (ring.gpus.size() <= kMaxGpus) {
     const bool is_gpu = scan.take("GPU/");
     if (!is_gpu && !scan.take("NET/")) break;
     const std::string_view name = scan.word();
     const std::size_t dash = name.find('-');
     const bool is_rank = is_gpu && dash == std::string_view::npos;
     const auto id = parse_integer<std::uint64_t>(name.substr(dash + 1), is_rank ? 10 : 16);
-    if (!id) return {};
-    if (!is_gpu) {
-      (line.gpus.empty() ? line.entry : line.exit) = Dev{static_cast<std::uint16_t>(*id)};
-      continue;
-    }
-    line.exit.reset();  // RCCL also names NICs between GPUs.
-    if (is_rank) {
-      line.gpus.emplace_back(static_cast<Rank>(*id));
+    if (!id || (is_rank && !host_gpus.contains(static_cast<Rank>(*id)))) return {};
+    if (is_gpu) {
+      ring.gpus.push_back(is_rank ? host_gpus.at(static_cast<Rank>(*id)) : alias_in(*id));
+      ring.exit.reset();  // RCCL also names NICs between GPUs.
     } else {
-      line.gpus.emplace_back(alias_in(*id));
+      (ring.gpus.empty() ? ring.entry : ring.exit) = Dev{static_cast<std::uint16_t>(*id)};
     }
   }
-  return line;
+  return ring;
 }
 
-/// "GPU/0-3000 :GPU/0-3000 (0/5000.0/LOC) NET/0-1 (3/25.0/PXB)".
-Message parse_paths(Scanner scan) {
+void read_search_channel(Scanner scan, int channel, LogDraft& draft) {
+  RankRecord& record = draft.initialising();
+  if (record.search_channels_due == 0) return;
+  const std::optional<HostRing> ring = parse_host_ring(scan, record.rank.host_gpus);
+  if (!ring) return;
+  std::vector<HostRing>& rings = record.rank.searched_rings;
+  if (channel != std::ssize(rings) || ring->gpus.empty()) {
+    // An incomplete set of rings would be rated too low, so discard the whole set.
+    record.search_channels_due = 0;
+    rings.clear();
+    return;
+  }
+  --record.search_channels_due;
+  draft.charge(2 * sizeof(HostRing) + ring->gpus.size() * sizeof(PciAddress));
+  rings.push_back(*ring);
+}
+
+/// "0-3000 :GPU/0-3000 (0/5000.0/LOC) NET/0-1 (3/25.0/PXB)". A PIX or PXB path to a NIC implies
+/// that GPUDirect is on.
+void read_paths(Scanner scan, LogDraft& draft) {
   while (scan.take_through(" NET/")) {
     const std::string_view path = scan.take_through(")").value_or("");
-    if (path.ends_with("/PIX") || path.ends_with("/PXB")) return DirectNicPath{};
+    if (!path.ends_with("/PIX") && !path.ends_with("/PXB")) continue;
+    draft.trees[draft.process().host].gdr = true;
+    return;
   }
-  return {};
 }
 
-/// Whether `text` is "file:line -> result". Result 7 means only that the work is still in progress.
+void start_tree(LogDraft& draft) {
+  RankRecord* record = &draft.initialising();
+  draft.drop_tree(*record);
+  // With only GRAPH lines, a second tree is the only sign of a second communicator.
+  if (record->has_printed_tree && !record->comm_id) record = &draft.start();
+  record->has_printed_tree = true;
+  record->tree = std::make_unique<PrintedTree>();
+}
+
+void read_tree_line(std::string_view text, LogDraft& draft) {
+  RankRecord* const record = draft.open();
+  if (record == nullptr || !record->tree) return;
+  if (record->tree->add_line(text)) {
+    draft.charge(PrintedTree::kBytesPerLine);
+  } else {
+    draft.drop_tree(*record);
+  }
+}
+
+void end_tree(LogDraft& draft) {
+  RankRecord* const record = draft.open();
+  if (record == nullptr || !record->tree) return;
+  const std::unique_ptr<PrintedTree> tree = std::move(record->tree);
+  for (const PrintedNode& node : tree->nodes()) {
+    if (node.kind == PrintedNode::Kind::gpu && node.is_device())
+      add_host_gpu(record->rank, static_cast<Rank>(node.detail[0]), alias_in(node.id), draft);
+  }
+  HostTree& best = draft.trees[draft.process().host];
+  if (tree->extent() > best.tree.extent()) {
+    std::swap(best.tree, *tree);
+    best.process = draft.line.process;
+    best.where = record->where;
+  }
+  draft.fact_bytes -= tree->bytes();
+}
+
+/// Whether `text` is "file:line -> result", with which a function returns an error to its caller.
+/// Result 7 means only that the work is still in progress.
 bool is_error_return(std::string_view text) {
   Scanner scan(text);
   const std::string_view place = scan.word();
@@ -219,45 +316,64 @@ bool is_error_return(std::string_view text) {
   return result != 0 && result != 7 && contains(place, ":");
 }
 
+/// Reads the messages of RCCL's GRAPH subsystem, which have a fixed start. Returns false for
+/// others.
+bool read_graph_message(std::string_view text, LogDraft& draft) {
+  Scanner scan(text);
+  if (scan.take("+ ") || scan.take("CPU/")) {
+    read_tree_line(text, draft);
+  } else if (scan.take("=== System")) {
+    start_tree(draft);
+  } else if (scan.take("======")) {
+    end_tree(draft);
+  } else if (scan.take("GPU/")) {
+    read_paths(scan, draft);
+  } else if (scan.take("Pattern ")) {
+    read_search_result(scan, draft);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
 
-PciAddress alias_in(std::uint64_t id) {
-  const std::uint64_t partition =
-      (id & packed::kPartitionIndex) >> std::countr_zero(packed::kPartitionIndex);
-  return {static_cast<std::uint32_t>((id & packed::kBusId) >> 20),
-          static_cast<std::uint8_t>(id >> 12), static_cast<std::uint8_t>(id >> 4),
-          static_cast<std::uint8_t>((id & 0xf) | partition)};
-}
+void read_message(std::string_view text, bool is_whole, LogDraft& draft) {
+  if (is_error_return(text)) {
+    draft.errors.add_error_return(text, draft.line);
+    return;
+  }
+  draft.errors.went_on(draft.line.process);
+  if (read_graph_message(text, draft)) return;
 
-Message parse_message(std::string_view text, bool is_whole) {
   // The function's name, such as "[Rank 7] ncclCommInitRankScalable", may come before "comm".
   constexpr std::size_t kIdentityWithin = 56;
-  Scanner scan(text);
-  if (scan.take("Channel ") || scan.take("Ring ")) return parse_channel(scan, is_whole);
-  if (scan.take("+ ") || scan.take("CPU/")) return TreeLine{text};
-  if (scan.take("=== System")) return TreeStart{};
-  if (scan.take("======")) return TreeEnd{};
-  if (scan.take("GPU/")) return parse_paths(scan);
-  if (scan.take("Trees ")) return parse_trees(scan, is_whole);
-  if (scan.take("Pattern ")) return parse_search_result(scan);
-  if (scan.take("Connected all rings")) return RingsConnected{};
-  if (const std::optional<int> number = scan.number()) {
-    if (scan.take("coll channels")) return ChannelCount{*number};
-    return is_whole && scan.take(":") ? parse_search_channel(scan, *number) : Message();
-  }
   const std::string_view start = text.substr(0, kIdentityWithin);
-  if (contains(start, "comm 0x")) return parse_identity(text);
-  if (scan.take("comm:0x") && scan.take_through("coll channels:")) {
+  Scanner scan(text);
+  if (scan.take("Channel ") || scan.take("Ring ")) {
+    read_channel(scan, is_whole, draft);
+  } else if (scan.take("Trees ")) {
+    read_trees(scan, is_whole, draft);
+  } else if (scan.take("Connected all rings")) {
+    if (RankRecord* const record = draft.last_connected()) record->rank.rings_connected = true;
+  } else if (const std::optional<int> number = scan.number()) {
+    if (scan.take("coll channels")) {
+      draft.initialising().rank.channels = number;
+    } else if (is_whole && scan.take(":")) {
+      read_search_channel(scan, *number, draft);
+    }
+  } else if (contains(start, "comm 0x")) {
+    read_identity(text, draft);
+  } else if (scan.take("comm:0x") && scan.take_through("coll channels:")) {
     const std::optional<int> channels = scan.number();
-    return channels && scan.take("collnet") ? Message(ChannelCount{*channels}) : Message();
+    if (channels && scan.take("collnet")) draft.initialising().rank.channels = channels;
+  } else if (scan.take("Init timings")) {
+    note_use(draft.open());
+  } else if (contains(start, ": opCount ")) {
+    if (scan.take_through(" comm ")) note_use(draft.with_pointer(scan.hex_number()));
+  } else if (is_whole) {
+    read_process_message(text, draft);
   }
-  if (scan.take("Init timings")) return InUse{};
-  if (contains(start, ": opCount ")) {
-    const auto comm = scan.take_through(" comm ") ? scan.hex_number() : std::nullopt;
-    return comm ? Message(InUse{comm}) : Message();
-  }
-  if (is_error_return(text)) return ErrorReturn{text};
-  return is_whole ? parse_process_message(text) : Message();
 }
 
-}  // namespace xtopo::logged
+}  // namespace xtopo

@@ -42,7 +42,7 @@ std::vector<Clique> find_cliques(const JobLog& log) {
     const bool is_one = communicator->hosts == 1 || uses_only_fabric(*communicator);
     std::map<int, Clique> by_first_rank;
     for (const LoggedRank& rank : communicator->ranks) {
-      const std::string& host = log.processes.at(rank.process).host;
+      const std::string& host = log.process_of(rank).host;
       if (!rank.rank || !(is_one || rank.local_rank) || !seen.insert(host).second) continue;
       const int first = is_one ? 0 : number(*rank.rank) - rank.local_rank.value_or(0);
       Clique& clique = by_first_rank[first];
@@ -98,7 +98,7 @@ void add_pod(const Clique& clique, const std::map<std::string, HostTree>& trees,
     const std::uint64_t own = host_with(printed.tree.gpus_by_host(), place);
     PrintedTree alone;
     alone.add_host(printed.tree, own, 0);
-    log.machines[host] = machine_of_tree(alone, printed.context);
+    log.machines[host] = machine_of_tree(alone, printed, log);
     if (joined_hosts < kMostHostsInTree) joined.add_host(printed.tree, own, joined_hosts++);
   }
   if (widest == nullptr) return;
@@ -106,7 +106,7 @@ void add_pod(const Clique& clique, const std::map<std::string, HostTree>& trees,
     joined = {};
     for (const auto& [host, gpus] : shown) joined.add_host(widest->tree, host, host);
   }
-  pod.machine = machine_of_tree(joined, widest->context);
+  pod.machine = machine_of_tree(joined, *widest, log);
 
   const std::size_t whole_gpus = physical_gpus(pod.machine).size();
   if (whole_gpus == 0) return;
@@ -124,16 +124,17 @@ void add_pod(const Clique& clique, const std::map<std::string, HostTree>& trees,
 }  // namespace
 
 void add_machines(std::map<std::string, HostTree> trees, JobLog& log) {
+  std::erase_if(trees, [](const auto& host) { return host.second.tree.gpus_by_host().empty(); });
   for (const Clique& clique : find_cliques(log)) add_pod(clique, trees, log);
   for (auto& [host, printed] : trees) {
-    const PrintedTree tree = std::move(printed.tree);
     if (log.machines.contains(host)) continue;
     // Only a clique's tree has several hosts, so it shows one even with no line that says so.
-    if (tree.gpus_by_host().size() == 1) {
-      log.machines[host] = machine_of_tree(tree, printed.context);
+    if (printed.tree.gpus_by_host().size() == 1) {
+      log.machines[host] = machine_of_tree(printed.tree, printed, log);
     } else if (log.pods.empty()) {
-      add_pod({1, 0, {{host, 0}}}, {{host, {tree, printed.process, printed.context}}}, log);
+      add_pod({1, 0, {{host, 0}}}, trees, log);
     }
+    printed.tree = {};  // Its memory is needed for the next machine.
   }
 }
 

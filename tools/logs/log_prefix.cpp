@@ -1,7 +1,7 @@
 // A prefix is read backwards from "NCCL INFO", so it does not matter what a launcher put in front.
 #include "logs/log_prefix.hpp"
 
-#include "io/scanner.hpp"
+#include "base/text.hpp"
 
 namespace xtopo {
 namespace {
@@ -67,26 +67,6 @@ std::optional<LogPrefix> find_fatal_prefix(std::string_view line) {
   if (at == std::string_view::npos) return {};
   const LogPrefix prefix = with_process({{}, 0, at, at, true}, line, 0, line.substr(0, at));
   return prefix.process.empty() ? std::nullopt : std::optional(prefix);
-}
-
-std::optional<std::string> find_version_banner(std::string_view line) {
-  constexpr std::string_view kMarker = "CCL version";
-  const std::size_t at = line.find(kMarker, 1);
-  if (at == std::string_view::npos || (line[at - 1] != 'N' && line[at - 1] != 'R')) return {};
-  Scanner scan(line.substr(at + kMarker.size()));
-  scan.take(":");
-  const std::optional<int> major = scan.number();
-  const std::optional<int> minor = scan.take(".") ? scan.number() : std::nullopt;
-  const std::optional<int> patch = scan.take(".") ? scan.number() : std::nullopt;
-  // The banner has a build suffix such as "+hip5.0". Applications that print a version omit it.
-  if (!major || !minor || !patch || scan.rest().find_first_of("+-") != 0) return {};
-  return cat(line[at - 1], "CCL ", *major, '.', *minor, '.', *patch);
-}
-
-std::string_view without_colours(std::string_view line) {
-  constexpr std::string_view kReset = "\x1b[0m ";
-  const std::size_t at = line.starts_with('\x1b') ? line.find(kReset) : std::string_view::npos;
-  return at == std::string_view::npos ? line : line.substr(at + kReset.size());
 }
 
 std::string_view without_log_suffix(std::string_view message) {

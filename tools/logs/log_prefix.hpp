@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
 
 namespace xtopo {
@@ -23,12 +22,6 @@ std::optional<LogPrefix> find_log_prefix(std::string_view line, std::size_t from
 
 /// The prefix of RCCL's "host:pid:tid [device] [FATAL ERROR]: ", whose message is that tag too.
 std::optional<LogPrefix> find_fatal_prefix(std::string_view line);
-
-/// "RCCL 2.21.5", if the line holds the version banner, which is printed once and has no prefix.
-std::optional<std::string> find_version_banner(std::string_view line);
-
-/// `line` without the coloured prefix of a launcher such as Ray.
-std::string_view without_colours(std::string_view line);
 
 /// `message` without what a launcher or a terminal added to its end.
 std::string_view without_log_suffix(std::string_view message);

@@ -1,21 +1,39 @@
+// Reads the messages that describe a process. The first value that a process gives is kept.
 #include <array>
 
 #include "base/limits.hpp"
 #include "io/scanner.hpp"
-#include "logs/log_messages.hpp"
+#include "logs/log_draft.hpp"
 
-namespace xtopo::logged {
+namespace xtopo {
 namespace {
 
-LoggedProcess with_clue(Clue clue) { return {.clues = {clue}}; }
+constexpr std::size_t kMostLoggedSettings = 1024;  ///< Per process. Later settings are skipped.
 
 /// "NCCL_IB_DISABLE set by environment to 0.", or "NCCL_IB_HCA set to mlx5".
-Message parse_setting(Scanner scan) {
-  const std::string_view name = scan.word();
-  if (!scan.take("set by environment to") && !scan.take("set to")) return {};
+void read_logged_setting(Scanner scan, LogDraft& draft) {
+  const std::string name = printable(scan.word());
+  if (!scan.take("set by environment to") && !scan.take("set to")) return;
   std::string_view value = trim(scan.rest());
   if (value.ends_with('.')) value.remove_suffix(1);
-  return LoggedProcess{.settings = {{printable(name), printable(value), ""}}};
+  Assignments& known = draft.process().settings;
+  if (known.size() == kMostLoggedSettings || std::ranges::count(known, name, &Assignment::name) > 0)
+    return;
+  const Assignment& added =
+      known.emplace_back(Assignment{name, printable(value), draft.line.where()});
+  draft.charge(2 * sizeof added + added.name.size() + added.value.size() + added.origin.size());
+}
+
+void add_nics(const std::map<Dev, LoggedNic>& nics, std::map<Dev, LoggedNic>& known,
+              LogDraft& draft) {
+  for (const auto& [dev, given] : nics) {
+    const auto [at, is_new] = known.try_emplace(dev, given);
+    if (is_new) draft.charge(sizeof given + given.name.size() + kNodeOverhead);
+    LoggedNic& nic = at->second;
+    if (nic.link_layer.empty()) nic.link_layer = given.link_layer;
+    if (!nic.mbit_per_s) nic.mbit_per_s = given.mbit_per_s;
+    if (!nic.gdr) nic.gdr = given.gdr;
+  }
 }
 
 /// Reads a NIC number such as "[3]". Empty if the number is out of range.
@@ -49,30 +67,36 @@ std::map<Dev, LoggedNic> parse_nic_list(Scanner scan) {
 }
 
 /// "[2] name=mlx5_0+mlx5_1 speed=200000 ndevs=2".
-Message parse_virtual_device(Scanner scan) {
+std::map<Dev, LoggedNic> parse_virtual_device(Scanner scan) {
   const std::optional<Dev> dev = take_nic_number(scan);
   if (!dev || !scan.take("name=")) return {};
   LoggedNic nic;
   add_port(scan.word(), nic);
   if (!scan.take("speed=")) return {};
   nic.mbit_per_s = scan.number();
-  return LoggedProcess{.rdma_nics = {{*dev, nic}}};
+  return {{*dev, nic}};
 }
 
-Message parse_port_speed(Scanner scan) {
+/// "Disabled for HCA 0 'mlx5_0'".
+std::map<Dev, LoggedNic> parse_nic_gdr(Scanner scan) {
+  LoggedNic nic;
+  nic.gdr = scan.word() == "Enabled";
+  const std::optional<int> dev = scan.take("for HCA") ? scan.number() : std::nullopt;
+  if (!dev || std::cmp_greater_equal(*dev, kMaxNics) || !scan.take("'")) return {};
+  nic.name = printable(scan.take_through("'").value_or(""));
+  return {{Dev{*dev}, nic}};
+}
+
+/// "[2] mlx5_2:uverbs2:1/RoCE ... speed=100000". The number is libibverbs', not RCCL's.
+void read_port_speed(Scanner scan, LogDraft& draft) {
   const auto name = take_nic_number(scan) ? scan.take_through(":") : std::nullopt;
   const std::optional<int> speed = scan.take_through("speed=") ? scan.number() : std::nullopt;
-  return name && speed ? Message(PortSpeed{trim(*name), *speed}) : Message();
+  const std::string& host = draft.process().host;
+  if (name && speed && draft.port_speeds.try_emplace({host, printable(trim(*name))}, *speed).second)
+    draft.charge(2 * kNodeOverhead + host.size() + name->size());
 }
 
-/// ": Using eth0:192.0.2.1<0>".
-Message parse_bootstrap(Scanner scan) {
-  const bool has_interface = scan.take(":") && scan.take("Using") && scan.take_through(":");
-  const auto address = has_interface ? scan.take_through("<") : std::nullopt;
-  return address ? Message(LoggedProcess{.address = printable(*address)}) : Message();
-}
-
-/// The first of these that a message starts with applies.
+/// By the start of the message.
 constexpr auto kClues = std::to_array<std::pair<std::string_view, Clue>>({
     {"GPU Direct RDMA Disabled for GPU", Clue::nic_too_far},
     {"Failed to open libibverbs", Clue::no_libibverbs},
@@ -82,45 +106,52 @@ constexpr auto kClues = std::to_array<std::pair<std::string_view, Clue>>({
     {"DMA_BUF Support Enabled", Clue::has_dmabuf},
 });
 
-/// "Disabled for HCA 0 'mlx5_0'".
-Message parse_nic_gdr(Scanner scan) {
-  if (scan.take("Disabled for GPU")) return with_clue(Clue::nic_too_far);
-  LoggedNic nic;
-  nic.gdr = scan.word() == "Enabled";
-  const std::optional<int> dev = scan.take("for HCA") ? scan.number() : std::nullopt;
-  if (!dev || std::cmp_greater_equal(*dev, kMaxNics) || !scan.take("'")) return {};
-  nic.name = printable(scan.take_through("'").value_or(""));
-  return LoggedProcess{.rdma_nics = {{Dev{*dev}, nic}}};
-}
-
-/// Parses the text after "NET/".
-Message parse_plugin_message(Scanner scan) {
-  if (scan.take("Socket"))
-    return scan.take(": Using") ? LoggedProcess{.socket_nics = parse_nic_list(scan)} : Message();
-  if (scan.take("IB")) {
-    scan.take(":");
-    if (scan.take("Using")) return LoggedProcess{.rdma_nics = parse_nic_list(scan)};
-    if (scan.take("No device found")) return with_clue(Clue::no_rdma_device);
-    if (scan.take("Made virtual device")) return parse_virtual_device(scan);
-    if (scan.rest().starts_with('[')) return parse_port_speed(scan);
+/// Reads the text after "NET/".
+void read_plugin_message(Scanner scan, LogDraft& draft) {
+  LoggedProcess& process = draft.process();
+  const bool is_verbs = scan.take("IB");
+  scan.take(":");
+  if (scan.take("Socket")) {
+    if (scan.take(": Using")) add_nics(parse_nic_list(scan), process.socket_nics, draft);
+  } else if (is_verbs && scan.take("Using")) {
+    add_nics(parse_nic_list(scan), process.rdma_nics, draft);
+  } else if (is_verbs && scan.take("No device found")) {
+    draft.add_clue(Clue::no_rdma_device);
+  } else if (is_verbs && scan.take("Made virtual device")) {
+    add_nics(parse_virtual_device(scan), process.rdma_nics, draft);
+  } else if (is_verbs && scan.rest().starts_with('[')) {
+    read_port_speed(scan, draft);
+  } else if (scan.take("OFI Selected Provider is") || scan.take("OFI Selected provider is")) {
+    if (scan.take("tcp") || scan.take("sockets")) draft.add_clue(Clue::tcp_provider);
+  } else if (scan.take_through("GPU Direct RDMA")) {
+    add_nics(parse_nic_gdr(scan), process.rdma_nics, draft);
+    if (scan.take("Disabled for GPU")) draft.add_clue(Clue::nic_too_far);
   }
-  if (scan.take("OFI Selected Provider is") || scan.take("OFI Selected provider is"))
-    return scan.take("tcp") || scan.take("sockets") ? with_clue(Clue::tcp_provider) : Message();
-  return scan.take_through("GPU Direct RDMA") ? parse_nic_gdr(scan) : Message();
 }
 
 }  // namespace
 
-Message parse_process_message(std::string_view text) {
-  if (text.starts_with("NCCL_") || text.starts_with("RCCL_")) return parse_setting(Scanner(text));
+void read_process_message(std::string_view text, LogDraft& draft) {
+  LoggedProcess& process = draft.process();
   Scanner scan(text);
-  if (scan.take("NET/")) return parse_plugin_message(scan);
-  if (scan.take("Using network ")) return LoggedProcess{.network = printable(scan.rest())};
-  if (scan.take("Bootstrap")) return parse_bootstrap(scan);
-  for (const auto& [start, clue] : kClues) {
-    if (text.starts_with(start)) return with_clue(clue);
+  if (text.starts_with("NCCL_") || text.starts_with("RCCL_")) {
+    read_logged_setting(scan, draft);
+  } else if (scan.take("NET/")) {
+    read_plugin_message(scan, draft);
+  } else if (process.network.empty() && scan.take("Using network ")) {
+    process.network = printable(scan.rest());
+    draft.charge(process.network.size());
+    // The plugins that were tried before this one may have failed.
+    draft.errors.settle(draft.line.process, /*has_recovered=*/true);
+  } else if (process.address.empty() && scan.take("Bootstrap") && scan.take(":") &&
+             scan.take("Using") && scan.take_through(":")) {
+    // "Bootstrap : Using eth0:192.0.2.1<0>".
+    process.address = printable(scan.take_through("<").value_or(""));
+    draft.charge(process.address.size());
   }
-  return {};
+  for (const auto& [start, clue] : kClues) {
+    if (text.starts_with(start)) draft.add_clue(clue);
+  }
 }
 
-}  // namespace xtopo::logged
+}  // namespace xtopo

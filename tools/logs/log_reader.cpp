@@ -1,7 +1,6 @@
 #include "logs/log_reader.hpp"
 
-#include "base/text.hpp"
-#include "logs/log_errors.hpp"
+#include "io/scanner.hpp"
 
 namespace xtopo {
 namespace {
@@ -15,13 +14,40 @@ bool fills_logger_buffer(std::size_t length) {
   return fills(1024) || fills(4096);
 }
 
+/// "RCCL 2.21.5", if the line holds the version banner, which is printed once and has no prefix.
+std::optional<std::string> find_version_banner(std::string_view line) {
+  constexpr std::string_view kMarker = "CCL version";
+  const std::size_t at = line.find(kMarker, 1);
+  if (at == std::string_view::npos || (line[at - 1] != 'N' && line[at - 1] != 'R')) return {};
+  Scanner scan(line.substr(at + kMarker.size()));
+  scan.take(":");
+  const std::optional<int> major = scan.number();
+  const std::optional<int> minor = scan.take(".") ? scan.number() : std::nullopt;
+  const std::optional<int> patch = scan.take(".") ? scan.number() : std::nullopt;
+  // The banner has a build suffix such as "+hip5.0". Applications that print a version omit it.
+  if (!major || !minor || !patch || scan.rest().find_first_of("+-") != 0) return {};
+  return cat(line[at - 1], "CCL ", *major, '.', *minor, '.', *patch);
+}
+
+/// `line` without the coloured prefix of a launcher such as Ray.
+std::string_view without_colours(std::string_view line) {
+  constexpr std::string_view kReset = "\x1b[0m ";
+  const std::size_t at = line.starts_with('\x1b') ? line.find(kReset) : std::string_view::npos;
+  return at == std::string_view::npos ? line : line.substr(at + kReset.size());
+}
+
+/// RCCL names the architecture in some warnings, and a benchmark's header names the product.
+void note_architecture(std::string_view text, JobLog& log) {
+  if (log.architecture.empty()) log.architecture = architecture_named_in(text);
+}
+
 }  // namespace
 
 void LogReader::read(const std::string& name, const std::function<std::string_view()>& next_block) {
   LineSplitter lines(
       "CCL ",
       [&](const LineSplitter::Line& line) {
-        builder_.move_to(name, line.number);
+        draft_.line = {name, line.number};
         read_line(line);
       },
       kMarksOfOtherOutput);
@@ -34,26 +60,35 @@ void LogReader::read_line(const LineSplitter::Line& line) {
   const std::string_view text = line.text;
   std::optional<LogPrefix> prefix = find_log_prefix(text, 0);
   const std::optional<std::string> version = find_version_banner(text);
-  if (version) builder_.add_version(*version);
+  if (version && draft_.log.versions.insert(*version).second)
+    draft_.charge(sizeof(std::string) + kNodeOverhead);
   if (!prefix && (contains(text, " NCCL CALL ") || contains(text, " NCCL TRACE "))) return;
   if (!prefix) prefix = find_fatal_prefix(text);
-  if (version || prefix || builder_.add_other_output(without_colours(text))) ++library_lines_;
+  if (!version && !prefix) {
+    const std::string_view other = without_colours(text);
+    note_architecture(other, draft_.log);
+    if (!draft_.errors.add_other_output(other, draft_.line)) return;
+  }
+  ++library_lines_;
 
   // Processes that share a pipe interleave their output, so a line may hold several messages.
   std::size_t process = prefix ? process_of(*prefix, /*is_interleaved=*/false) : 0;
   while (prefix) {
     std::optional<LogPrefix> next = find_log_prefix(text, prefix->message);
     const std::size_t next_process = next ? process_of(*next, /*is_interleaved=*/true) : 0;
-    const std::string_view message =
-        text.substr(0, next ? next->start : text.size()).substr(prefix->message);
+    const std::string_view message = without_log_suffix(
+        text.substr(0, next ? next->start : text.size()).substr(prefix->message));
+    draft_.line.process = process;
+    draft_.line.device = prefix->device;
+    ++draft_.process().lines;
     if (prefix->is_warning) {
-      builder_.add_warning({process, prefix->device}, text.substr(0, prefix->start),
-                           without_log_suffix(message));
+      if (message.starts_with("Failed to open libibverbs")) draft_.add_clue(Clue::no_libibverbs);
+      note_architecture(message, draft_.log);
+      draft_.errors.add_warning(text.substr(0, prefix->start), message, draft_.line);
     } else {
       const bool is_whole =
           line.is_whole && !next && !fills_logger_buffer(text.size() - prefix->start);
-      builder_.add({process, prefix->device},
-                   logged::parse_message(without_log_suffix(message), is_whole));
+      read_message(message, is_whole, draft_);
     }
     prefix = next;
     process = next_process;
@@ -80,12 +115,14 @@ std::size_t LogReader::process_of(LogPrefix& prefix, bool is_interleaved) {
   prefix.start += stray;
   if (stray > 0 && !is_interleaved) cut_prefix_ = whole.substr(0, stray);
 
-  const auto [entry, is_new] = processes_.try_emplace(std::string(whole.substr(stray)));
+  std::vector<LoggedProcess>& logged = draft_.log.processes;
+  const auto [entry, is_new] =
+      processes_.try_emplace(std::string(whole.substr(stray)), logged.size());
   if (is_new) {
-    const std::string_view host = whole.substr(stray, colon - stray);
-    hosts_.emplace(host);
-    entry->second =
-        builder_.add_process(host, parse_integer<int>(trim(whole.substr(colon), ":")).value_or(0));
+    const std::string& host = *hosts_.emplace(whole.substr(stray, colon - stray)).first;
+    const int pid = parse_integer<int>(trim(whole.substr(colon), ":")).value_or(0);
+    draft_.charge(2 * sizeof(LoggedProcess) + 2 * (host.size() + kNodeOverhead));
+    logged.push_back({host, pid, std::string(draft_.line.file)});
   }
   return entry->second;
 }

@@ -1,13 +1,13 @@
 // Reads NCCL_DEBUG=INFO logs of RCCL and NCCL as a stream. docs/logs.md says what it understands.
 //
 // line_splitter cuts blocks into lines, log_prefix finds the messages in a line, log_messages
-// parses each message, and log_builder and log_ranks add its facts to the right rank.
+// adds each message's facts to a LogDraft, and log_ranks finds the rank that they belong to.
 #pragma once
 
 #include <unordered_map>
 
 #include "io/line_splitter.hpp"
-#include "logs/log_builder.hpp"
+#include "logs/log_draft.hpp"
 #include "logs/log_prefix.hpp"
 
 namespace xtopo {
@@ -19,7 +19,7 @@ class LogReader {
   void read(const std::string& name, const std::function<std::string_view()>& next_block);
   /// The number of lines read so far that are from RCCL or NCCL, or that show a job's failure.
   [[nodiscard]] std::size_t library_lines() const { return library_lines_; }
-  JobLog finish(std::string name) && { return std::move(builder_).finish(std::move(name)); }
+  JobLog finish(std::string name) && { return std::move(draft_).finish(std::move(name)); }
 
  private:
   struct NameHash {
@@ -32,7 +32,7 @@ class LogReader {
   void read_line(const LineSplitter::Line& line);
   std::size_t process_of(LogPrefix& prefix, bool is_interleaved);
 
-  LogBuilder builder_;
+  LogDraft draft_;
   std::unordered_map<std::string, std::size_t, NameHash, std::equal_to<>> processes_;
   std::set<std::string, std::less<>> hosts_;
   std::string cut_prefix_;  ///< The start of the latest prefix that another line cut into.

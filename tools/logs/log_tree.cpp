@@ -6,7 +6,6 @@
 
 #include "base/limits.hpp"
 #include "io/scanner.hpp"
-#include "logs/log_messages.hpp"
 
 namespace xtopo {
 namespace {
@@ -68,6 +67,14 @@ bool is_valid_child(const PrintedNode& node, const PrintedNode& parent) {
 
 }  // namespace
 
+PciAddress alias_in(std::uint64_t id) {
+  const std::uint64_t partition =
+      (id & packed::kPartitionIndex) >> std::countr_zero(packed::kPartitionIndex);
+  return {static_cast<std::uint32_t>((id & packed::kBusId) >> 20),
+          static_cast<std::uint8_t>(id >> 12), static_cast<std::uint8_t>(id >> 4),
+          static_cast<std::uint8_t>((id & 0xf) | partition)};
+}
+
 bool PrintedTree::add_line(std::string_view text) {
   PrintedNode node;
   Scanner scan(text);
@@ -100,15 +107,6 @@ bool PrintedTree::add_line(std::string_view text) {
   if (node.is_device()) open_.push_back({name_column, static_cast<int>(nodes_.size())});
   nodes_.push_back(node);
   return true;
-}
-
-std::map<Rank, PciAddress> PrintedTree::ranks() const {
-  std::map<Rank, PciAddress> found;
-  for (const PrintedNode& node : nodes_) {
-    if (node.kind == PrintedNode::Kind::gpu && node.is_device())
-      found[static_cast<Rank>(node.detail[0])] = logged::alias_in(node.id);
-  }
-  return found;
 }
 
 std::map<std::uint64_t, int> PrintedTree::gpus_by_host() const {

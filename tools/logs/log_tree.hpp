@@ -37,13 +37,18 @@ struct PrintedNode {
   }
 };
 
+/// The address that HIP shows for the GPU with this node id or bus id.
+PciAddress alias_in(std::uint64_t id);
+
 class PrintedTree {
  public:
+  static constexpr std::size_t kBytesPerLine = 2 * sizeof(PrintedNode);
+
   /// Returns false if the line is malformed or misplaced. The caller must then discard the tree.
   bool add_line(std::string_view text);
 
   [[nodiscard]] const std::vector<PrintedNode>& nodes() const { return nodes_; }
-  [[nodiscard]] std::map<Rank, PciAddress> ranks() const;
+  [[nodiscard]] std::size_t bytes() const { return kBytesPerLine * nodes_.size(); }
   /// The counts of GPUs, ports and lines. A communicator's tree has only the devices that it uses,
   /// so the tree with the greatest extent is the closest to the whole host.
   [[nodiscard]] std::tuple<int, int, std::size_t> extent() const;
@@ -62,24 +67,17 @@ class PrintedTree {
   std::vector<OpenNode> open_;  ///< The path from a CPU to the latest device.
 };
 
-/// Facts about the host that come from log lines outside the tree.
-struct TreeContext {
-  std::string where;
-  bool is_nccl = false;     ///< The banner is NCCL's, not RCCL's.
-  std::optional<bool> gdr;  ///< Empty if nothing shows whether the host has GPUDirect.
-  std::map<Dev, LoggedNic> nics = {};
-  std::string architecture = {};  ///< Empty if no line names it.
-};
-
-/// Infers a machine that has the tree's bandwidths. docs/logs.md lists what is inferred.
-Machine machine_of_tree(const PrintedTree& tree, const TreeContext& context);
-
 /// The most complete tree that a host's ranks printed.
 struct HostTree {
   PrintedTree tree;
   std::size_t process = 0;
-  TreeContext context;
+  std::string where;
+  std::optional<bool> gdr;  ///< Empty if no line shows whether the host has GPUDirect.
 };
+
+/// Infers a machine that has the bandwidths of `tree`, and the NICs and GPUDirect of `host`.
+/// docs/logs.md lists what is inferred.
+Machine machine_of_tree(const PrintedTree& tree, const HostTree& host, const JobLog& log);
 
 /// Fills in the log's machines and pods. Its communicators must be complete.
 void add_machines(std::map<std::string, HostTree> trees, JobLog& log);

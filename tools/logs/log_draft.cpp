@@ -1,0 +1,109 @@
+#include "logs/log_draft.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace xtopo {
+namespace {
+
+/// Old releases have no line for the start of set-up, but they print their trees during it. One
+/// rank's lines alone are more often an excerpt than a hang.
+bool shows_hang_of_old_release(const JobLog& log, const std::deque<RankRecord>& records) {
+  static constexpr int kFirstMinorWithStart = 18;
+  const auto is_old = [](std::string_view version) {
+    return parse_integer<int>(split(version, '.').at(1)) < kFirstMinorWithStart;
+  };
+  return std::ranges::any_of(log.versions, is_old) &&
+         std::ranges::count(records, true, &RankRecord::has_trees_line) > 1 &&
+         std::ranges::none_of(records,
+                              [](const RankRecord& each) { return each.rank.finished_setup; });
+}
+
+void complete_nics(LogDraft& draft) {
+  std::map<std::string_view, const LoggedProcess*> with_nics;
+  for (LoggedProcess& process : draft.log.processes) {
+    if (!process.rdma_nics.empty()) with_nics.emplace(process.host, &process);
+    for (auto& [dev, nic] : process.rdma_nics) {
+      const auto speed = draft.port_speeds.find({process.host, nic.name});
+      if (!nic.mbit_per_s && speed != draft.port_speeds.end()) nic.mbit_per_s = speed->second;
+    }
+  }
+  // A process whose first lines were overwritten has the NICs of the others on its host.
+  for (LoggedProcess& process : draft.log.processes) {
+    const auto other = with_nics.find(process.host);
+    if (other == with_nics.end() || !process.rdma_nics.empty() || !process.network.empty())
+      continue;
+    process.rdma_nics = other->second->rdma_nics;
+    for (const auto& [dev, nic] : process.rdma_nics)
+      draft.charge(sizeof nic + nic.name.size() + kNodeOverhead);
+  }
+}
+
+/// A line that was cut inside its prefix seems to come from a process of its own. This drops the
+/// records of such processes, and gives them their true host.
+void drop_fragments(std::deque<RankRecord>& records, std::vector<LoggedProcess>& processes) {
+  // A real process prints many lines, one of which names its network.
+  constexpr std::size_t kTimesFewerLines = 4;
+  constexpr int kMostCompared = 64;
+  std::multimap<int, std::size_t> by_pid;
+  std::size_t most_lines = 0;
+  for (std::size_t i = 0; i < processes.size(); ++i) {
+    if (processes[i].host.empty()) continue;
+    by_pid.emplace(processes[i].pid, i);
+    most_lines = std::max(most_lines, processes[i].lines);
+  }
+  std::vector<bool> is_fragment(processes.size());
+  for (std::size_t i = 0; i < processes.size(); ++i) {
+    LoggedProcess& process = processes[i];
+    if (!process.network.empty()) continue;
+    is_fragment[i] = process.host.empty() && kTimesFewerLines * process.lines <= most_lines;
+    auto [at, end] = by_pid.equal_range(process.pid);
+    for (int compared = 0; at != end && compared < kMostCompared; ++at, ++compared) {
+      const std::string& host = processes[at->second].host;
+      if (kTimesFewerLines * process.lines > processes[at->second].lines ||
+          !(host.ends_with(process.host) || process.host.ends_with(host)))
+        continue;
+      is_fragment[i] = true;
+      process.host = host;
+      break;
+    }
+  }
+  std::erase_if(records,
+                [&](const RankRecord& record) { return is_fragment[record.rank.process]; });
+}
+
+}  // namespace
+
+void LogDraft::charge(std::size_t bytes) {
+  fact_bytes += bytes;
+  if (fact_bytes > kMaxLogFactBytes)
+    throw Error(line.where(), cat("the log's ranks and communicators take more than the limit of ",
+                                  kMaxLogFactBytes >> 20, " MiB; give the lines of fewer hosts"));
+}
+
+void LogDraft::drop_tree(RankRecord& record) {
+  if (!record.tree) return;
+  log.has_broken_tree = true;
+  fact_bytes -= record.tree->bytes();
+  record.tree.reset();
+}
+
+JobLog LogDraft::finish(std::string name) && {
+  log.name = std::move(name);
+  line.file = log.name;  // The last file's name may be gone, and charge() may cite it.
+  log.errors = std::move(errors).finish();
+  complete_nics(*this);
+  const bool has_old_hang = shows_hang_of_old_release(log, records_);
+  for (RankRecord& record : records_) {
+    record.rank.began_setup |= has_old_hang && record.has_trees_line;
+    drop_tree(record);
+    if (record.search_channels_due > 0) record.rank.searched_rings.clear();
+  }
+  drop_fragments(records_, log.processes);
+  log.communicators = group_ranks(std::move(records_), log);
+  add_machines(std::move(trees), log);
+  return std::move(log);
+}
+
+}  // namespace xtopo
