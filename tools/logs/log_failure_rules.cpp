@@ -25,8 +25,7 @@ Printer printer_of(const JobLog& log, const LoggedError& error) {
     if (!found.empty() && communicator.size <= largest) continue;
     LoggedRanks ranks;
     for (const LoggedRank& rank : communicator.ranks) {
-      const bool is_named =
-          error.rank ? rank.rank == error.rank : log.processes.at(rank.process).pid == pid;
+      const bool is_named = error.rank ? rank.rank == error.rank : log.process_of(rank).pid == pid;
       if (rank.rank && (error.process ? rank.process == error.process : is_named))
         ranks.push_back(&rank);
     }
@@ -36,8 +35,7 @@ Printer printer_of(const JobLog& log, const LoggedError& error) {
     found = std::move(ranks);
     largest = communicator.size;
   }
-  if (!found.empty())
-    return {ranks_text(log, found), log.processes.at(found.front()->process).host};
+  if (!found.empty()) return {ranks_text(log, found), log.process_of(*found.front()).host};
   if (error.rank) return {cat("rank ", number(*error.rank))};
   if (!error.process || log.processes.at(*error.process).host.empty()) return {"the job"};
   const LoggedProcess& process = log.processes.at(*error.process);

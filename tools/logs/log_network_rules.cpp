@@ -36,7 +36,7 @@ void add_ports(const LoggedProcess& process, Dev dev, PortsByName& ports) {
 PortsByName ports_in_use(const LogRuleInput& input, const LoggedRanks& ranks) {
   PortsByName ports;
   for (const LoggedRank* rank : ranks) {
-    const LoggedProcess& process = input.process_of(*rank);
+    const LoggedProcess& process = input.log.process_of(*rank);
     std::set<Dev> devs;
     for (const Connection& connection : rank->connections) {
       if (connection.transport == Transport::net && !runs_over_tcp(process, connection))
@@ -55,9 +55,9 @@ struct Advice {
 };
 
 Advice why_sockets(const JobLog& log, const LoggedProcess& process) {
-  if (const auto setting = cite_logged(process, "NCCL_IB_DISABLE", {"1"}))
+  if (const auto setting = cite_logged(process, {"NCCL_IB_DISABLE"}, {"1"}))
     return {"; the cause is " + *setting, unset_unless_workaround("NCCL_IB_DISABLE")};
-  if (const auto setting = cite_logged(process, "NCCL_NET", {"Socket", "socket"}))
+  if (const auto setting = cite_logged(process, {"NCCL_NET"}, {"Socket", "socket"}))
     return {"; the cause is " + *setting, unset_unless_workaround("NCCL_NET")};
   if (process.has(Clue::tcp_provider))
     return {"; libfabric chose its TCP provider",
@@ -94,7 +94,7 @@ Advice why_sockets(const JobLog& log, const LoggedProcess& process) {
 /// `nic_has_gdr` is what the log says of the NIC that receives through host memory.
 Advice why_no_gpudirect(const LoggedProcess& process, std::optional<bool> nic_has_gdr) {
   const std::optional<std::string> level = cite_logged(process, {"NCCL_NET_GDR_LEVEL"});
-  if (nic_has_gdr != false && cite_logged(process, "NCCL_NET_GDR_LEVEL", {"LOC", "0"}))
+  if (nic_has_gdr != false && cite_logged(process, {"NCCL_NET_GDR_LEVEL"}, {"LOC", "0"}))
     return {"; the cause is " + level.value_or(""), unset_unless_workaround("NCCL_NET_GDR_LEVEL")};
   const std::string move_closer =
       cat("give each GPU a NIC under its own PCIe switch, or raise NCCL_NET_GDR_LEVEL and measure, "
@@ -102,7 +102,8 @@ Advice why_no_gpudirect(const LoggedProcess& process, std::optional<bool> nic_ha
           cite_logged(process, {"NCCL_TOPO_FILE"}) ? "check that NCCL_TOPO_FILE shows"
                                                    : "NCCL_TOPO_FILE can show",
           " the true wiring");
-  const bool allows_any_distance = cite_logged(process, "NCCL_NET_GDR_LEVEL", {"SYS"}).has_value();
+  const bool allows_any_distance =
+      cite_logged(process, {"NCCL_NET_GDR_LEVEL"}, {"SYS"}).has_value();
   if (nic_has_gdr == true && allows_any_distance)
     return {"; the NIC offers it at any distance, so the GPU does not",
             "check that the GPU has a large BAR and, with old ROCm, HSA_FORCE_FINE_GRAIN_PCIE=1"};
@@ -119,7 +120,7 @@ Advice why_no_gpudirect(const LoggedProcess& process, std::optional<bool> nic_ha
     return {"; RCCL could not read the kernel's configuration, so it did not use DMA-BUF",
             "make the host's /boot/config-* readable inside the job"};
   const bool asked_for_dmabuf =
-      process.has(Clue::has_dmabuf) || cite_logged(process, "NCCL_DMABUF_ENABLE", {"1"});
+      process.has(Clue::has_dmabuf) || cite_logged(process, {"NCCL_DMABUF_ENABLE"}, {"1"});
   const std::string load_driver =
       asked_for_dmabuf
           ? "check that the NIC's driver supports DMA-BUF, or load the peer memory driver"
@@ -135,7 +136,7 @@ std::set<std::string> idle_listed_nics(const LogRuleInput& input, const LoggedRa
                                        const PortsByName& used) {
   PortsByName listed;
   for (const LoggedRank* rank : ranks) {
-    const LoggedProcess& process = input.process_of(*rank);
+    const LoggedProcess& process = input.log.process_of(*rank);
     for (const auto& [dev, nic] : process.rdma_nics) add_ports(process, dev, listed);
   }
   const LoggedNic& model = used.begin()->second;
@@ -171,13 +172,13 @@ std::optional<Finding> sockets_in_use(const LogRuleInput& input) {
   // Every job logs a network plugin, but only a job that spans hosts uses it.
   const bool needs_network = input.communicator.hosts > 1 && !input.communicator.has_clique;
   const LoggedRanks ranks = input.ranks_where([&](const LoggedRank& rank) {
-    const LoggedProcess& process = input.process_of(rank);
+    const LoggedProcess& process = input.log.process_of(rank);
     const auto is_tcp = [&](const Connection& each) { return runs_over_tcp(process, each); };
     const bool has_only_tcp = process.network == kSocketNetwork || process.has(Clue::tcp_provider);
     return (needs_network && has_only_tcp) || std::ranges::any_of(rank.connections, is_tcp);
   });
   if (ranks.empty()) return {};
-  const auto [cause, fix] = why_sockets(input.log, input.process_of(*ranks.front()));
+  const auto [cause, fix] = why_sockets(input.log, input.log.process_of(*ranks.front()));
   return input.about(ranks, {"sockets-in-use", Severity::warning, input.communicator.where,
                              cat("network traffic of ", ranks_text(input.log, ranks),
                                  " goes over TCP sockets, not RDMA", cause),
@@ -190,7 +191,7 @@ std::optional<Finding> gpudirect_unused(const LogRuleInput& input) {
   std::set<std::string> nics;
   std::optional<bool> nic_has_gdr;
   for (const LoggedRank& rank : input.communicator.ranks) {
-    const LoggedProcess& process = input.process_of(rank);
+    const LoggedProcess& process = input.log.process_of(rank);
     for (const Connection& connection : rank.connections) {
       Connection direct = connection;
       direct.gdr = true;
@@ -206,9 +207,9 @@ std::optional<Finding> gpudirect_unused(const LogRuleInput& input) {
   if (ranks.empty()) return {};
 
   // If another rank of the host has GPUDirect, the driver is loaded.
-  const LoggedProcess& process = input.process_of(*ranks.front());
+  const LoggedProcess& process = input.log.process_of(*ranks.front());
   for (const LoggedRank& rank : input.communicator.ranks) {
-    if (!nic_has_gdr && input.process_of(rank).host == process.host &&
+    if (!nic_has_gdr && input.log.process_of(rank).host == process.host &&
         std::ranges::any_of(rank.connections, &Connection::gdr))
       nic_has_gdr = true;
   }
@@ -247,12 +248,12 @@ std::optional<Finding> idle_nics(const LogRuleInput& input) {
         has_plan ? idle_planned_nics(*input.placement, used) : idle_listed_nics(input, ranks, used);
     if (idle.empty()) continue;
     std::optional<Bandwidth> lost;
-    if (const auto& [delivered, possible] = input.rating;
-        has_plan && delivered && input.placement->host == host) {
+    if (has_plan && input.placement->rating.delivered && input.placement->ranks == ranks) {
+      const auto& [delivered, possible] = input.placement->rating;
       if (is_near(*delivered, possible.value())) continue;
       lost = Bandwidth{possible->gb_per_s - delivered->gb_per_s};
     }
-    const auto filter = cite_logged(input.process_of(*ranks.front()), {"NCCL_IB_HCA"});
+    const auto filter = cite_logged(input.log.process_of(*ranks.front()), {"NCCL_IB_HCA"});
     return input.about(
         ranks, {"idle-nics",
                 has_plan || ranks.size() >= kGpusOfWholeHost ? Severity::warning : Severity::note,
@@ -282,10 +283,9 @@ std::optional<Finding> mixed_nics(const LogRuleInput& input) {
   }
   const auto& groups = by_link_layer.size() > 1 ? by_link_layer : by_speed;
   if (groups.size() < 2) return {};
-  std::vector<std::string> kinds;
-  kinds.reserve(groups.size());
-  for (const auto& [kind, names] : groups)
-    kinds.push_back(cat(kind, " (", join_some({names.begin(), names.end()}, 2), ')'));
+  const std::vector<std::string> kinds = transformed(groups, [](const auto& group) {
+    return cat(group.first, " (", join_some(texts_of(group.second), 2), ')');
+  });
   return input.about(
       by_speed.size() > 1 ? ranks_by_speed.begin()->second : LoggedRanks{},
       {"mixed-nics", Severity::warning, input.communicator.where,

@@ -12,10 +12,6 @@ namespace {
 /// A plan takes up to a second, so communicators that need a plan beyond this limit are not rated.
 constexpr std::size_t kMostLogPlans = 16;
 
-std::optional<GpuIndex> gpu_with_alias(const Machine& machine, PciAddress alias) {
-  return machine.gpus.find_if([&](const Gpu& gpu) { return alias_of(machine, gpu) == alias; });
-}
-
 bool uses_transport(const LoggedRanks& ranks, Transport transport) {
   return std::ranges::any_of(ranks, [&](const LoggedRank* rank) { return rank->uses(transport); });
 }
@@ -31,8 +27,10 @@ std::optional<bool> uses_gpudirect(const LoggedRanks& ranks) {
 }
 
 /// The communicator's GPUs on one host. Empty unless the log shows that the list is complete.
-std::vector<PciAddress> all_host_gpus(const LoggedCommunicator& communicator, const LoggedRank& any,
-                                      const std::map<Rank, PciAddress>& known) {
+std::vector<PciAddress> all_host_gpus(const LoggedCommunicator& communicator,
+                                      const LoggedRanks& ranks) {
+  const LoggedRank& any = best_informed(ranks);
+  const std::map<Rank, PciAddress> known = logged_gpus(ranks);
   std::set<PciAddress> gpus;
   for (const auto& [rank, gpu] : known) gpus.insert(gpu);
   std::optional<int> expected = communicator.hosts == 1 ? communicator.size : any.ranks_on_host;
@@ -49,19 +47,20 @@ std::vector<PciAddress> all_host_gpus(const LoggedCommunicator& communicator, co
 
 }  // namespace
 
-std::optional<GpuIndex> LoggedPlacement::gpu_at(PciAddress alias) const {
-  return gpu_with_alias(paths.machine(), alias);
+std::optional<GpuIndex> gpu_with_alias(const Machine& machine, PciAddress alias) {
+  return machine.gpus.find_if([&](const Gpu& gpu) { return alias_of(machine, gpu) == alias; });
 }
 
-std::optional<GpuIndex> LoggedPlacement::gpu_of(std::optional<Rank> rank) const {
-  if (is_pod) return paths.machine().gpus.find_if([&](const Gpu& gpu) { return gpu.rank == rank; });
-  return rank && gpus.contains(*rank) ? gpu_at(gpus.at(*rank)) : std::nullopt;
+std::map<Rank, PciAddress> logged_gpus(const LoggedRanks& ranks) {
+  std::map<Rank, PciAddress> gpus;
+  for (const LoggedRank* rank : ranks) gpus.insert(rank->host_gpus.begin(), rank->host_gpus.end());
+  return gpus;
 }
 
 RanksByHost ranks_by_host(const JobLog& log, const LoggedCommunicator& communicator) {
   RanksByHost hosts;
   for (const LoggedRank& rank : communicator.ranks)
-    hosts[log.processes.at(rank.process).host].push_back(&rank);
+    hosts[log.process_of(rank).host].push_back(&rank);
   return hosts;
 }
 
@@ -116,34 +115,42 @@ const Placer::Planned* Placer::planned(PlanKey key, const LoggedProcess& process
   return &planned_.emplace_back(Planned{std::move(key), std::move(paths), std::move(plan)});
 }
 
-std::optional<LoggedPlacement> Placer::place_on_pod(const LoggedCommunicator& communicator) {
-  const LoggedProcess& process = log_.processes.at(communicator.ranks.front().process);
-  for (const LoggedPod& pod : log_.pods) {
-    if (std::ssize(pod.machine.gpus) != communicator.size ||
-        std::ranges::count(pod.hosts, process.host) == 0)
-      continue;
-    const Planned* const found = planned({&pod.machine, {}, 1, false, {}}, process);
-    if (found == nullptr) continue;
-    LoggedPlacement placement{process.host, ranks_by_host(log_, communicator).at(process.host),
-                              {},           found->paths,
-                              found->plan,  true};
-    placement.rings = logged_rings(log_, communicator, placement);
-    return placement;
-  }
-  return {};
+std::optional<LoggedPlacement> Placer::place_on(const PlanKey& key,
+                                                const LoggedCommunicator& communicator,
+                                                const LoggedRanks& ranks) {
+  const Planned* const found = planned(key, log_.process_of(*ranks.front()));
+  if (found == nullptr) return {};
+  LoggedPlacement placement{ranks, found->paths, found->plan};
+  if (!found->plan) return placement;
+  placement.rings = logged_rings(log_, communicator, placement);
+  placement.rating.possible = found->plan->ring_rating.bandwidth;
+  if (!placement.rings.empty())
+    placement.rating.delivered = rate_rings(found->paths, placement.rings).bandwidth;
+  return placement;
 }
 
 std::optional<LoggedPlacement> Placer::place(const LoggedCommunicator& communicator) {
   if (communicator.size == 1) return {};
+  const RanksByHost hosts = ranks_by_host(log_, communicator);
   // One host's share of a clique would be rated over NICs that it does not use.
-  if (communicator.has_clique) return place_on_pod(communicator);
+  if (communicator.has_clique) {
+    const std::string& host = log_.process_of(communicator.ranks.front()).host;
+    const auto pod = std::ranges::find_if(log_.pods, [&](const LoggedPod& each) {
+      return std::ssize(each.machine.gpus) == communicator.size &&
+             std::ranges::count(each.hosts, host) > 0;
+    });
+    if (pod == log_.pods.end()) return {};
+    return place_on({&pod->machine, {}, 1, false, {}}, communicator, hosts.at(host));
+  }
+
+  // A tree with no ring is incomplete, since the job did run.
+  const auto speed = [](const LoggedPlacement& placement) {
+    const auto& [delivered, possible] = placement.rating;
+    return std::tuple(!possible, delivered ? delivered : possible, !delivered);
+  };
   std::optional<LoggedPlacement> slowest;
-  std::tuple<bool, Bandwidth, bool> least;
-  for (const auto& [host, ranks] : ranks_by_host(log_, communicator)) {
-    std::map<Rank, PciAddress> known;
-    for (const LoggedRank* rank : ranks)
-      known.insert(rank->host_gpus.begin(), rank->host_gpus.end());
-    const std::vector<PciAddress> gpus = all_host_gpus(communicator, best_informed(ranks), known);
+  for (const auto& [host, ranks] : hosts) {
+    const std::vector<PciAddress> gpus = all_host_gpus(communicator, ranks);
     const Machine* const machine = gpus.empty() ? nullptr : machine_with(std::string(host), gpus);
     if (machine == nullptr) continue;
 
@@ -151,21 +158,9 @@ std::optional<LoggedPlacement> Placer::place(const LoggedCommunicator& communica
         machine, gpus, communicator.hosts.value_or(std::ssize(gpus) == communicator.size ? 1 : 2),
         uses_transport(ranks, Transport::shm) && !uses_transport(ranks, Transport::p2p),
         uses_gpudirect(ranks)};
-    const Planned* const found = planned(key, log_.processes.at(ranks.front()->process));
-    if (found == nullptr) continue;
-    LoggedPlacement placement{std::string(host), ranks, std::move(known), found->paths,
-                              found->plan};
-    Bandwidth rating;
-    if (found->plan) {
-      placement.rings = logged_rings(log_, communicator, placement);
-      rating = placement.rings.empty() ? found->plan->ring_rating.bandwidth
-                                       : rate_rings(found->paths, placement.rings).bandwidth;
-    }
-    // A tree with no ring is incomplete, since the job did run.
-    const std::tuple speed(!found->plan, rating, placement.rings.empty());
-    if (slowest && speed >= least) continue;
-    slowest.emplace(std::move(placement));
-    least = speed;
+    std::optional<LoggedPlacement> placement = place_on(key, communicator, ranks);
+    if (placement && (!slowest || speed(*placement) < speed(*slowest)))
+      slowest.emplace(std::move(*placement));
   }
   return slowest;
 }

@@ -4,27 +4,22 @@
 #include <deque>
 #include <map>
 
-#include "logs/job_log.hpp"
+#include "logs/log_review.hpp"
 #include "predict/time_model.hpp"
 
 namespace xtopo {
 
 using LoggedRanks = std::vector<const LoggedRank*>;
 
-/// One host's share of a communicator.
+/// One host's share of a communicator, or in a clique, the whole communicator.
 struct LoggedPlacement {
-  std::string host;
-  LoggedRanks ranks;
-  std::map<Rank, PciAddress> gpus;
-  /// Paths for those GPUs under the job's settings, with P2P and GPUDirect as the log shows them.
+  LoggedRanks ranks;  ///< Those of one host.
+  /// Paths for the GPUs under the job's settings, with P2P and GPUDirect as the log shows them.
   const Paths& paths;
   /// The best rings on `paths`, with any number of channels. Empty if there is no ring.
   const std::optional<Plan>& plan;
-  bool is_pod = false;  ///< `paths` has the whole communicator, whose ranks are the machine's.
   std::vector<Channel> rings = {};  ///< Those that the job ran. Empty unless the log gives all.
-
-  [[nodiscard]] std::optional<GpuIndex> gpu_at(PciAddress alias) const;
-  [[nodiscard]] std::optional<GpuIndex> gpu_of(std::optional<Rank> rank) const;
+  CommunicatorRating rating = {};
 };
 
 /// Caches plans, because a job has many communicators on the same GPUs.
@@ -58,7 +53,9 @@ class Placer {
     std::optional<Plan> plan;
   };
 
-  std::optional<LoggedPlacement> place_on_pod(const LoggedCommunicator& communicator);
+  std::optional<LoggedPlacement> place_on(const PlanKey& key,
+                                          const LoggedCommunicator& communicator,
+                                          const LoggedRanks& ranks);
   const Machine* machine_with(const std::string& host, const std::vector<PciAddress>& gpus);
   const Planned* planned(PlanKey key, const LoggedProcess& process);
 
@@ -75,6 +72,9 @@ using RanksByHost = std::map<std::string_view, LoggedRanks>;
 RanksByHost ranks_by_host(const JobLog& log, const LoggedCommunicator& communicator);
 /// The rank whose lines say most about its host's rings. `ranks` must not be empty.
 const LoggedRank& best_informed(const LoggedRanks& ranks);
+/// The GPUs that `ranks` logged, for themselves and for their local peers.
+std::map<Rank, PciAddress> logged_gpus(const LoggedRanks& ranks);
+std::optional<GpuIndex> gpu_with_alias(const Machine& machine, PciAddress alias);
 
 /// The rings that the job ran. Empty if the log does not give every ring.
 std::vector<Channel> logged_rings(const JobLog& log, const LoggedCommunicator& communicator,

@@ -31,7 +31,7 @@ using RanksByValue = std::map<std::string, LoggedRanks>;
 std::map<std::string, RanksByValue> rank_properties(const LogRuleInput& input) {
   std::map<std::string, RanksByValue> properties;
   for (const LoggedRank& rank : input.communicator.ranks) {
-    const LoggedProcess& process = input.process_of(rank);
+    const LoggedProcess& process = input.log.process_of(rank);
     for (const Assignment& setting : process.settings) {
       const auto has_ending = [&](std::string_view end) { return setting.name.ends_with(end); };
       if (std::ranges::none_of(kLocalSettingEndings, has_ending))
@@ -50,24 +50,13 @@ std::map<std::string, RanksByValue> rank_properties(const LogRuleInput& input) {
   return properties;
 }
 
-/// Rarest value, then commonest: "4 for rank 3 on node1, but 56 for ranks 0-2,4-7 on node1".
-std::string values_text(const JobLog& log, const RanksByValue& values) {
-  std::vector<const RanksByValue::value_type*> order;
-  for (const auto& entry : values) order.push_back(&entry);
-  std::ranges::stable_sort(order, {}, [](const auto* entry) { return entry->second.size(); });
-  const auto text = [&](const auto* entry) {
-    return cat(entry->first, " for ", ranks_text(log, entry->second));
-  };
-  return cat(text(order.front()), ", but ", text(order.back()));
-}
-
 }  // namespace
 
 std::optional<Finding> nics_that_differ(const LogRuleInput& input) {
   if (input.communicator.hosts == 1) return {};
   std::map<std::set<std::string_view>, LoggedRanks> by_ports;
   for (const LoggedRank& rank : input.communicator.ranks)
-    by_ports[listed_ports(input.process_of(rank))].push_back(&rank);
+    by_ports[listed_ports(input.log.process_of(rank))].push_back(&rank);
   by_ports.erase(std::set<std::string_view>{});
   if (by_ports.empty()) return {};
   const auto [fewest, most] =
@@ -75,19 +64,17 @@ std::optional<Finding> nics_that_differ(const LogRuleInput& input) {
   if (fewest->first.size() == most->first.size()) return {};
 
   // Hosts may name their NICs differently, and then only the counts can be compared.
-  std::vector<std::string> lacking;
-  for (const std::string_view port : most->first) {
-    if (std::ranges::includes(most->first, fewest->first) && !fewest->first.contains(port))
-      lacking.emplace_back(port);
-  }
-  const auto filter = cite_logged(input.process_of(*fewest->second.front()), {"NCCL_IB_HCA"});
+  std::vector<std::string_view> lacking;
+  if (std::ranges::includes(most->first, fewest->first))
+    std::ranges::set_difference(most->first, fewest->first, std::back_inserter(lacking));
+  const auto filter = cite_logged(input.log.process_of(*fewest->second.front()), {"NCCL_IB_HCA"});
   return input.about(
       fewest->second,
       {"ranks-differ", Severity::warning, input.communicator.where,
        cat(ranks_text(input.log, fewest->second), " found ",
            count_of(fewest->first.size(), "RDMA NIC"), lacking.empty() ? "" : ", without ",
-           join_some(lacking, 4), ", where ", ranks_text(input.log, most->second), " found ",
-           most->first.size(), filter ? "; the former ran with " + *filter : ""),
+           join_some(texts_of(lacking), 4), ", where ", ranks_text(input.log, most->second),
+           " found ", most->first.size(), filter ? "; the former ran with " + *filter : ""),
        cat("the library lists only active ports, so check the missing NIC's link and cable with "
            "`ibstat`",
            filter ? ", and that NCCL_IB_HCA lists it" : "")});
@@ -101,15 +88,16 @@ std::optional<Finding> ranks_that_differ(const LogRuleInput& input) {
   for (const std::string_view version : input.log.versions)
     releases.insert(version.substr(version.find(' ')));
   if (releases.size() > 1)
-    differences.push_back(
-        "the log has several versions: " +
-        join_some({input.log.versions.begin(), input.log.versions.end()}, kMostListed));
+    differences.push_back("the log has several versions: " +
+                          join_some(texts_of(input.log.versions), kMostListed));
   LoggedRanks odd;
   for (const auto& [property, values] : rank_properties(input)) {
     if (values.size() == 1 || differences.size() == kMostListed) continue;
-    differences.push_back(cat(property, " is ", values_text(input.log, values)));
-    const auto rarest =
-        std::ranges::min_element(values, {}, [](const auto& value) { return value.second.size(); });
+    const auto [rarest, commonest] = std::ranges::minmax_element(
+        values, {}, [](const auto& value) { return value.second.size(); });
+    differences.push_back(cat(property, " is ", rarest->first, " for ",
+                              ranks_text(input.log, rarest->second), ", but ", commonest->first,
+                              " for ", ranks_text(input.log, commonest->second)));
     odd.insert(odd.end(), rarest->second.begin(), rarest->second.end());
   }
   if (differences.empty()) return {};

@@ -12,12 +12,10 @@ std::vector<std::string> transports_of(const LoggedCommunicator& communicator) {
   std::set<std::string> names;
   for (const LoggedRank& rank : communicator.ranks) {
     for (const Connection& connection : rank.connections) {
-      switch (connection.transport) {
-        case Transport::p2p: names.insert("P2P"); break;
-        case Transport::shm: names.insert("SHM"); break;
-        case Transport::net:
-          names.insert(cat("NET/", connection.network, connection.gdr ? "/GDRDMA" : ""));
-          break;
+      if (connection.transport == Transport::net) {
+        names.insert(cat("NET/", connection.network, connection.gdr ? "/GDRDMA" : ""));
+      } else {
+        names.insert(connection.transport == Transport::p2p ? "P2P" : "SHM");
       }
     }
   }
@@ -36,7 +34,7 @@ LogSummary summary_of(const JobLog& log) {
   LogSummary summary;
   for (const LoggedCommunicator& communicator : log.communicators) {
     for (const LoggedRank& rank : communicator.ranks)
-      summary.hosts.insert(log.processes.at(rank.process).host);
+      summary.hosts.insert(log.process_of(rank).host);
   }
   for (const LoggedProcess& process : log.processes) {
     summary.networks.insert(process.network);
@@ -99,8 +97,7 @@ std::string log_text(const JobLog& log, const LogReview& review, const Style& st
   std::string text = style.bold("Log " + log.name) + '\n';
   const auto add = [&](std::string title, const std::set<std::string>& items) {
     title.resize(kIndent, ' ');
-    if (!items.empty())
-      text += wrap(title + join_some({items.begin(), items.end()}, kMostListed), kIndent);
+    if (!items.empty()) text += wrap(title + join_some(texts_of(items), kMostListed), kIndent);
   };
   add("  library", log.versions);
   add("  hosts", summary.hosts);

@@ -76,16 +76,11 @@ LogReview review_log(const JobLog& log, const Machine* given_machine) {
   for (const std::size_t index : order) {
     const LoggedCommunicator& communicator = log.communicators[index];
     const std::optional<LoggedPlacement> placement = placer.place(communicator);
-    CommunicatorRating& rating = review.ratings[index];
-    if (placement && placement->plan) {
-      rating.possible = placement->plan->ring_rating.bandwidth;
-      if (!placement->rings.empty())
-        rating.delivered = rate_rings(placement->paths, placement->rings).bandwidth;
-    }
+    if (placement) review.ratings[index] = placement->rating;
     for (std::size_t rule = 0; rule < kLogRules.size(); ++rule) {
       std::optional<Finding>& kept = found.at(rule);
       if (kept && kept->severity != Severity::note) continue;
-      std::optional<Finding> finding = kLogRules.at(rule)({log, communicator, placement, rating});
+      std::optional<Finding> finding = kLogRules.at(rule)({log, communicator, placement});
       if (finding && (!kept || finding->severity > kept->severity)) kept = std::move(finding);
     }
   }

@@ -12,96 +12,79 @@
 namespace xtopo {
 namespace {
 
-class LoggedRings {
- public:
-  LoggedRings(const JobLog& log, const LoggedCommunicator& communicator,
-              const LoggedPlacement& placement)
-      : log_(log),
-        communicator_(communicator),
-        placement_(placement),
-        ranks_(placement.ranks),
-        spans_hosts_(placement.paths.job().hosts > 1) {}
+/// NIC numbers depend on NCCL_IB_HCA, so match by name if both the log and the machine have one.
+std::optional<NicIndex> nic_numbered(std::optional<Dev> dev, const LoggedProcess& process,
+                                     const Paths& paths) {
+  if (!dev || paths.job().hosts == 1) return {};
+  const auto logged = process.nics().find(*dev);
+  return paths.machine().nics.find_if([&](const Nic& nic) {
+    return logged != process.nics().end() && nic.name ? nic.name == logged->second.name
+                                                      : nic.dev == dev;
+  });
+}
 
-  /// from_lists() and from_search() return nothing unless the log gives every ring in full.
-  [[nodiscard]] std::vector<Channel> from_lists() const {
-    if (std::ssize(communicator_.rings) != communicator_.channels) return {};
-    std::vector<Channel> rings;
-    for (const auto& [channel, list] : communicator_.rings) {
-      const std::vector<Rank> ranks = ranks_on_host(list);
-      Channel& ring = rings.emplace_back();
-      for (const Rank rank : ranks) ring.gpus.push_back(placement_.gpu_of(rank).value());
-      if (spans_hosts_ && !ranks.empty()) {
-        ring.entry = nic_of_hop(ranks.front(), channel, /*receives=*/true);
-        ring.exit = nic_of_hop(ranks.back(), channel, /*receives=*/false);
-      }
-      if (!is_whole(ring)) return {};
-    }
-    return rings;
-  }
+bool is_whole_ring(const Channel& ring, const Paths& paths) {
+  const std::set<GpuIndex> distinct(ring.gpus.begin(), ring.gpus.end());
+  return distinct.size() == ring.gpus.size() && distinct.size() == paths.machine().gpus.size() &&
+         (paths.job().hosts == 1 || (ring.entry && ring.exit));
+}
 
-  [[nodiscard]] std::vector<Channel> from_search() const {
-    const LoggedRank& rank = best_informed(ranks_);
-    std::vector<Channel> rings;
-    for (const HostRing& searched : rank.searched_rings) {
-      Channel& ring = rings.emplace_back();
-      for (const PciAddress address : searched.gpus) {
-        if (const std::optional<GpuIndex> gpu = placement_.gpu_at(address))
-          ring.gpus.push_back(*gpu);
-      }
-      if (spans_hosts_ && searched.entry && searched.exit) {
-        ring.entry = nic_numbered(*searched.entry, rank);
-        ring.exit = nic_numbered(*searched.exit, rank);
-      }
-      if (!is_whole(ring)) return {};
-    }
-    // A channel limit truncates the list of rings.
-    if (communicator_.channels > 0 && communicator_.channels < std::ssize(rings))
-      rings.resize(*communicator_.channels);
-    return rings;
-  }
+/// This and rings_from_search() return nothing unless the log gives every ring in full.
+std::vector<Channel> rings_from_lists(const JobLog& log, const LoggedCommunicator& communicator,
+                                      const LoggedPlacement& placement) {
+  if (std::ssize(communicator.rings) != communicator.channels) return {};
+  const Machine& machine = placement.paths.machine();
+  const std::map<Rank, PciAddress> addresses = logged_gpus(placement.ranks);
+  const auto gpu_of = [&](Rank rank) {
+    // A pod's machine has the whole communicator, so their ranks are the same.
+    if (communicator.has_clique)
+      return machine.gpus.find_if([&](const Gpu& gpu) { return gpu.rank == rank; });
+    return addresses.contains(rank) ? gpu_with_alias(machine, addresses.at(rank)) : std::nullopt;
+  };
+  const auto is_local = [&](Rank rank) { return gpu_of(rank).has_value(); };
+  const auto nic_of = [&](Rank rank, int channel, bool receives) -> std::optional<NicIndex> {
+    const auto found = std::ranges::find(placement.ranks, rank, &LoggedRank::rank);
+    if (found == placement.ranks.end()) return {};
+    return nic_numbered((*found)->nic_of_hop(channel, receives), log.process_of(**found),
+                        placement.paths);
+  };
 
- private:
-  /// The host's ranks, in the order in which the ring passes them.
-  [[nodiscard]] std::vector<Rank> ranks_on_host(std::vector<Rank> list) const {
-    const auto is_local = [&](Rank rank) { return placement_.gpu_of(rank).has_value(); };
+  std::vector<Channel> rings;
+  for (auto [channel, list] : communicator.rings) {
     // The list starts at rank 0, which may be in the middle of its host.
-    if (std::ssize(list) == communicator_.size)
+    if (std::ssize(list) == communicator.size)
       std::ranges::rotate(list, std::ranges::find_if_not(list, is_local));
     const auto first = std::ranges::find_if(list, is_local);
-    return {first, std::find_if_not(first, list.end(), is_local)};
+    const std::vector<Rank> local(first, std::find_if_not(first, list.end(), is_local));
+    if (local.empty()) return {};
+    Channel& ring = rings.emplace_back();
+    for (const Rank rank : local) ring.gpus.push_back(gpu_of(rank).value());
+    ring.entry = nic_of(local.front(), channel, /*receives=*/true);
+    ring.exit = nic_of(local.back(), channel, /*receives=*/false);
+    if (!is_whole_ring(ring, placement.paths)) return {};
   }
+  return rings;
+}
 
-  [[nodiscard]] bool is_whole(const Channel& ring) const {
-    const std::set<GpuIndex> distinct(ring.gpus.begin(), ring.gpus.end());
-    return distinct.size() == ring.gpus.size() &&
-           distinct.size() == placement_.paths.machine().gpus.size() &&
-           (!spans_hosts_ || (ring.entry && ring.exit));
-  }
-
-  [[nodiscard]] std::optional<NicIndex> nic_of_hop(Rank rank, int channel, bool receives) const {
-    const auto found = std::ranges::find(ranks_, rank, &LoggedRank::rank);
-    if (found == ranks_.end()) return {};
-    for (const NetworkHop& hop : (*found)->network_hops) {
-      if (hop.channel == channel && hop.receives == receives) return nic_numbered(hop.nic, **found);
+std::vector<Channel> rings_from_search(const JobLog& log, const LoggedCommunicator& communicator,
+                                       const LoggedPlacement& placement) {
+  const LoggedRank& rank = best_informed(placement.ranks);
+  std::vector<Channel> rings;
+  for (const HostRing& searched : rank.searched_rings) {
+    Channel& ring = rings.emplace_back();
+    for (const PciAddress address : searched.gpus) {
+      if (const auto gpu = gpu_with_alias(placement.paths.machine(), address))
+        ring.gpus.push_back(*gpu);
     }
-    return {};
+    ring.entry = nic_numbered(searched.entry, log.process_of(rank), placement.paths);
+    ring.exit = nic_numbered(searched.exit, log.process_of(rank), placement.paths);
+    if (!is_whole_ring(ring, placement.paths)) return {};
   }
-
-  /// NIC numbers depend on NCCL_IB_HCA, so match by name if both the log and the machine have one.
-  [[nodiscard]] std::optional<NicIndex> nic_numbered(Dev dev, const LoggedRank& rank) const {
-    const std::map<Dev, LoggedNic>& listed = log_.processes.at(rank.process).nics();
-    const auto logged = listed.find(dev);
-    return placement_.paths.machine().nics.find_if([&](const Nic& nic) {
-      return logged != listed.end() && nic.name ? nic.name == logged->second.name : nic.dev == dev;
-    });
-  }
-
-  const JobLog& log_;
-  const LoggedCommunicator& communicator_;
-  const LoggedPlacement& placement_;
-  LoggedRanks ranks_;
-  bool spans_hosts_;
-};
+  // A channel limit truncates the list of rings.
+  if (communicator.channels > 0 && communicator.channels < std::ssize(rings))
+    rings.resize(*communicator.channels);
+  return rings;
+}
 
 RcclRings rate_both(const Paths& paths, const Plan& plan, const GivenChannels& given,
                     int channels) {
@@ -117,9 +100,8 @@ RcclRings rate_both(const Paths& paths, const Plan& plan, const GivenChannels& g
 
 std::vector<Channel> logged_rings(const JobLog& log, const LoggedCommunicator& communicator,
                                   const LoggedPlacement& placement) {
-  const LoggedRings logged(log, communicator, placement);
-  const std::vector<Channel> rings = logged.from_lists();
-  return rings.empty() ? logged.from_search() : rings;
+  const std::vector<Channel> rings = rings_from_lists(log, communicator, placement);
+  return rings.empty() ? rings_from_search(log, communicator, placement) : rings;
 }
 
 std::optional<RcclRings> rings_in_log(const JobLog& log, const Machine* given_machine,
@@ -137,7 +119,7 @@ std::optional<RcclRings> rings_in_log(const JobLog& log, const Machine* given_ma
     RcclRings rings =
         rate_both(placed->paths, *placed->plan, given, communicator.channels.value_or(0));
     // A dump lists the RDMA NICs even if the job fell back to TCP on other ports.
-    const LoggedProcess& process = log.processes.at(communicator.ranks.front().process);
+    const LoggedProcess& process = log.process_of(communicator.ranks.front());
     for (TrafficRatings* job : {&rings.ran, &rings.ours}) {
       if (process.network != kSocketNetwork || job->sockets || job->hosts == 1) continue;
       job->sockets = true;

@@ -18,21 +18,10 @@ std::size_t expected_channels(const Paths& paths, const Plan& plan) {
                   2 * std::min(plan.rings.size(), paths.machine().gpus.size()));
 }
 
-/// Cites the setting that limits the job to `channels`, if there is one.
-std::optional<std::string> channel_limit_of(const LoggedProcess& process, int channels) {
-  for (const Assignment& setting : process.settings) {
-    const bool is_limit = setting.name == "NCCL_MAX_NCHANNELS" ||
-                          setting.name == "NCCL_MAX_NRINGS" || setting.name == "NCCL_MAX_CTAS";
-    if (is_limit && parse_integer<int>(setting.value) == channels)
-      return cite_logged(process, {setting.name});
-  }
-  return {};
-}
-
 std::optional<std::string> setting_against_p2p(const LoggedProcess& process) {
-  if (auto cited = cite_logged(process, "NCCL_P2P_DISABLE", {"1"})) return cited;
+  if (auto cited = cite_logged(process, {"NCCL_P2P_DISABLE"}, {"1"})) return cited;
   // Most releases report NCCL_P2P_DISABLE=1 this way.
-  return cite_logged(process, "NCCL_P2P_LEVEL", {"LOC", "0"});
+  return cite_logged(process, {"NCCL_P2P_LEVEL"}, {"LOC", "0"});
 }
 
 bool shares_memory(const LoggedRank& rank) { return rank.uses(Transport::shm); }
@@ -40,20 +29,20 @@ bool shares_memory(const LoggedRank& rank) { return rank.uses(Transport::shm); }
 /// Without a machine, shared memory is a provable fault only if a setting disables P2P.
 std::optional<Finding> shared_memory_by_setting(const LogRuleInput& input) {
   const LoggedRanks ranks = input.ranks_where([&](const LoggedRank& rank) {
-    return shares_memory(rank) && setting_against_p2p(input.process_of(rank));
+    return shares_memory(rank) && setting_against_p2p(input.log.process_of(rank));
   });
   if (ranks.empty()) return {};
   return input.about(ranks, {"shared-memory-in-use", Severity::warning, input.communicator.where,
                              cat("traffic from ", ranks_text(input.log, ranks),
                                  " goes through host memory, because ",
-                                 setting_against_p2p(input.process_of(*ranks.front())).value(),
+                                 setting_against_p2p(input.log.process_of(*ranks.front())).value(),
                                  " rules out XGMI and every other direct path"),
                              unset_unless_workaround("NCCL_P2P_DISABLE and NCCL_P2P_LEVEL")});
 }
 
 std::vector<std::string> hosts_of(const JobLog& log, const LoggedRanks& ranks) {
   std::set<std::string> hosts;
-  for (const LoggedRank* rank : ranks) hosts.insert(log.processes.at(rank->process).host);
+  for (const LoggedRank* rank : ranks) hosts.insert(log.process_of(*rank).host);
   hosts.erase("");
   return {hosts.begin(), hosts.end()};
 }
@@ -82,17 +71,14 @@ std::string ranks_text(const JobLog& log, const LoggedRanks& ranks) {
 }
 
 std::optional<std::string> cite_logged(const LoggedProcess& process,
-                                       std::initializer_list<std::string_view> names) {
-  const auto found = std::ranges::find_first_of(process.settings, names, {}, &Assignment::name);
-  if (found == process.settings.end()) return {};
-  return cat(found->name, '=', found->value, " (", found->origin, ')');
-}
-
-std::optional<std::string> cite_logged(const LoggedProcess& process, std::string_view name,
+                                       std::initializer_list<std::string_view> names,
                                        std::initializer_list<std::string_view> values) {
-  const auto found = std::ranges::find(process.settings, name, &Assignment::name);
-  if (found == process.settings.end() || std::ranges::count(values, found->value) == 0) return {};
-  return cite_logged(process, {name});
+  for (const auto& [name, value, origin] : process.settings) {
+    if (std::ranges::count(names, name) > 0 &&
+        (std::empty(values) || std::ranges::count(values, value) > 0))
+      return cat(name, '=', value, " (", origin, ')');
+  }
+  return {};
 }
 
 std::optional<Bandwidth> gain_from(const Paths& repaired, const LoggedPlacement& placement) {
@@ -112,11 +98,12 @@ std::optional<Finding> shared_memory_in_use(const LogRuleInput& input) {
   settings.p2p_disable = false;
   settings.p2p_level.reset();
   const Paths repaired(placement.paths.machine(), std::move(settings), placement.paths.job());
-  std::map<Rank, PciAddress> addresses;
-  for (const LoggedRank& rank : input.communicator.ranks)
-    addresses.insert(rank.host_gpus.begin(), rank.host_gpus.end());
+  const std::map<Rank, PciAddress> addresses =
+      logged_gpus(input.ranks_where([](const LoggedRank&) { return true; }));
   const auto gpu_of = [&](std::optional<Rank> rank) {
-    return rank && addresses.contains(*rank) ? placement.gpu_at(addresses.at(*rank)) : std::nullopt;
+    return rank && addresses.contains(*rank)
+               ? gpu_with_alias(placement.paths.machine(), addresses.at(*rank))
+               : std::nullopt;
   };
 
   const LoggedRanks ranks = input.ranks_where([&](const LoggedRank& rank) {
@@ -127,7 +114,8 @@ std::optional<Finding> shared_memory_in_use(const LogRuleInput& input) {
     });
   });
   if (ranks.empty()) return {};
-  const std::optional<std::string> setting = setting_against_p2p(input.process_of(*ranks.front()));
+  const std::optional<std::string> setting =
+      setting_against_p2p(input.log.process_of(*ranks.front()));
   return input.about(
       ranks, {"shared-memory-in-use", Severity::warning, input.communicator.where,
               cat("traffic from ", ranks_text(input.log, ranks),
@@ -144,7 +132,9 @@ std::optional<Finding> few_channels(const LogRuleInput& input) {
   if (!communicator.channels || communicator.size == 1) return {};
   const int channels = *communicator.channels;
   const LoggedRank& first = communicator.ranks.front();
-  const std::optional<std::string> limit = channel_limit_of(input.process_of(first), channels);
+  const std::optional<std::string> limit =
+      cite_logged(input.log.process_of(first),
+                  {"NCCL_MAX_NCHANNELS", "NCCL_MAX_NRINGS", "NCCL_MAX_CTAS"}, {cat(channels)});
   const std::string running = "the job runs " + count_of(channels, "channel");
   const std::string cause = limit ? "; the cause is " + *limit : "";
   const char* const fix =
@@ -169,12 +159,13 @@ std::optional<Finding> few_channels(const LogRuleInput& input) {
 }
 
 std::optional<Finding> slow_rings(const LogRuleInput& input) {
-  const auto& [delivered, possible] = input.rating;
+  if (!input.placement) return {};
+  const auto& [delivered, possible] = input.placement->rating;
   if (!delivered || !possible || is_near(*delivered, *possible)) return {};
-  const LoggedProcess& process = input.process_of(input.communicator.ranks.front());
+  const LoggedProcess& process = input.log.process_of(input.communicator.ranks.front());
   const auto setting = cite_logged(process, {"NCCL_GRAPH_FILE", "NCCL_RINGS", "NCCL_TOPO_FILE"});
   return input.about(
-      input.placement.value().ranks,
+      input.placement->ranks,
       {"rings-slow", severity_of_loss(*delivered, *possible), input.communicator.where,
        cat("the job's rings deliver ", *delivered, ", where ", *possible, " is possible",
            setting ? "; it ran with " + *setting : ""),

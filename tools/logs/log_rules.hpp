@@ -4,7 +4,6 @@
 
 #include "judge/wording.hpp"
 #include "logs/log_placement.hpp"
-#include "logs/log_review.hpp"
 
 namespace xtopo {
 
@@ -12,11 +11,7 @@ struct LogRuleInput {
   const JobLog& log;
   const LoggedCommunicator& communicator;
   const std::optional<LoggedPlacement>& placement;
-  const CommunicatorRating& rating;
 
-  [[nodiscard]] const LoggedProcess& process_of(const LoggedRank& rank) const {
-    return log.processes.at(rank.process);
-  }
   /// The communicator's ranks for which `matches` is true.
   [[nodiscard]] LoggedRanks ranks_where(auto matches) const {
     LoggedRanks ranks;
@@ -51,12 +46,11 @@ std::optional<Finding> ranks_that_differ(const LogRuleInput& input);
 
 /// "rank 3 on node1", or "ranks 0-7 on node1, node2".
 std::string ranks_text(const JobLog& log, const LoggedRanks& ranks);
-/// "NCCL_IB_DISABLE=1 (job.log:7)", for the first logged setting that is among `names`.
+/// "NCCL_IB_DISABLE=1 (job.log:7)", for the first logged setting that is among `names`, and has one
+/// of `values` if any are given.
 std::optional<std::string> cite_logged(const LoggedProcess& process,
-                                       std::initializer_list<std::string_view> names);
-/// Cites the setting `name` only if it has one of `values`.
-std::optional<std::string> cite_logged(const LoggedProcess& process, std::string_view name,
-                                       std::initializer_list<std::string_view> values);
+                                       std::initializer_list<std::string_view> names,
+                                       std::initializer_list<std::string_view> values = {});
 
 /// The bandwidth that the best rings on `repaired` gain over the placement's plan. Empty if none.
 std::optional<Bandwidth> gain_from(const Paths& repaired, const LoggedPlacement& placement);
