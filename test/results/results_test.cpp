@@ -38,7 +38,7 @@ TEST(Results, ReadAlikeAsTextCsvAndJson) {
   for (const char* kind : {"txt", "csv", "json"}) {
     const std::vector<BenchmarkRun> runs = read_results(made_up_results(kind), "results");
     ASSERT_THAT(run_summaries(runs), ElementsAre(kMadeUpRun)) << kind;
-    EXPECT_EQ(runs[0].collective, Collective::all_reduce);
+    EXPECT_THAT(runs[0].candidates, ElementsAre(Collective::all_reduce));
     EXPECT_EQ(runs[0].gpus_per_process, 2);
     EXPECT_EQ(runs[0].rows.back().in_place->busbw_gb_per_s, 44.85);
     EXPECT_EQ(runs[0].rows.back().in_place->wrong, 3);

@@ -41,9 +41,8 @@ struct BenchmarkDevice {
 struct BenchmarkRun {
   std::string where;  ///< "file:line".
   std::string name;   ///< The collective's name in the output, or empty.
-  /// The collective that the output names, or else the only one that fits the figures.
-  std::optional<Collective> collective;
-  /// Every collective that fits. Empty if the output names an unmodelled one, such as `gather`.
+  /// The collective that the output names, or else every one that fits the figures. Empty if the
+  /// output names an unmodelled one, such as `gather`.
   std::vector<Collective> candidates;
   std::optional<int> ranks;  ///< GPUs, not processes.
   std::optional<int> hosts;

@@ -3,16 +3,20 @@
 
 #include <map>
 
+#include "base/text.hpp"
 #include "results/results.hpp"
 
 namespace xtopo {
 
 class RunList {
  public:
-  /// Starts a new run, to which later rows and devices are added.
-  BenchmarkRun& start(std::string where);
-  /// Null until start() is called.
-  BenchmarkRun* current() { return runs_.empty() ? nullptr : &runs_.back(); }
+  std::string file;      ///< The file that is being read.
+  std::size_t line = 0;  ///< The line that is being read. 0 in JSON, whose lines are not counted.
+
+  [[nodiscard]] std::string where() const { return line == 0 ? file : cat(file, ':', line); }
+  /// Starts a new run at the current line, to which later rows and devices are added.
+  BenchmarkRun& start();
+  BenchmarkRun& current() { return runs_.back(); }
   /// Both overloads throw Error if kMaxResultRows is exceeded.
   void add(BenchmarkRow row);
   void add(BenchmarkDevice device);
@@ -30,16 +34,16 @@ class RunList {
 class ResultTableReader {
  public:
   explicit ResultTableReader(RunList& runs);
-  void read_line(std::string_view line, const std::string& file, std::size_t number);
+  void read_line(std::string_view line);
   /// Adds the pending row, with whichever of its measurements are complete.
   void finish_row();
 
  private:
-  bool read_header(std::string_view line, const std::string& where);
+  bool read_header(std::string_view line);
   void read_device(std::string_view line);
   void read_cells(std::string_view line);
   [[nodiscard]] std::string_view without_log_message(std::string_view line) const;
-  BenchmarkRun& run_without_rows(const std::string& where);
+  BenchmarkRun& run_without_rows();
 
   RunList& runs_;
   std::vector<std::string> columns_;
@@ -49,21 +53,16 @@ class ResultTableReader {
 
 /// One measurement from rccl-tests' CSV or JSON, keyed by lower-case field name.
 using ResultRecord = std::map<std::string, std::string, std::less<>>;
-void add_result_record(const ResultRecord& record, const std::string& where, RunList& runs);
+void add_result_record(const ResultRecord& record, RunList& runs);
 
-class ResultCsvReader {
- public:
-  explicit ResultCsvReader(RunList& runs) : runs_(runs) {}
-  /// Returns false if the line is not part of a CSV table.
-  bool read_line(std::string_view line, const std::string& file, std::size_t number);
-
- private:
-  RunList& runs_;
-  std::vector<std::string> columns_;
-  char separator_ = ',';
+struct CsvHeading {
+  std::vector<std::string> columns;  ///< Empty until a heading has been read.
+  char separator = ',';
 };
+/// Returns false if the line is not part of a CSV table.
+bool read_result_csv(std::string_view line, CsvHeading& heading, RunList& runs);
 
-void read_result_json(const std::string& text, const std::string& name, RunList& runs);
+void read_result_json(const std::string& text, RunList& runs);
 
 /// "0000:1b:00" or "0000:1b:00.0".
 std::optional<PciAddress> parse_device_address(std::string_view text);
@@ -74,7 +73,7 @@ std::optional<double> parse_figure(std::string_view text);
 inline double time_us_at(std::uint64_t bytes, double algbw_gb_per_s) {
   return static_cast<double>(bytes) / algbw_gb_per_s / 1000;
 }
-/// Infers a run's collective, candidates, ranks and hosts from its name, devices and rows.
+/// Infers a run's candidates, ranks and hosts from its name, devices and rows.
 void infer_run(BenchmarkRun& run);
 
 }  // namespace xtopo

@@ -108,7 +108,6 @@ void infer_run(BenchmarkRun& run) {
     run.candidates.push_back(traits.collective);
     if (ranks) possible_ranks.insert(*ranks);
   }
-  if (run.candidates.size() == 1) run.collective = run.candidates.front();
   if (possible_ranks.size() != 1) return;
 
   // Trust the bandwidth ratio over the device list, which someone may have shortened.

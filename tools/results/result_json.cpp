@@ -42,7 +42,7 @@ std::optional<Measurement> json_measurement(const ResultJson& result, const char
 }
 
 void read_json_config(const ResultJson& config, RunList& runs) {
-  BenchmarkRun& run = *runs.current();
+  BenchmarkRun& run = runs.current();
   run.threads = json_count(config, "nthreads");
   if (const std::optional<int> gpus = json_count(config, "ngpus");
       run.threads && gpus && std::max(*run.threads, *gpus) <= INT16_MAX)
@@ -58,8 +58,8 @@ void read_json_config(const ResultJson& config, RunList& runs) {
   }
 }
 
-void read_json_run(const ResultJson& report, const std::string& name, RunList& runs) {
-  BenchmarkRun& run = runs.start(name);
+void read_json_run(const ResultJson& report, RunList& runs) {
+  BenchmarkRun& run = runs.start();
   if (const auto args = report.find("args"); args != report.end() && !args->empty()) {
     const auto program = args->front().get<std::string>();
     if (contains(program, "_perf")) run.name = printable(program.substr(program.rfind('/') + 1));
@@ -74,34 +74,34 @@ void read_json_run(const ResultJson& report, const std::string& name, RunList& r
   }
 }
 
-void read_json_object(const ResultJson& object, const std::string& name, RunList& runs) {
+void read_json_object(const ResultJson& object, RunList& runs) {
   if (!object.is_object()) return;
   if (object.contains("results")) {
-    read_json_run(object, name, runs);
+    read_json_run(object, runs);
     return;
   }
   ResultRecord record;
   for (const auto& item : object.items())
     record[lower(item.key())] = json_field(object, item.key());
-  if (record.contains("busbw")) add_result_record(record, name, runs);
+  if (record.contains("busbw")) add_result_record(record, runs);
 }
 
 }  // namespace
 
-void read_result_json(const std::string& text, const std::string& name, RunList& runs) {
-  runs.start(name);
+void read_result_json(const std::string& text, RunList& runs) {
+  runs.start();
   std::istringstream stream(text);
   try {
     for (ResultJson value; !(stream >> std::ws).eof();) {
       stream >> value;
       if (!value.is_array()) {
-        read_json_object(value, name, runs);
+        read_json_object(value, runs);
         continue;
       }
-      for (const ResultJson& object : value) read_json_object(object, name, runs);
+      for (const ResultJson& object : value) read_json_object(object, runs);
     }
   } catch (const ResultJson::exception& error) {
-    throw Error(name, cat("malformed JSON: ", error.what()));
+    throw Error(runs.file, cat("malformed JSON: ", error.what()));
   }
 }
 

@@ -8,38 +8,35 @@
 namespace xtopo {
 namespace {
 
-class RecordFields {
- public:
-  RecordFields(const ResultRecord& record, const std::string& where)
-      : record_(record), where_(where) {}
+struct RecordFields {
+  const ResultRecord& record;
+  const RunList& runs;  ///< It has the place for errors.
 
   [[nodiscard]] std::string_view text(std::string_view name) const {
-    const auto found = record_.find(name);
-    return found == record_.end() ? std::string_view() : found->second;
+    const auto found = record.find(name);
+    return found == record.end() ? std::string_view() : found->second;
   }
   /// The CSV and the JSON name some fields differently.
   [[nodiscard]] std::string_view text(std::string_view name, std::string_view other) const {
-    return text(record_.contains(name) ? name : other);
+    return text(record.contains(name) ? name : other);
   }
 
   [[nodiscard]] double figure(std::string_view name) const {
     constexpr double kLargest = 1e18;
     const std::optional<double> value = parse_figure(text(name));
     if (!value || *value > kLargest)
-      throw Error(where_, cat(name, '=', quote(text(name)), " should be a number, such as 12.5"));
+      throw Error(runs.where(),
+                  cat(name, '=', quote(text(name)), " should be a number, such as 12.5"));
     return *value;
   }
 
   [[nodiscard]] std::optional<int> count(std::string_view name) const {
     constexpr double kLargest = 1e6;
     if (text(name).empty()) return {};
-    if (figure(name) > kLargest) throw Error(where_, cat(name, " is past the limit of ", kLargest));
+    if (figure(name) > kLargest)
+      throw Error(runs.where(), cat(name, " is past the limit of ", kLargest));
     return static_cast<int>(figure(name));
   }
-
- private:
-  const ResultRecord& record_;
-  const std::string& where_;
 };
 
 /// A record's `ranks` field counts MPI processes, not GPUs.
@@ -65,15 +62,15 @@ std::vector<std::string> csv_cells(std::string_view line, char separator) {
 
 }  // namespace
 
-void add_result_record(const ResultRecord& record, const std::string& where, RunList& runs) {
-  const RecordFields fields(record, where);
+void add_result_record(const ResultRecord& record, RunList& runs) {
+  const RecordFields fields{record, runs};
   BenchmarkRun wanted = run_of_record(fields);
   const auto identity = [](const BenchmarkRun& run) {
     return std::tie(run.name, run.ranks, run.hosts, run.gpus_per_process);
   };
-  if (runs.current()->rows.empty() || identity(*runs.current()) != identity(wanted)) {
-    wanted.where = where;
-    runs.start(where) = std::move(wanted);
+  if (runs.current().rows.empty() || identity(runs.current()) != identity(wanted)) {
+    wanted.where = runs.where();
+    runs.start() = std::move(wanted);
   }
 
   BenchmarkRow row;
@@ -83,41 +80,38 @@ void add_result_record(const ResultRecord& record, const std::string& where, Run
   const Measurement measured{fields.figure("time"), fields.figure("algbw"), fields.figure("busbw"),
                              parse_figure(fields.text("#wrong", "wrong"))};
   const bool is_in_place = fields.count("inplace") == 1;
-  std::vector<BenchmarkRow>& rows = runs.current()->rows;
+  std::vector<BenchmarkRow>& rows = runs.current().rows;
   if (!is_in_place || rows.empty() || rows.back().in_place || rows.back().bytes != row.bytes)
     runs.add(std::move(row));
   (is_in_place ? rows.back().in_place : rows.back().out_of_place) = measured;
 }
 
-bool ResultCsvReader::read_line(std::string_view line, const std::string& file,
-                                std::size_t number) {
+bool read_result_csv(std::string_view line, CsvHeading& heading, RunList& runs) {
   if (contains(line, "busbw") || contains(line, "busBw")) {
     for (const char separator : {',', ';', '\t'}) {
       std::vector<std::string> names = csv_cells(lower(line), separator);
       if (std::ranges::count(names, "size") == 0 || std::ranges::count(names, "inplace") == 0)
         continue;
-      columns_ = std::move(names);
-      separator_ = separator;
+      heading = {std::move(names), separator};
       return true;
     }
   }
-  if (columns_.empty()) return false;
-  const std::vector<std::string> cells = csv_cells(line, separator_);
+  if (heading.columns.empty()) return false;
+  const std::vector<std::string> cells = csv_cells(line, heading.separator);
   if (std::ranges::count(cells, "") + 1 >= std::ssize(cells)) return false;
 
   // Built with MPI, rccl-tests writes the number of hosts in each row, but gives it no heading.
-  std::vector<std::string> columns = columns_;
+  std::vector<std::string> columns = heading.columns;
   const auto ranks = std::ranges::find(columns, "ranks");
   if (cells.size() == columns.size() + 1 && ranks != columns.end() &&
       std::ranges::count(columns, "nodes") == 0)
     columns.insert(ranks, "nodes");
-  const std::string where = cat(file, ':', number);
   if (cells.size() != columns.size())
-    throw Error(
-        where, cat("this row has ", cells.size(), " fields, but the heading has ", columns.size()));
+    throw Error(runs.where(), cat("this row has ", cells.size(), " fields, but the heading has ",
+                                  columns.size()));
   ResultRecord record;
   for (std::size_t i = 0; i < cells.size(); ++i) record[columns[i]] = cells[i];
-  add_result_record(record, where, runs_);
+  add_result_record(record, runs);
   return true;
 }
 

@@ -78,11 +78,10 @@ std::optional<Measurement> measurement_at(const std::vector<std::string>& column
 ResultTableReader::ResultTableReader(RunList& runs)
     : runs_(runs), columns_(cells_in(kUsualColumns)) {}
 
-void ResultTableReader::read_line(std::string_view line, const std::string& file,
-                                  std::size_t number) {
+void ResultTableReader::read_line(std::string_view line) {
   line = without_log_suffix(without_log_message(line));
   if (line.empty() || line.size() > kLongestTableLine) return;
-  if (!read_header(line, cat(file, ':', number))) read_cells(line);
+  if (!read_header(line)) read_cells(line);
 }
 
 std::string_view ResultTableReader::without_log_message(std::string_view line) const {
@@ -90,31 +89,31 @@ std::string_view ResultTableReader::without_log_message(std::string_view line) c
   if (!prefix) return line;
   // In "-1node1:7:7 [0]", the last cell runs into the host name of rank 0, which prints the rows.
   const std::string_view stuck = prefix->process.substr(0, prefix->process.find(':'));
-  const std::vector<BenchmarkDevice>& devices = runs_.current()->devices;
+  const std::vector<BenchmarkDevice>& devices = runs_.current().devices;
   const std::size_t cell = !devices.empty() && stuck.ends_with(devices.front().host)
                                ? stuck.size() - devices.front().host.size()
                                : std::min(stuck.find_first_not_of("-0123456789"), stuck.size());
   return line.substr(0, prefix->start + cell);
 }
 
-BenchmarkRun& ResultTableReader::run_without_rows(const std::string& where) {
+BenchmarkRun& ResultTableReader::run_without_rows() {
   finish_row();
-  return runs_.current()->rows.empty() ? *runs_.current() : runs_.start(where);
+  return runs_.current().rows.empty() ? runs_.current() : runs_.start();
 }
 
-bool ResultTableReader::read_header(std::string_view line, const std::string& where) {
+bool ResultTableReader::read_header(std::string_view line) {
   Scanner scan(line);
   if (scan.take_through("Collective test starting:")) {
     finish_row();
-    runs_.start(where).name = printable(scan.word());
+    runs_.start().name = printable(scan.word());
   } else if (scan.take_through("Collective test concluded:")) {
     finish_row();
-    runs_.current()->name = printable(scan.word());
-    runs_.start(where);
+    runs_.current().name = printable(scan.word());
+    runs_.start();
   } else if (scan.take_through("nThread ")) {
     finish_row();
-    BenchmarkRun& run = runs_.current()->threads ? runs_.start(where) : run_without_rows(where);
-    if (run.name.empty()) run.where = where;
+    BenchmarkRun& run = runs_.current().threads ? runs_.start() : run_without_rows();
+    if (run.name.empty()) run.where = runs_.where();
     run.threads = scan.number<std::int16_t>();
     const auto gpus = scan.take("nGpus") ? scan.number<std::int16_t>() : std::nullopt;
     if (run.threads && gpus) run.gpus_per_process = *run.threads * *gpus;
@@ -126,7 +125,7 @@ bool ResultTableReader::read_header(std::string_view line, const std::string& wh
     in_place_only_ = !contains(line, "out-of-place");
   } else if ((scan.rest().starts_with("size ") || scan.rest().starts_with("bytes ")) &&
              contains(line, " algbw ")) {
-    run_without_rows(where);
+    run_without_rows();
     std::vector<std::string> columns = cells_in(scan.rest());
     if (std::ranges::any_of(columns, is_time_column)) columns_ = std::move(columns);
   } else {

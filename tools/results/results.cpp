@@ -23,6 +23,8 @@ bool starts_as_json(std::string_view block) {
 
 void read_result_file(const std::string& name, const std::function<std::string_view()>& next_block,
                       RunList& runs, LogReader* log) {
+  runs.file = name;
+  runs.line = 0;
   std::string_view block = next_block();
   if (starts_as_json(block)) {
     std::string text;
@@ -31,14 +33,16 @@ void read_result_file(const std::string& name, const std::function<std::string_v
         throw Error(name, cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
       text += block;
     }
-    read_result_json(decode_text(text), name, runs);
+    read_result_json(decode_text(text), runs);
     return;
   }
-  runs.start(name + ":1");
+  runs.line = 1;
+  runs.start();
   ResultTableReader table(runs);
-  ResultCsvReader csv(runs);
+  CsvHeading heading;
   LineSplitter lines("", [&](const LineSplitter::Line& line) {
-    if (!csv.read_line(line.text, name, line.number)) table.read_line(line.text, name, line.number);
+    runs.line = line.number;
+    if (!read_result_csv(line.text, heading, runs)) table.read_line(line.text);
   });
   // One pass feeds both readers, since the file may be a pipe.
   bool is_first = true;
@@ -64,9 +68,9 @@ std::optional<double> parse_figure(std::string_view text) {
   return text.empty() && value >= 0.0 ? value : std::nullopt;
 }
 
-BenchmarkRun& RunList::start(std::string where) {
+BenchmarkRun& RunList::start() {
   if (!runs_.empty() && runs_.back().rows.empty()) runs_.pop_back();
-  runs_.emplace_back().where = std::move(where);
+  runs_.emplace_back().where = where();
   return runs_.back();
 }
 

@@ -6,7 +6,6 @@
 
 #include "base/text.hpp"
 #include "rccl/stock_rccl.hpp"
-#include "results/run_comparison.hpp"
 #include "topo/finding_ids.hpp"
 
 namespace xtopo {
@@ -32,108 +31,68 @@ double prediction_error(const std::vector<SizeComparison>& sizes) {
   return std::abs(std::log(sizes.back().measured.time_us / sizes.back().predicted.time_us));
 }
 
-class RunReviewer {
- public:
-  explicit RunReviewer(const ResultsContext& context) : context_(context) {}
-
-  RunReview review(const BenchmarkRun& run) {
-    RunReview review{run.where,
-                     run.collective ? std::string(to_string(*run.collective)) : run.name};
-    count_wrong_elements(run, review);
-    if (review.name.empty()) review.name = "a collective";
-    try {
-      return compared(run, review);
-    } catch (const Error& error) {
-      review.unrated = error.what();
-      return review;
-    }
-  }
-
- private:
-  struct Model {
-    TrafficRatings planned;
-    RunCauses possible_causes;
-    Findings ring_limit;  ///< The finding of two_ring_cap(), if any.
-    std::optional<RcclRings> rings = {};
-  };
-
-  /// Most runs in a file share their hosts and GPUs, so each such job is planned only once.
-  const Model& model_of(const RunPlacement& placement) {
-    const std::pair key(placement.hosts, placement.gpus);
-    if (const auto known = models_.find(key); known != models_.end()) return known->second;
-    const PlannedJob job = plan_like_hosts(select_gpus(*context_.machine, placement.gpus),
-                                           context_.settings, placement.hosts);
-    const Paths& paths = job.domains.front().paths;
-    const TrafficRatings planned = rate_traffic(job);
-    std::optional<RcclRings> rings;
-    if (context_.log != nullptr)
-      rings = rings_in_log(*context_.log, context_.from_log ? nullptr : context_.machine,
-                           placement.hosts, static_cast<int>(planned.ranks()));
-    if (!rings && context_.graph_file != nullptr)
-      rings = rings_in_graph_file(paths, *context_.graph_file);
-    const Findings limit = rings && rings->ran.rings_from_rccl ? Findings{} : two_ring_cap(paths);
-    Model model{planned, {context_.findings, paths, job.rating.bandwidth, limit}, limit, rings};
-    return models_.emplace(key, std::move(model)).first->second;
-  }
-
-  RunReview compared(const BenchmarkRun& run, RunReview review) {
-    if (context_.machine == nullptr) throw Error("the log", "it shows no machine");
-    if (run.candidates.empty()) throw Error("the run", "xtopo has no model of this collective");
-    review.placement = place_run(run, *context_.machine, context_.size);
-    review.gpus = device_names(*context_.machine, review.placement.gpus);
-    const Model& model = model_of(review.placement);
-
-    const Launch launch = review.placement.launch;
-    const TrafficRatings& as_run = model.rings ? model.rings->ran : model.planned;
-
-    // If the output fits several collectives, choose the one whose prediction is closest.
-    Collective chosen{};
-    for (const Collective collective : run.candidates) {
-      std::vector<SizeComparison> sizes = compare_sizes(run, as_run, collective, launch);
-      if (sizes.empty()) throw Error("the run", "no row has both a size and a time");
-      if (!review.sizes.empty() && prediction_error(review.sizes) <= prediction_error(sizes))
-        continue;
-      review.sizes = std::move(sizes);
-      chosen = collective;
-    }
-    review.name = to_string(chosen);
-    review.name_assumed = run.candidates.size() > 1;
-    if (const std::optional<RcclRings>& rings = model.rings) {
-      const SizeComparison ours = compare_sizes(run, rings->ours, chosen, launch).back();
-      review.rings_from = rings->source;
-      review.rings_compared =
-          compare_rings(*rings, ours.bytes, review.sizes.back().predicted, ours.predicted);
-    }
-
-    using enum SpeedVerdict::Pace;
-    review.bandwidth = judge_bandwidth(review.sizes);
-    review.latency = judge_latency(review.sizes, review.bandwidth);
-    const bool has_large_sizes = review.bandwidth.pace != unmeasured;
-    // Findings give their losses from xtopo's plan, so causes are judged against that plan.
-    const std::vector<SizeComparison> on_plan = compare_sizes(run, model.planned, chosen, launch);
-    const SpeedVerdict against_plan = judge_bandwidth(on_plan);
-    if (const double speedup = model.possible_causes.speedup_if_repaired();
-        speedup > 1 && has_large_sizes && review.bandwidth.pace != fast) {
-      const SpeedVerdict repaired = judge_bandwidth(on_plan, speedup);
-      if (repaired.pace == slow) review.if_repaired = repaired;
-    }
-    auto [ids, sentence] = model.possible_causes.account_for(review.latency, against_plan,
-                                                             review.if_repaired.has_value());
-    if (!review.if_repaired && has_large_sizes && review.bandwidth.pace != slow &&
-        against_plan.pace == slow && !ids.empty())
-      review.if_repaired = against_plan;
-    if (review.latency.pace != slow && review.bandwidth.pace != slow && !review.if_repaired)
-      return review;
-    if (!model.ring_limit.empty() && std::ranges::count(ids, model.ring_limit.front().id) > 0)
-      review.ring_limit = model.ring_limit.front();
-    review.causes = std::move(ids);
-    review.account = std::move(sentence);
-    return review;
-  }
-
-  const ResultsContext& context_;
-  std::map<std::pair<int, std::vector<GpuIndex>>, Model> models_;
+struct JobModel {
+  TrafficRatings planned;
+  JobFaults faults;
+  std::optional<RcclRings> rings;
 };
+
+JobModel model_of_job(const RunPlacement& placement, const ResultsContext& context) {
+  const PlannedJob job = plan_like_hosts(select_gpus(*context.machine, placement.gpus),
+                                         context.settings, placement.hosts);
+  const Paths& paths = job.domains.front().paths;
+  const TrafficRatings planned = rate_traffic(job);
+  std::optional<RcclRings> rings;
+  if (context.log != nullptr)
+    rings = rings_in_log(*context.log, context.from_log ? nullptr : context.machine,
+                         placement.hosts, static_cast<int>(planned.ranks()));
+  if (!rings && context.graph_file != nullptr)
+    rings = rings_in_graph_file(paths, *context.graph_file);
+  const Findings limit = rings && rings->ran.rings_from_rccl ? Findings{} : two_ring_cap(paths);
+  return {planned, faults_of_job(context.findings, paths, job.rating.bandwidth, limit), rings};
+}
+
+/// `review` has the run's placement.
+RunReview compared(const BenchmarkRun& run, const JobModel& model, RunReview review) {
+  const Launch launch = review.placement.launch;
+  const TrafficRatings& as_run = model.rings ? model.rings->ran : model.planned;
+
+  // If the output fits several collectives, choose the one whose prediction is closest.
+  Collective chosen{};
+  for (const Collective collective : run.candidates) {
+    std::vector<SizeComparison> sizes = compare_sizes(run, as_run, collective, launch);
+    if (sizes.empty()) throw Error("the run", "no row has both a size and a time");
+    if (!review.sizes.empty() && prediction_error(review.sizes) <= prediction_error(sizes))
+      continue;
+    review.sizes = std::move(sizes);
+    chosen = collective;
+  }
+  review.name = to_string(chosen);
+  review.name_assumed = run.candidates.size() > 1;
+  if (const std::optional<RcclRings>& rings = model.rings) {
+    const SizeComparison ours = compare_sizes(run, rings->ours, chosen, launch).back();
+    review.rings_from = rings->source;
+    review.rings_compared =
+        compare_rings(*rings, ours.bytes, review.sizes.back().predicted, ours.predicted);
+  }
+
+  review.bandwidth = judge_bandwidth(review.sizes);
+  review.latency = judge_latency(review.sizes, review.bandwidth);
+  explain_run(review, compare_sizes(run, model.planned, chosen, launch), model.faults);
+  return review;
+}
+
+/// The machine check reports the two-ring limit only for a job on all GPUs, so a run may have a
+/// cause that is not among the `reported` findings.
+std::optional<Finding> unreported_cause(const RunReview& run, const JobFaults& faults,
+                                        const Findings& reported) {
+  for (const Finding& fault : faults.of_run) {
+    if (std::ranges::count(run.causes, fault.id) > 0 &&
+        std::ranges::count(reported, fault.id, &Finding::id) == 0)
+      return fault;
+  }
+  return {};
+}
 
 std::string tenths(double value) { return decimal(std::round(value * 10) / 10); }
 
@@ -239,17 +198,32 @@ Findings findings_of_runs(const std::vector<RunReview>& runs, bool is_asked_for)
 }  // namespace
 
 ResultsReview review_results(const std::vector<BenchmarkRun>& runs, const ResultsContext& context) {
-  RunReviewer reviewer(context);
-  ResultsReview review;
-  for (const BenchmarkRun& run : runs) review.runs.push_back(reviewer.review(run));
-  review.findings = findings_of_runs(review.runs, context.is_asked_for);
-  // The machine check reports the two-ring limit only for a job on all GPUs, so add it if missing.
-  const auto limited = std::ranges::find_if(
-      review.runs, [](const RunReview& run) { return run.ring_limit.has_value(); });
-  if (limited != review.runs.end() &&
-      std::ranges::count(context.findings, limited->ring_limit.value().id, &Finding::id) == 0)
-    review.findings.push_back(limited->ring_limit.value());
-  return review;
+  // Most runs in a file share their hosts and GPUs, so each such job is planned only once.
+  std::map<std::pair<int, std::vector<GpuIndex>>, JobModel> models;
+  ResultsReview all;
+  std::optional<Finding> unreported;
+  for (const BenchmarkRun& run : runs) {
+    RunReview& review =
+        all.runs.emplace_back(RunReview{run.where, run.name.empty() ? "a collective" : run.name});
+    if (run.candidates.size() == 1) review.name = to_string(run.candidates.front());
+    count_wrong_elements(run, review);
+    try {
+      if (context.machine == nullptr) throw Error("the log", "it shows no machine");
+      if (run.candidates.empty()) throw Error("the run", "xtopo has no model of this collective");
+      review.placement = place_run(run, *context.machine, context.size);
+      review.gpus = device_names(*context.machine, review.placement.gpus);
+      const std::pair key(review.placement.hosts, review.placement.gpus);
+      if (!models.contains(key)) models.emplace(key, model_of_job(review.placement, context));
+      review = compared(run, models.at(key), review);
+      if (!unreported)
+        unreported = unreported_cause(review, models.at(key).faults, context.findings);
+    } catch (const Error& error) {
+      review.unrated = error.what();
+    }
+  }
+  all.findings = findings_of_runs(all.runs, context.is_asked_for);
+  if (unreported) all.findings.push_back(*unreported);
+  return all;
 }
 
 }  // namespace xtopo

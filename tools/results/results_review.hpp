@@ -1,8 +1,10 @@
 // Checks the measurements of rccl-tests or nccl-tests. docs/logs.md describes the rules.
 #pragma once
 
+#include <span>
+
 #include "logs/log_placement.hpp"
-#include "results/run_comparison.hpp"
+#include "results/benchmark_run.hpp"
 #include "topo/device_name.hpp"
 #include "xtopo/settings.hpp"
 
@@ -25,6 +27,42 @@ struct RunPlacement {
 /// Throws Error if the run cannot have been on hosts like `machine`.
 RunPlacement place_run(const BenchmarkRun& run, const Machine& machine, RunSize fallback);
 
+struct SizeComparison {
+  std::uint64_t bytes = 0;
+  Measurement measured;  ///< The fastest at this size, since noise only ever adds time.
+  int measurements = 0;
+  Prediction predicted;
+};
+
+/// Returns the sizes in ascending order. Throws Error if the collective cannot run.
+std::vector<SizeComparison> compare_sizes(const BenchmarkRun& run, const TrafficRatings& job,
+                                          Collective collective, Launch launch);
+
+/// How a run's latency or bandwidth compares with the prediction.
+struct SpeedVerdict {
+  enum class Pace { unmeasured, expected, slow, fast };
+
+  Pace pace = Pace::unmeasured;
+  bool confirmed = false;       ///< The verdict rests on more than one measurement.
+  SizeComparison typical = {};  ///< The median of the sizes that were judged.
+  /// The run is slow, but doubts make the predicted range wide enough to include it.
+  bool slow_within_range = false;
+
+  /// The typical size's speed, as a share of the predicted one.
+  [[nodiscard]] double share() const {
+    return typical.predicted.time_us / typical.measured.time_us;
+  }
+};
+std::string_view to_string(SpeedVerdict::Pace pace);
+
+/// Judges the largest sizes, as if the machine's links were `speedup` times as fast.
+SpeedVerdict judge_bandwidth(std::span<const SizeComparison> sizes, double speedup = 1);
+/// Judges the smallest sizes, after subtracting the time that a slow `bandwidth` explains. Suppose
+/// that large sizes run at half their predicted speed, and a small size is predicted to take 20 us
+/// of latency and 4 us of transfer. Its transfer should then take 8 us, so a measured 30 us is
+/// judged as 26 us.
+SpeedVerdict judge_latency(std::span<const SizeComparison> sizes, const SpeedVerdict& bandwidth);
+
 struct RunReview {
   std::string where;
   std::string name;                           ///< The collective's name.
@@ -46,9 +84,21 @@ struct RunReview {
   std::optional<SpeedVerdict> if_repaired = {};
   std::vector<std::string> causes = {};  ///< The ids of the findings that account for a slow run.
   std::string account = {};              ///< `causes` as a sentence. Empty unless the run is slow.
-  /// Stock RCCL's limit on rings, if it is among the causes.
-  std::optional<Finding> ring_limit = {};
 };
+
+/// The findings that can affect one job, each list with its greatest loss first.
+struct JobFaults {
+  Bandwidth rating;     ///< Of the job's rings.
+  Findings of_machine;  ///< The prediction already includes these.
+  Findings of_run;      ///< Faults in how the job ran, which the prediction ignores.
+};
+/// `job` has the run's GPUs and hosts. `limits` are RCCL's own.
+JobFaults faults_of_job(const Findings& findings, const Paths& job, Bandwidth rating,
+                        Findings limits);
+
+/// Sets `if_repaired`, `causes` and `account` from the run's verdicts. `on_plan` compares the run
+/// with xtopo's plan, because findings give their losses from that plan.
+void explain_run(RunReview& run, std::span<const SizeComparison> on_plan, const JobFaults& faults);
 
 struct ResultsReview {
   std::vector<RunReview> runs;

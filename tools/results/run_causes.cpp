@@ -1,8 +1,8 @@
-#include "results/run_comparison.hpp"
-
+// Finds the faults that account for a slow run.
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "results/results_review.hpp"
 #include "topo/finding_ids.hpp"
 
 namespace xtopo {
@@ -31,6 +31,15 @@ bool affects_job(const Finding& finding, const Paths& job) {
 
 double loss_of(const Finding& finding) { return finding.lost.value_or(Bandwidth{}).gb_per_s; }
 
+/// The bandwidth verdict against the machine with its worst fault repaired. Empty unless slow.
+std::optional<SpeedVerdict> slow_if_repaired(std::span<const SizeComparison> on_plan,
+                                             const JobFaults& faults) {
+  if (faults.of_machine.empty() || faults.rating.gb_per_s <= 0) return {};
+  const SpeedVerdict verdict =
+      judge_bandwidth(on_plan, 1 + loss_of(faults.of_machine.front()) / faults.rating.gb_per_s);
+  return verdict.pace == SpeedVerdict::Pace::slow ? std::optional(verdict) : std::nullopt;
+}
+
 /// Adds the findings' ids to `ids` without repeats, and returns the new ids as "[a] and [b]".
 std::string cite_findings(const Findings& findings, std::vector<std::string>& ids) {
   std::vector<std::string> cited;
@@ -44,52 +53,52 @@ std::string cite_findings(const Findings& findings, std::vector<std::string>& id
 
 }  // namespace
 
-RunCauses::RunCauses(const Findings& findings, const Paths& job, Bandwidth rating, Findings limits)
-    : rating_(rating), job_faults_(std::move(limits)) {
+JobFaults faults_of_job(const Findings& findings, const Paths& job, Bandwidth rating,
+                        Findings limits) {
+  JobFaults faults{rating, {}, std::move(limits)};
   for (const Finding& finding : findings) {
     if (finding.severity == Severity::note || !affects_job(finding, job)) continue;
     if (has_trait(finding, kOfRun)) {
-      job_faults_.push_back(finding);
+      faults.of_run.push_back(finding);
     } else if (loss_of(finding) > 0) {
-      machine_faults_.push_back(finding);
+      faults.of_machine.push_back(finding);
     }
   }
-  std::ranges::stable_sort(machine_faults_, std::greater{}, loss_of);
-  std::ranges::stable_sort(job_faults_, std::greater{}, loss_of);
+  std::ranges::stable_sort(faults.of_machine, std::greater{}, loss_of);
+  std::ranges::stable_sort(faults.of_run, std::greater{}, loss_of);
+  return faults;
 }
 
-double RunCauses::speedup_if_repaired() const {
-  if (machine_faults_.empty() || rating_.gb_per_s <= 0) return 1;
-  return 1 + loss_of(machine_faults_.front()) / rating_.gb_per_s;
-}
-
-RunCauses::Account RunCauses::account_for(const SpeedVerdict& latency,
-                                          const SpeedVerdict& bandwidth,
-                                          bool cite_machine_faults) const {
-  const bool lacks_bandwidth = bandwidth.pace == SpeedVerdict::Pace::slow;
-  const bool is_below_prediction = lacks_bandwidth || latency.pace == SpeedVerdict::Pace::slow;
-  Findings causes = is_below_prediction ? job_faults_ : Findings{};
+void explain_run(RunReview& run, std::span<const SizeComparison> on_plan, const JobFaults& faults) {
+  using enum SpeedVerdict::Pace;
+  const SpeedVerdict against_plan = judge_bandwidth(on_plan);
+  const bool lacks_bandwidth = against_plan.pace == slow;
+  const bool is_below_prediction = lacks_bandwidth || run.latency.pace == slow;
+  Findings causes = is_below_prediction ? faults.of_run : Findings{};
   if (!lacks_bandwidth)
     std::erase_if(causes, [](const Finding& cause) { return !has_trait(cause, kAddsLatency); });
 
   double left = 1;  // The share of the rating that remains. 0 if a cause's loss is unknown.
   for (const Finding& cause : causes)
-    left *= cause.lost ? std::max(1 - loss_of(cause) / rating_.gb_per_s, 0.0) : 0;
+    left *= cause.lost ? std::max(1 - loss_of(cause) / faults.rating.gb_per_s, 0.0) : 0;
   const bool explains_all =
       !is_below_prediction ||
-      (!causes.empty() && (!lacks_bandwidth || bandwidth.share() >= kAccountedShare * left));
-  if (cite_machine_faults)
-    causes.insert(causes.begin(), machine_faults_.begin(), machine_faults_.end());
+      (!causes.empty() && (!lacks_bandwidth || against_plan.share() >= kAccountedShare * left));
 
-  Account account;
-  const std::string cited = cite_findings(causes, account.ids);
-  const std::string_view verb = left == 0                 ? " can account"
-                                : account.ids.size() == 1 ? " accounts"
-                                                          : " account";
-  account.sentence = causes.empty()
-                         ? "No other finding accounts for it"
-                         : cat(cited, verb, explains_all ? " for it" : " for only part of it");
-  return account;
+  const SpeedVerdict::Pace pace = run.bandwidth.pace;
+  if (pace == expected || pace == slow) run.if_repaired = slow_if_repaired(on_plan, faults);
+  if (run.if_repaired) {
+    causes.insert(causes.begin(), faults.of_machine.begin(), faults.of_machine.end());
+  } else if ((pace == expected || pace == fast) && lacks_bandwidth && !causes.empty()) {
+    run.if_repaired = against_plan;
+  }
+  if (run.latency.pace != slow && pace != slow && !run.if_repaired) return;
+
+  const std::string cited = cite_findings(causes, run.causes);
+  const std::string_view verb = run.causes.size() == 1 ? " accounts" : " account";
+  run.account = causes.empty() ? "No other finding accounts for it"
+                               : cat(cited, left == 0 ? " can account" : verb,
+                                     explains_all ? " for it" : " for only part of it");
 }
 
 }  // namespace xtopo

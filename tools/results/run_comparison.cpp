@@ -1,10 +1,10 @@
-#include "results/run_comparison.hpp"
-
+// Compares one run's times with the prediction.
 #include <algorithm>
 #include <array>
 #include <map>
 
 #include "base/text.hpp"
+#include "results/results_review.hpp"
 
 namespace xtopo {
 namespace {
@@ -19,24 +19,18 @@ constexpr double kLeastShare = 2.0 / 3;
 
 double transfer_us(const Prediction& predicted) { return predicted.time_us - predicted.latency_us; }
 
-bool is_latency_bound(const SizeComparison& size) {
-  return size.predicted.latency_us > transfer_us(size.predicted);
-}
+enum class SizeClass { small, large };
 
-std::vector<SizeComparison> smallest_sizes(std::span<const SizeComparison> sizes) {
-  std::vector<SizeComparison> small;
-  for (const SizeComparison& size : sizes) {
-    if (is_latency_bound(size) && small.size() < kSizesJudged) small.push_back(size);
-  }
-  return small;
-}
-
-std::vector<SizeComparison> largest_sizes(std::span<const SizeComparison> sizes) {
-  std::vector<SizeComparison> large;
-  for (std::size_t i = sizes.size(); i-- > 0 && large.size() < kSizesJudged;) {
-    if (!is_latency_bound(sizes[i])) large.push_back(sizes[i]);
-  }
-  return large;
+/// The sizes to judge in one class, starting from the extreme. A small size is mostly latency.
+std::vector<SizeComparison> judged_sizes(std::span<const SizeComparison> sizes, SizeClass wanted) {
+  std::vector<SizeComparison> judged;
+  std::ranges::copy_if(sizes, std::back_inserter(judged), [&](const SizeComparison& size) {
+    return (size.predicted.latency_us > transfer_us(size.predicted)) ==
+           (wanted == SizeClass::small);
+  });
+  if (wanted == SizeClass::large) std::ranges::reverse(judged);
+  judged.resize(std::min(judged.size(), kSizesJudged));
+  return judged;
 }
 
 /// The majority verdict of `judged`. `excused_us` gives the time of a size that has another cause.
@@ -88,7 +82,7 @@ std::string_view to_string(SpeedVerdict::Pace pace) {
 }
 
 SpeedVerdict judge_bandwidth(std::span<const SizeComparison> sizes, double speedup) {
-  std::vector<SizeComparison> large = largest_sizes(sizes);
+  std::vector<SizeComparison> large = judged_sizes(sizes, SizeClass::large);
   for (SizeComparison& size : large) {
     Prediction& predicted = size.predicted;
     const double scale =
@@ -98,7 +92,7 @@ SpeedVerdict judge_bandwidth(std::span<const SizeComparison> sizes, double speed
   }
   // A delay common to all small sizes is latency, so it is not held against the large sizes.
   std::optional<double> delay_us;
-  for (const SizeComparison& size : smallest_sizes(sizes)) {
+  for (const SizeComparison& size : judged_sizes(sizes, SizeClass::small)) {
     const double extra_us = std::max(size.measured.time_us - size.predicted.time_us, 0.0);
     delay_us = std::min(delay_us.value_or(extra_us), extra_us);
   }
@@ -117,7 +111,7 @@ SpeedVerdict judge_latency(std::span<const SizeComparison> sizes, const SpeedVer
   const auto excused_us = [&](const SizeComparison& size) {
     return stretch * transfer_us(size.predicted);
   };
-  std::vector<SizeComparison> small = smallest_sizes(sizes);
+  std::vector<SizeComparison> small = judged_sizes(sizes, SizeClass::small);
   std::erase_if(small,
                 [&](const auto& size) { return excused_us(size) > size.predicted.latency_us; });
   return by_majority(std::move(small), sizes.size() == 1, excused_us);
