@@ -11,125 +11,122 @@
 namespace xtopo {
 namespace {
 
-class Anonymiser {
- public:
-  void apply(Capture& capture) {
-    learn_identifiers(capture.files);
-    MemorySource::Items items;
-    for (auto& [path, item] : capture.files.items()) {
-      if (item.kind == FileEntry::Kind::link) item.data = rename(item.data);
-      if (item.kind == FileEntry::Kind::file && !trim(item.data).empty())
-        item.data = parent_path(path).ends_with("/gids") ? gid(item.data)
-                                                         : contents(base_name(path), item.data);
-      items.emplace(rename(path), std::move(item));
-    }
-    capture.files = MemorySource(std::move(items));
-
-    Recording& recording = capture.recording;
-    for (auto& [name, value, origin] : recording.settings) {
-      value = name == "NCCL_HOSTID" ? pseudonyms_.host(value) : pseudonyms_.names(value);
-      // A path may have the user's name in it.
-      if (contains(origin, "/") && !contains(origin, "/etc/rccl.conf"))
-        origin = cat("~/", pseudonyms_.names(base_name(origin)));
-    }
-    if (recording.hwloc_xml) recording.hwloc_xml = scrub_hwloc_xml(*recording.hwloc_xml);
-    if (recording.topo_file)
-      recording.topo_file = scrub_rccl_xml(*recording.topo_file, pseudonyms_);
-    if (recording.graph_file)
-      recording.graph_file = scrub_rccl_xml(*recording.graph_file, pseudonyms_);
+std::string replace_properties(std::string_view text, Pseudonyms& pseudonyms) {
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(text, '\n')) {
+    const std::vector<std::string_view> parts = words(line);
+    const bool is_id = parts.size() == 2 && (parts[0] == "unique_id" || parts[0] == "hive_id");
+    lines.push_back(is_id
+                        ? cat(parts[0], ' ',
+                              pseudonyms.number(parse_integer<std::uint64_t>(parts[1]).value_or(0)))
+                        : std::string(line));
   }
+  return join(lines, "\n");
+}
 
- private:
-  void learn_identifiers(const MemorySource& files) {
-    pseudonyms_.learn_host(files.read("/proc/sys/kernel/hostname", Sysfs::kPage).text);
-    for (const char* const kind : {"/sys/class/net", "/sys/class/infiniband"}) {
-      for (const std::string& name : files.list(kind)) {
-        nic_names_.insert({name, "lower_" + name});
-        pseudonyms_.learn_name(name);
-      }
-    }
-    for (const auto& [path, item] : files.items()) {
-      if (base_name(path) != "properties") continue;
-      const std::vector<std::string_view> all = words(item.data);
-      const auto key = std::ranges::find(all, "unique_id");
-      if (all.end() - key > 1)
-        pseudonyms_.learn_name("GPU-" +
-                               bare_hex(parse_integer<std::uint64_t>(key[1]).value_or(0), 16));
-    }
+std::string replace_guid(std::string_view text, Pseudonyms& pseudonyms) {
+  const std::optional<std::uint64_t> id = parse_guid(trim(text));
+  if (!id) return "unreadable\n";
+  std::string digits = bare_hex(pseudonyms.number(*id), 16);
+  for (const std::size_t at : {12, 8, 4}) digits.insert(at, 1, ':');
+  return digits + '\n';
+}
+
+/// A GID holds an IP or MAC address. Only the prefix that gives its kind stays.
+std::string replace_gid(const std::string& text, Pseudonyms& pseudonyms) {
+  std::size_t kept = link_local_prefix(text).size();
+  if (kept == 0 && text.starts_with(kIpv4GidPrefix)) kept = kIpv4GidPrefix.size();
+  std::string digits(trim(text.substr(kept)));
+  std::erase(digits, ':');
+  if (trim(digits, "0").empty()) return text;
+  if (digits.size() > 32 || !trim(digits, "0123456789abcdef").empty()) return "unreadable\n";
+  digits = pseudonyms.digits(digits);
+  digits.front() = '2';  // So that chance cannot make it link-local.
+  for (std::size_t at = 4; at < digits.size(); at += 5) digits.insert(at, 1, ':');
+  return cat(text.substr(0, kept), digits, '\n');
+}
+
+/// Each half is replaced as the number that a topology file would give for it.
+std::string replace_pod(std::string_view text, Pseudonyms& pseudonyms) {
+  const std::optional<PodId> id = parse_pod_id(trim(text));
+  if (!id) return "unreadable\n";
+  std::string digits;
+  for (const std::uint64_t half : *id) {
+    const std::uint64_t replaced = pseudonyms.number(half);
+    for (int byte = 0; byte < 8; ++byte) digits += bare_hex(replaced >> 8 * byte & 0xff, 2);
   }
+  for (const std::size_t at : {20, 16, 12, 8}) digits.insert(at, 1, '-');
+  return digits + '\n';
+}
 
-  /// Only a NIC's name is searched for the host's, since a host may well be called "node0".
-  std::string rename(std::string_view path) {
-    std::vector<std::string> names;
-    for (const std::string_view name : split(path, '/'))
-      names.push_back(nic_names_.contains(name) ? pseudonyms_.names(name) : pseudonyms_.ids(name));
-    return join(names, "/");
+std::string replace_contents(std::string_view file, const std::string& text,
+                             Pseudonyms& pseudonyms) {
+  if (file == "hostname" || file == "boot_id") return pseudonyms.host(text) + '\n';
+  if (file == "properties") return replace_properties(text, pseudonyms);
+  if (file.ends_with("_guid")) return replace_guid(text, pseudonyms);
+  if (file == "ppod_id") return replace_pod(text, pseudonyms);
+  if (file == "ibdev" || file == "slaves" || file == "route" || file == "if_inet6")
+    return pseudonyms.names(text);
+  return text;
+}
+
+void learn_gpu_ids(const MemorySource& files, Pseudonyms& pseudonyms) {
+  for (const auto& [path, item] : files.items()) {
+    if (base_name(path) != "properties") continue;
+    const std::vector<std::string_view> all = words(item.data);
+    const auto key = std::ranges::find(all, "unique_id");
+    if (all.end() - key > 1)
+      pseudonyms.known_names.insert("gpu-" +
+                                    bare_hex(parse_integer<std::uint64_t>(key[1]).value_or(0), 16));
   }
+}
 
-  std::string contents(std::string_view file, const std::string& text) {
-    if (file == "hostname" || file == "boot_id") return pseudonyms_.host(text) + '\n';
-    if (file == "properties") return properties(text);
-    if (file.ends_with("_guid")) return guid(text);
-    if (file == "ppod_id") return pod(text);
-    if (file == "ibdev" || file == "slaves" || file == "route" || file == "if_inet6")
-      return pseudonyms_.names(text);
-    return text;
+void anonymise_recording(Recording& recording, Pseudonyms& pseudonyms) {
+  for (auto& [name, value, origin] : recording.settings) {
+    value = name == "NCCL_HOSTID" ? pseudonyms.host(value) : pseudonyms.names(value);
+    // A path may have the user's name in it.
+    if (contains(origin, "/") && !contains(origin, "/etc/rccl.conf"))
+      origin = cat("~/", pseudonyms.names(base_name(origin)));
   }
-
-  std::string properties(std::string_view text) {
-    std::vector<std::string> lines;
-    for (const std::string_view line : split(text, '\n')) {
-      const std::vector<std::string_view> parts = words(line);
-      const bool is_id = parts.size() == 2 && (parts[0] == "unique_id" || parts[0] == "hive_id");
-      lines.push_back(
-          is_id ? cat(parts[0], ' ',
-                      pseudonyms_.number(parse_integer<std::uint64_t>(parts[1]).value_or(0)))
-                : std::string(line));
-    }
-    return join(lines, "\n");
-  }
-
-  std::string guid(std::string_view text) {
-    const std::optional<std::uint64_t> id = parse_guid(trim(text));
-    if (!id) return "unreadable\n";
-    std::string digits = bare_hex(pseudonyms_.number(*id), 16);
-    for (const std::size_t at : {12, 8, 4}) digits.insert(at, 1, ':');
-    return digits + '\n';
-  }
-
-  /// A GID holds an IP or MAC address. Only the prefix that gives its kind stays.
-  std::string gid(const std::string& text) {
-    std::size_t kept = link_local_prefix(text).size();
-    if (kept == 0 && text.starts_with(kIpv4GidPrefix)) kept = kIpv4GidPrefix.size();
-    std::string digits(trim(text.substr(kept)));
-    std::erase(digits, ':');
-    if (trim(digits, "0").empty()) return text;
-    if (digits.size() > 32 || !trim(digits, "0123456789abcdef").empty()) return "unreadable\n";
-    digits = pseudonyms_.digits(digits);
-    digits.front() = '2';  // So that chance cannot make it link-local.
-    for (std::size_t at = 4; at < digits.size(); at += 5) digits.insert(at, 1, ':');
-    return cat(text.substr(0, kept), digits, '\n');
-  }
-
-  /// Each half is replaced as the number that a topology file would give for it.
-  std::string pod(std::string_view text) {
-    const std::optional<PodId> id = parse_pod_id(trim(text));
-    if (!id) return "unreadable\n";
-    std::string digits;
-    for (const std::uint64_t half : *id) {
-      const std::uint64_t replaced = pseudonyms_.number(half);
-      for (int byte = 0; byte < 8; ++byte) digits += bare_hex(replaced >> 8 * byte & 0xff, 2);
-    }
-    for (const std::size_t at : {20, 16, 12, 8}) digits.insert(at, 1, '-');
-    return digits + '\n';
-  }
-
-  Pseudonyms pseudonyms_;
-  std::set<std::string, std::less<>> nic_names_;
-};
+  if (recording.hwloc_xml) recording.hwloc_xml = scrub_hwloc_xml(*recording.hwloc_xml);
+  if (recording.topo_file) recording.topo_file = scrub_rccl_xml(*recording.topo_file, pseudonyms);
+  if (recording.graph_file)
+    recording.graph_file = scrub_rccl_xml(*recording.graph_file, pseudonyms);
+}
 
 }  // namespace
 
-void anonymise(Capture& capture) { Anonymiser().apply(capture); }
+void anonymise(Capture& capture) {
+  Pseudonyms pseudonyms;
+  const std::string hostname = capture.files.read("/proc/sys/kernel/hostname", Sysfs::kPage).text;
+  pseudonyms.own_host = split(trim(hostname), '.').front();
+  learn_gpu_ids(capture.files, pseudonyms);
+  std::set<std::string, std::less<>> nic_names;
+  for (const char* const kind : {"/sys/class/net", "/sys/class/infiniband"}) {
+    for (const std::string& name : capture.files.list(kind)) {
+      nic_names.insert({name, "lower_" + name});
+      pseudonyms.known_names.insert(lower(name));
+    }
+  }
+  // Only a NIC's name is searched for the host's, since a host may well be called "node0".
+  const auto rename = [&](std::string_view path) {
+    std::vector<std::string> names;
+    for (const std::string_view name : split(path, '/'))
+      names.push_back(nic_names.contains(name) ? pseudonyms.names(name) : pseudonyms.ids(name));
+    return join(names, "/");
+  };
+
+  MemorySource::Items items;
+  for (auto& [path, item] : capture.files.items()) {
+    if (item.kind == FileEntry::Kind::link) item.data = rename(item.data);
+    if (item.kind == FileEntry::Kind::file && !trim(item.data).empty())
+      item.data = parent_path(path).ends_with("/gids")
+                      ? replace_gid(item.data, pseudonyms)
+                      : replace_contents(base_name(path), item.data, pseudonyms);
+    items.emplace(rename(path), std::move(item));
+  }
+  capture.files = MemorySource(std::move(items));
+  anonymise_recording(capture.recording, pseudonyms);
+}
 
 }  // namespace xtopo

@@ -17,9 +17,8 @@ std::string Pseudonyms::digits(std::string_view hex_digits) {
   const std::string original = lower(hex_digits);
   std::string replaced;
   for (std::size_t i = 0; i < original.size(); ++i) {
-    auto shift = shift_after_.find(original.substr(0, i));
-    if (shift == shift_after_.end())
-      shift = shift_after_.emplace(original.substr(0, i), random_() % 16).first;
+    const auto [shift, is_new] = shift_after_.try_emplace(original.substr(0, i));
+    if (is_new) shift->second = random_() % 16;
     replaced += kHexDigits[(kHexDigits.find(original[i]) + shift->second) % 16];
   }
   return replaced;
@@ -28,10 +27,6 @@ std::string Pseudonyms::digits(std::string_view hex_digits) {
 std::uint64_t Pseudonyms::number(std::uint64_t id) {
   return id == 0 ? 0 : parse_integer<std::uint64_t>(digits(bare_hex(id, 16)), 16).value_or(0);
 }
-
-void Pseudonyms::learn_name(std::string_view name) { known_names_.insert(lower(name)); }
-
-void Pseudonyms::learn_host(std::string_view name) { host_ = split(trim(name), '.').front(); }
 
 std::string Pseudonyms::host(std::string_view name) {
   return "host-" + bare_hex(number(hash_text(trim(name))), 16);
@@ -47,8 +42,8 @@ std::string Pseudonyms::ids(std::string_view text) {
     const std::size_t length = std::min(run_at(folded, at), kLongestId);
     const std::size_t word = folded.find_last_of(",=^/ ", at) + 1;
     const std::string start = folded.substr(word, at + length - word);
-    const auto known = known_names_.lower_bound(start);
-    const bool starts_an_id = known != known_names_.end() && known->starts_with(start) &&
+    const auto known = known_names.lower_bound(start);
+    const bool starts_an_id = known != known_names.end() && known->starts_with(start) &&
                               run_at(*known, at - word) >= kMacDigits;
     if (length >= kMacDigits || starts_an_id)
       out.replace(at, length, digits(folded.substr(at, length)));
@@ -60,10 +55,11 @@ std::string Pseudonyms::ids(std::string_view text) {
 std::string Pseudonyms::names(std::string_view text) {
   constexpr std::size_t kShortestHost = 4;  // A shorter name is part of too many words.
   std::string out = ids(text);
-  if (host_.size() < kShortestHost) return out;
-  const std::string stand_in = host(host_);
-  for (std::size_t at = 0; (at = out.find(host_, at)) != std::string::npos; at += stand_in.size())
-    out.replace(at, host_.size(), stand_in);
+  if (own_host.size() < kShortestHost) return out;
+  const std::string stand_in = host(own_host);
+  for (std::size_t at = 0; (at = out.find(own_host, at)) != std::string::npos;
+       at += stand_in.size())
+    out.replace(at, own_host.size(), stand_in);
   return out;
 }
 

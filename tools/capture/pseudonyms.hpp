@@ -14,14 +14,14 @@ namespace xtopo {
 /// from the system's random source and is never stored, so nobody can work back from the result.
 class Pseudonyms {
  public:
+  std::string own_host;  ///< The captured host's name, up to its first dot.
+  /// Devices' names in lower case, such as "enx<mac>" or "gpu-<id>", so that the start of such an
+  /// id is known too.
+  std::set<std::string> known_names;
+
   std::string digits(std::string_view hex_digits);
   /// 0, which means "none", stays 0.
   std::uint64_t number(std::uint64_t id);
-  /// Notes a device's name, such as "enx<MAC>" or "GPU-<id>", so that names() knows the start of
-  /// its id too.
-  void learn_name(std::string_view name);
-  /// Notes a host's name, for names().
-  void learn_host(std::string_view name);
   std::string host(std::string_view name);
   /// Replaces every run of hex digits that is as long as a MAC, or that starts the id in a known
   /// name.
@@ -30,8 +30,6 @@ class Pseudonyms {
   std::string names(std::string_view text);
 
  private:
-  std::set<std::string> known_names_;
-  std::string host_;
   std::random_device random_;
   std::map<std::string, unsigned> shift_after_;  ///< By prefix.
 };

@@ -8,14 +8,15 @@
 namespace xtopo {
 namespace {
 
-std::string lines_with(std::string_view text, std::initializer_list<std::string_view> wanted) {
+/// The lines of /proc/cpuinfo that give the model of the first processor.
+std::string cpu_model_lines(std::string_view text) {
   std::string kept;
-  for (const std::string_view line : split(text, '\n')) {
-    if (std::ranges::any_of(wanted,
-                            [&](std::string_view start) { return line.starts_with(start); }))
-      kept += cat(line, '\n');
+  for (const std::string_view line : split(text.substr(0, text.find("\n\n")), '\n')) {
+    for (const char* start : {"processor", "vendor_id", "cpu family", "model", "cpu\t", "CPU "}) {
+      if (line.starts_with(start)) kept += cat(line, '\n');
+    }
   }
-  return kept;
+  return kept.empty() && contains(text, ":") ? "processor\t: 0\n" : kept;
 }
 
 /// The names in a table of addresses, which are its first words or its last.
@@ -30,12 +31,7 @@ std::string interface_column(std::string_view table, bool is_first) {
 
 /// A few files hold far more than discovery looks at, some of it private.
 std::string relevant_part(const std::string& path, const std::string& text) {
-  if (path == "/proc/cpuinfo") {
-    const std::string kept =
-        lines_with(text.substr(0, text.find("\n\n")),
-                   {"processor", "vendor_id", "cpu family", "model", "cpu\t", "CPU "});
-    return kept.empty() && contains(text, ":") ? "processor\t: 0\n" : kept;
-  }
+  if (path == "/proc/cpuinfo") return cpu_model_lines(text);
   if (path == "/proc/cmdline")
     return std::ranges::count(words(text), "iommu=pt") > 0 ? "iommu=pt\n" : "";
   if (path == "/proc/kallsyms") return relevant_kernel_symbols(text);
@@ -84,8 +80,7 @@ class Recorder final : public FileSource {
 
 bool names_a_path(const Assignment& assignment) {
   return trim(assignment.name).ends_with("_FILE") ||
-         (assignment.name == "NCCL_NET_PLUGIN" &&
-          assignment.value.find('/') != std::string::npos) ||
+         (assignment.name == "NCCL_NET_PLUGIN" && contains(assignment.value, "/")) ||
          assignment.name.starts_with("SLURM_") || assignment.name == "ROCM_PATH" ||
          assignment.name == "XTOPO_HIP_LIBRARY";
 }

@@ -32,64 +32,52 @@ std::string blanked(std::string_view text) {
   return out;
 }
 
-/// Parses a copy in place, with no decoding, so that each value's address gives its place in the
-/// text.
-class Scrubber final : public pugi::xml_tree_walker {
- public:
-  Scrubber(std::string text, Pseudonyms& pseudonyms)
-      : text_(std::move(text)), parsed_(text_), pseudonyms_(pseudonyms) {}
-
-  std::string scrub() && {
-    constexpr unsigned kAllText = pugi::parse_fragment | pugi::parse_comments | pugi::parse_cdata |
-                                  pugi::parse_pi | pugi::parse_doctype;
-    pugi::xml_document xml;
-    // The terminator is included, since pugixml overwrites the last byte.
-    if (!xml.load_buffer_inplace(parsed_.data(), parsed_.size() + 1, kAllText, pugi::encoding_utf8))
-      return blanked(text_);
-    xml.traverse(*this);
-    return out_ + text_.substr(copied_);
+std::string safe_value(std::string_view element, std::string_view name, std::string_view value,
+                       Pseudonyms& pseudonyms) {
+  const bool is_uuid = name == "uuidHigh" || name == "uuidLow";
+  if (is_uuid || name == "guid" || name == "host_hash") {
+    const std::optional<std::uint64_t> id =
+        is_uuid ? values::Uuid::parse(trim(value)) : values::Serial::parse(trim(value));
+    if (id) return hex(pseudonyms.number(*id));
+  } else if (name == "name") {
+    if (element != "system" && element != "graphs") return pseudonyms.names(value);
+  } else if (is_harmless(name)) {
+    return std::string(value);
   }
-
-  bool for_each(pugi::xml_node& node) override {
-    replace(node.value(), blanked(node.value()));
-    for (const pugi::xml_attribute attribute : node.attributes())
-      replace(attribute.value(), safe_value(node.name(), attribute.name(), attribute.value()));
-    return true;
-  }
-
- private:
-  std::string safe_value(std::string_view element, std::string_view name, std::string_view value) {
-    const bool is_uuid = name == "uuidHigh" || name == "uuidLow";
-    if (is_uuid || name == "guid" || name == "host_hash") {
-      const std::optional<std::uint64_t> id =
-          is_uuid ? values::Uuid::parse(trim(value)) : values::Serial::parse(trim(value));
-      if (id) return hex(pseudonyms_.number(*id));
-    } else if (name == "name") {
-      if (element != "system" && element != "graphs") return pseudonyms_.names(value);
-    } else if (is_harmless(name)) {
-      return std::string(value);
-    }
-    return blanked(value);
-  }
-
-  void replace(std::string_view original, const std::string& replacement) {
-    if (original.empty()) return;
-    const std::size_t at = original.data() - parsed_.data();
-    out_.append(text_, copied_, at - copied_).append(replacement);
-    copied_ = at + original.size();
-  }
-
-  std::string text_;
-  std::string parsed_;
-  Pseudonyms& pseudonyms_;
-  std::string out_;
-  std::size_t copied_ = 0;
-};
+  return blanked(value);
+}
 
 }  // namespace
 
+/// Parses a copy in place, with no decoding, so that each value's address gives its place in the
+/// text.
 std::string scrub_rccl_xml(std::string_view text, Pseudonyms& pseudonyms) {
-  return Scrubber(as_utf8(text), pseudonyms).scrub();
+  constexpr unsigned kAllText = pugi::parse_fragment | pugi::parse_comments | pugi::parse_cdata |
+                                pugi::parse_pi | pugi::parse_doctype;
+  const std::string original = as_utf8(text);
+  std::string parsed = original;
+  pugi::xml_document xml;
+  // The terminator is included, since pugixml overwrites the last byte.
+  if (!xml.load_buffer_inplace(parsed.data(), parsed.size() + 1, kAllText, pugi::encoding_utf8))
+    return blanked(original);
+
+  std::string out;
+  std::size_t copied = 0;
+  const auto replace = [&](std::string_view value, const std::string& replacement) {
+    if (value.empty()) return;
+    const std::size_t at = value.data() - parsed.data();
+    out.append(original, copied, at - copied).append(replacement);
+    copied = at + value.size();
+  };
+  // A search that never succeeds visits every node in the order of the text.
+  xml.find_node([&](pugi::xml_node node) {
+    replace(node.value(), blanked(node.value()));
+    for (const pugi::xml_attribute attribute : node.attributes())
+      replace(attribute.value(),
+              safe_value(node.name(), attribute.name(), attribute.value(), pseudonyms));
+    return false;
+  });
+  return out + original.substr(copied);
 }
 
 std::string scrub_hwloc_xml(std::string_view text) {
