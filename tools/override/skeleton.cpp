@@ -99,9 +99,8 @@ Machine passed_through(const Machine& host, const AddressMap& map) {
 }
 
 std::optional<int> parse_numa_node(std::string_view word) {
-  const std::optional<std::uint16_t> number =
-      lower(word).starts_with("numa") ? parse_integer<std::uint16_t>(word.substr(4)) : std::nullopt;
-  return number ? std::optional<int>(*number) : std::nullopt;
+  if (!lower(word).starts_with("numa")) return {};
+  return parse_integer<std::uint16_t>(word.substr(4));
 }
 
 }  // namespace
@@ -115,12 +114,8 @@ AddressMap read_address_map(std::string_view text, const std::string& file) {
   for (const std::string_view line : lines_of(decoded)) {
     const std::string where = cat(file, ':', ++number);
     std::string plain(line.substr(0, line.find('#')));
-    std::ranges::replace_if(
-        plain,
-        [](char letter) {
-          return std::string_view(",;=->\"'").find(letter) != std::string_view::npos;
-        },
-        ' ');
+    for (const char separator : std::string_view(",;=->\"'"))
+      std::ranges::replace(plain, separator, ' ');
     const std::vector<std::string_view> parts = words(plain);
     if (parts.empty()) continue;
     if (std::exchange(may_be_heading, false) && lower(parts.front()).starts_with("host")) continue;
