@@ -139,9 +139,12 @@ void PrintedTree::add_host(const PrintedTree& other, std::uint64_t from, std::ui
   }
 }
 
-std::tuple<int, int, std::size_t> PrintedTree::extent() const {
+std::tuple<int, int, std::size_t, double> PrintedTree::extent() const {
+  double gb_per_s = 0;
+  for (const PrintedNode& node : nodes_) gb_per_s += node.gb_per_s;
   return {std::ranges::count_if(nodes_, &PrintedNode::is_gpu),
-          std::ranges::count(nodes_, PrintedNode::Kind::net, &PrintedNode::kind), nodes_.size()};
+          std::ranges::count(nodes_, PrintedNode::Kind::net, &PrintedNode::kind), nodes_.size(),
+          -gb_per_s};
 }
 
 }  // namespace xtopo

@@ -50,8 +50,9 @@ class PrintedTree {
   [[nodiscard]] const std::vector<PrintedNode>& nodes() const { return nodes_; }
   [[nodiscard]] std::size_t bytes() const { return kBytesPerLine * nodes_.size(); }
   /// The counts of GPUs, ports and lines. A communicator's tree has only the devices that it uses,
-  /// so the tree with the greatest extent is the closest to the whole host.
-  [[nodiscard]] std::tuple<int, int, std::size_t> extent() const;
+  /// so the tree with the greatest extent is the closest to the whole host. Of two that are equally
+  /// full, the slower is the greater, so that a fault shows whatever the order of the lines.
+  [[nodiscard]] std::tuple<int, int, std::size_t, double> extent() const;
 
   /// The tree of a clique may show all its hosts. This gives the number of GPUs on each.
   [[nodiscard]] std::map<std::uint64_t, int> gpus_by_host() const;
