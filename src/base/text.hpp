@@ -27,6 +27,12 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+/// Removes the first line and its line feed from `text`, and returns the line.
+inline std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
 /// Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::vector<std::string_view> words(std::string_view text);

@@ -15,8 +15,7 @@ class Properties {
   explicit Properties(std::string_view text) {
     values_.reserve(64);
     while (!text.empty()) {
-      const std::string_view line = trim(text.substr(0, text.find('\n')));
-      text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+      const std::string_view line = trim(take_line(text));
       const std::size_t gap = std::min(line.find_first_of(" \t"), line.size());
       values_.emplace_back(line.substr(0, gap), line.substr(gap));
     }

@@ -6,7 +6,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "exchange/wire_format.hpp"
-#include "job/pods.hpp"
+#include "job/domains.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {

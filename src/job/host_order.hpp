@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "job/nesting.hpp"
-#include "plan/host_trees.hpp"
+#include "plan/trees.hpp"
 #include "xtopo/plan.hpp"
 
 namespace xtopo {

@@ -1,4 +1,4 @@
-#include "job/pods.hpp"
+#include "job/domains.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "plan/host_trees.hpp"
+#include "plan/trees.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -6,7 +6,6 @@
 
 #include "graph/policy.hpp"
 #include "plan/bounds.hpp"
-#include "plan/host_trees.hpp"
 
 namespace xtopo {
 namespace {

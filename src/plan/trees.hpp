@@ -1,6 +1,9 @@
 // Trees as RCCL shapes them: a chain inside each host, and two binary trees across hosts.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "plan/rater.hpp"
 
 namespace xtopo {
@@ -14,5 +17,13 @@ std::vector<Hop> tree_hops(std::span<const Channel> trees, int hosts, bool balan
 
 /// Sets `balanced_trees`, `tree_rating` and `tree_bound` from `trees`.
 void rate_trees(HopRouter& router, Plan& plan);
+
+struct TreeHosts {
+  std::optional<int> parent;
+  std::vector<int> children;
+};
+
+/// A host's place in tree 0 or 1. Most hosts are a leaf in one and have two children in the other.
+TreeHosts double_binary_tree(int hosts, int host, int tree);
 
 }  // namespace xtopo

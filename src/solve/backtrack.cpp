@@ -1,4 +1,4 @@
-#include "solve/backtrack.hpp"
+#include "solve/constructions.hpp"
 
 #include <algorithm>
 #include <numeric>

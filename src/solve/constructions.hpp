@@ -1,6 +1,7 @@
 // Ways to build tours without the TourFinder's branch and bound.
 #pragma once
 
+#include <vector>
 #include "solve/problem.hpp"
 
 namespace xtopo::solve {
@@ -20,5 +21,9 @@ Tours tours_in_order(const Problem& problem);
 /// Returns `count` tours within the quotas, or none, by merging the cycles of cycle covers.
 Tours tours_from_covers(const Problem& problem, const std::vector<int>& quota, std::size_t count,
                         Budget& budget);
+
+/// Returns `count` tours within the quotas, or none if `steps` steps do not find them.
+Tours tours_by_backtracking(const Problem& problem, std::vector<int> quota, std::size_t count,
+                            std::int64_t steps);
 
 }  // namespace xtopo::solve

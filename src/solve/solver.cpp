@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "solve/backtrack.hpp"
 #include "solve/constructions.hpp"
 #include "solve/packing.hpp"
 

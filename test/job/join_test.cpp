@@ -1,5 +1,5 @@
 #include "base/lists.hpp"
-#include "plan/host_trees.hpp"
+#include "plan/trees.hpp"
 #include "report/reports.hpp"
 #include "support/seats.hpp"
 #include "support/testing.hpp"

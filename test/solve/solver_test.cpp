@@ -8,7 +8,6 @@
 #include <numeric>
 #include <random>
 
-#include "solve/backtrack.hpp"
 #include "solve/constructions.hpp"
 #include "solve/packing.hpp"
 

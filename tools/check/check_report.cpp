@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "check/verdict.hpp"
 #include "logs/log_report.hpp"
 #include "render/json.hpp"
 #include "results/results_report.hpp"

@@ -1,5 +1,7 @@
-// `xtopo check`
+// `xtopo check`: its report, and the forms in which the report is written.
 #pragma once
+
+#include <nlohmann/json_fwd.hpp>
 
 #include "input/input.hpp"
 #include "logs/log_review.hpp"
@@ -37,9 +39,31 @@ void add_results(CheckReport& report, std::optional<int> hosts, bool asked);
 
 /// Drops the findings with these ids. Throws Error if one is no id.
 void leave_out(CheckReport& report, const std::vector<std::string>& ids);
+
 /// All of the text but the verdict.
 std::string details_text(const CheckReport& report, const Style& style);
 std::string to_text(const CheckReport& report, const Style& style);
 std::string to_json(const CheckReport& report);
+
+/// What has changed, and which error counters have grown. Throws Error if `capture` cannot be read,
+/// or it or the input is a file that shows no running system.
+Findings changes_since(const Input& now, const std::string& capture,
+                       std::shared_ptr<InputFiles> files_read);
+
+/// One line with the ids of the warnings and the worst cause, as a reason to drain a node.
+std::string to_line(const CheckReport& report);
+/// For an issue tracker. Text from the inputs appears only in code blocks.
+std::string to_markdown(const CheckReport& report);
+/// Prometheus' text format. No label holds text from the inputs.
+std::string to_prometheus(const CheckReport& report);
+
+std::string verdict_text(const CheckReport& report, const Style& style);
+/// Adds `verdict` to an object.
+void add_verdict_json(nlohmann::ordered_json& json, const CheckReport& report);
+
+/// Errors, and then warnings, each with the most costly first.
+std::vector<const Finding*> causes_in(const CheckReport& report);
+/// A job size is left out if no data would move even with every fault repaired.
+std::vector<Delivery> worth_stating(std::vector<Delivery> deliveries);
 
 }  // namespace xtopo

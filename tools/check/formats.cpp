@@ -1,4 +1,4 @@
-#include "check/formats.hpp"
+#include "check/check_report.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,6 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "check/verdict.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {

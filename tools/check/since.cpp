@@ -1,4 +1,4 @@
-#include "check/since.hpp"
+#include "check/check_report.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "check/verdict.hpp"
+#include "check/check_report.hpp"
 
 #include <fmt/format.h>
 

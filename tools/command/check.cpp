@@ -1,6 +1,5 @@
 // `xtopo check`
-#include "check/formats.hpp"
-#include "check/since.hpp"
+#include "check/check_report.hpp"
 #include "command/commands.hpp"
 #include "command/output.hpp"
 #include "topo/finding_ids.hpp"

@@ -31,12 +31,6 @@ std::optional<std::string_view> after_line_prefix(std::string_view line, std::st
   return line;
 }
 
-std::string_view take_first_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
 }  // namespace
 
 std::size_t find_root_tag(std::string_view text, std::string_view root, std::size_t from) {
@@ -66,7 +60,7 @@ std::string without_line_prefixes(std::string text, std::string_view root,
   std::string_view prefix = trim(all.substr(start, tag - start));
   if (prefix.starts_with(kByteOrderMark)) prefix.remove_prefix(kByteOrderMark.size());
   std::string_view rest = all.substr(tag);
-  take_first_line(rest);
+  take_line(rest);
   if (prefix.empty() || prefix.starts_with("<!--") || !after_line_prefix(trim(rest), prefix))
     return text;
 
@@ -81,7 +75,7 @@ std::string without_line_prefixes(std::string text, std::string_view root,
   const std::string end_tag = cat("</", root, '>');
   std::string bare(lines_before(tag), '\n');
   for (rest = all.substr(tag); !rest.empty();) {
-    const std::string_view line = take_first_line(rest);
+    const std::string_view line = take_line(rest);
     bare += after_line_prefix(line, prefix).value_or(line);
     bare += '\n';
     if (line.find(end_tag) != std::string_view::npos) break;

@@ -45,7 +45,7 @@ NetworkReader reader_for(std::string_view text) {
   constexpr std::size_t kLongestStart = 64;
   constexpr std::string_view kLeftOut = " \t\"-[{";
   while (!text.empty()) {
-    const std::string_view line = take_network_line(text);
+    const std::string_view line = trim(take_line(text));
     if (starts_scan_record(line)) return read_ibnetdiscover;
     std::string start = lower(line.substr(0, kLongestStart));
     std::erase_if(start, [&](char letter) { return kLeftOut.find(letter) < kLeftOut.size(); });
@@ -57,12 +57,6 @@ NetworkReader reader_for(std::string_view text) {
 }
 
 }  // namespace
-
-std::string_view take_network_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(text.size(), line.size() + 1));
-  return trim(line);
-}
 
 bool looks_like_network(std::string_view text) { return reader_for(text) != nullptr; }
 

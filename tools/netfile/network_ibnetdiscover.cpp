@@ -188,7 +188,7 @@ class IbnetdiscoverReader {
   Network read(std::string_view text) && {
     const bool ends_in_mid_line = !text.ends_with('\n');
     while (!text.empty()) {
-      line_ = take_network_line(text);
+      line_ = trim(take_line(text));
       is_unfinished_ = ends_in_mid_line && text.empty();
       ++line_number_;
       read_line();

@@ -10,10 +10,6 @@ Network read_slurm_conf(std::string_view text, const std::string& file);
 Network read_slurm_yaml(std::string_view text, const std::string& file);
 Network read_ibnetdiscover(std::string_view text, const std::string& file);
 
-/// Removes the first line from `text` and returns it trimmed. A scan of a large network has a
-/// million lines, so the lines are not collected in a list.
-std::string_view take_network_line(std::string_view& text);
-
 /// A scan does not say which switches are leaves, so this infers them. It sets each switch's level
 /// to its distance from the nearest leaf, and returns the number of levels.
 std::size_t assign_levels(Network& network);

@@ -20,10 +20,9 @@ constexpr auto kUnusedSlurmKeys = std::to_array<std::string_view>(
 std::string take_slurm_line(std::string_view& text, int& lines_taken) {
   std::string joined;
   while (!text.empty()) {
-    const std::string_view whole = text.substr(0, text.find('\n'));
+    const std::string_view line = take_line(text);
     // The indentation of a continuation line separates it from the previous word.
-    if (!joined.empty() && (whole.starts_with(' ') || whole.starts_with('\t'))) joined += ' ';
-    const std::string_view line = take_network_line(text);
+    if (!joined.empty() && (line.starts_with(' ') || line.starts_with('\t'))) joined += ' ';
     ++lines_taken;
     joined += trim(line.substr(0, line.find('#')));
     if (!joined.ends_with('\\')) break;
