@@ -277,9 +277,11 @@ TEST(C, FillsAsMuchOfAResultAsItsSizeSays) {
     expected[0] = count * kWord;
     std::fill(expected.begin() + count, expected.end(), kUntouched);
     Words found = summary_of_size(count * kWord, XTOPO_OK);
-    // The struct's last word ends in padding, whose bytes are unspecified.
-    constexpr std::size_t kLast = sizeof whole / kWord - 1;
-    if (count > kLast) found[kLast] = expected[kLast];
+    // Two words end in padding, whose bytes are unspecified.
+    for (const std::size_t word : {offsetof(xtopo_summary, p2p_channels_per_peer) / kWord,
+                                   offsetof(xtopo_summary, limiting_findings) / kWord}) {
+      for (Words* words : {&found, &expected}) words->at(word) &= UINT32_MAX;
+    }
     EXPECT_EQ(found, expected);
   }
   EXPECT_EQ(summary_of_size(kWord + 4, XTOPO_INVALID_ARGUMENT)[1], kUntouched);
