@@ -38,6 +38,9 @@ file(READ ${samples}/mi455x-tray.xml xml)
 string(REPLACE "uuidLow=\"0xff" "uuidLow=\"0xfe" xml "${xml}")
 set(other_pod ${CMAKE_CURRENT_BINARY_DIR}/mi455x-other-pod.xml)
 file(WRITE ${other_pod} "${xml}")
+string(REGEX REPLACE "<net [^>]*>" "" xml "${xml}")
+set(no_nic ${CMAKE_CURRENT_BINARY_DIR}/mi455x-no-nic.xml)
+file(WRITE ${no_nic} "${xml}")
 
 # The jobs that both clients run: each host's file and number of ranks.
 set(jobs OneHost LikeHosts UnlikeHosts PartitionedHosts DegradedHosts AFaultyFleet APod TwoPods)
@@ -86,6 +89,8 @@ if(MPI_FOUND)
 
   add_client_test(MpiWithRelays "through a relay: 3.*All results are right" ${mpirun} -n 8
                   env NCCL_PXN_DISABLE=0 $<TARGET_FILE:all_reduce> mi300x-spx.xml 4 mi300x-spx.xml 4)
+  add_client_test(MpiWithATrayThatHasNoNic "All results are right" ${mpirun} -n 12
+                  $<TARGET_FILE:all_reduce> mi455x-tray.xml 4 ${other_pod} 4 ${no_nic} 4)
 
   # In rank order, a ring would enter each leaf twice, and the first spine too.
   set(hosts)

@@ -74,7 +74,8 @@ static void check_loads(Job* job) {
   const int count = 8 * job->ranks * channels * job->summary.p2p_channels_per_peer;
   const double bytes = (double)count * sizeof(long);
   for (xtopo_algorithm algorithm = XTOPO_RING; algorithm <= XTOPO_HIERARCHICAL; ++algorithm) {
-    if (!predict(job, XTOPO_ALL_REDUCE, GIB, algorithm).possible) continue;
+    if (!predict(job, XTOPO_ALL_REDUCE, GIB, algorithm).possible || !can_run(job, algorithm))
+      continue;
     const double wire_us = run_all_reduce(job, algorithm, channels, count);
     if (job->rank != 0) continue;
     if (algorithm == XTOPO_RING) {
@@ -95,7 +96,8 @@ static void check_loads(Job* job) {
 /* The choice is made for the full size, but at most MOST_BYTES are summed. */
 static void run_fastest_at_each_size(Job* job) {
   for (uint64_t bytes = KIB; bytes <= GIB; bytes *= 32) {
-    const xtopo_prediction best = predict(job, XTOPO_ALL_REDUCE, bytes, XTOPO_FASTEST);
+    xtopo_prediction best = predict(job, XTOPO_ALL_REDUCE, bytes, XTOPO_FASTEST);
+    if (!can_run(job, best.algorithm)) best = predict(job, XTOPO_ALL_REDUCE, bytes, XTOPO_RING);
     const int values = (int)((bytes < MOST_BYTES ? bytes : MOST_BYTES) / sizeof(long));
     const int block = (values + job->ranks - 1) / job->ranks;
     run_all_reduce(job, best.algorithm, best.channels, block * job->ranks);

@@ -30,8 +30,9 @@ static void send_to(Job* job, int to, int nic, int tag, Span data) {
 }
 
 static void receive_from(Job* job, int from, int nic, int tag, Span data) {
-  MPI_Recv(data.values, data.count, MPI_LONG, from, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  count_received(job, from, nic, data.count);
+  MPI_Status status;
+  MPI_Recv(data.values, data.count, MPI_LONG, from, tag, MPI_COMM_WORLD, &status);
+  count_received(job, status.MPI_SOURCE, nic, data.count);
 }
 
 static xtopo_seat seat_in(const Job* job, int channel) {
@@ -166,6 +167,15 @@ static void across_domains(Job* job, int channel, int channels, Span data) {
   }
 }
 
+int can_run(const Job* job, xtopo_algorithm algorithm) {
+  if (algorithm != XTOPO_HIERARCHICAL) return 1;
+  int nic = XTOPO_NONE;
+  check(xtopo_get_local_nic(job->comm, job->rank, 0, &nic));
+  int all_have_nics = nic != XTOPO_NONE;
+  MPI_Allreduce(MPI_IN_PLACE, &all_have_nics, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+  return all_have_nics;
+}
+
 static void hierarchical_all_reduce(Job* job, int channels, Span data) {
   inside_domain(job, reduce_scatter, data);
   for (int channel = 0; channel < channels; ++channel) across_domains(job, channel, channels, data);
@@ -210,35 +220,70 @@ static xtopo_route route_of(const Job* job, int from, int to, int channel) {
   return route;
 }
 
-/* Sends on behalf of the ranks of this domain whose routes lead through this one. */
+/* Where data goes next, and the tag that it carries. */
+typedef struct Stop {
+  int rank;
+  int tag;
+} Stop;
+
+/* The first stop in the receiver's domain. A rank may be the relay of several receivers in one
+ * step, so each receiver of a domain has tags of its own. */
+static Stop entry_of(const Job* job, Step step, int to, xtopo_route route) {
+  if (route.receive_relay == XTOPO_NONE) return (Stop){to, step.tag};
+  int member = 0;
+  for (int rank = 0; rank <= to; ++rank)
+    member += domain_of(job->comm, rank) == domain_of(job->comm, to);
+  return (Stop){route.receive_relay,
+                step.tag + member * job->ranks * job->summary.p2p_channels_per_peer};
+}
+
+static void start_send(Job* job, Stop stop, int nic, Span data, MPI_Request* request) {
+  MPI_Isend(data.values, data.count, MPI_LONG, stop.rank, stop.tag, MPI_COMM_WORLD, request);
+  count_sent(job, stop.rank, nic, data.count);
+}
+
+/* Passes on what the other ranks of this domain send through this one, and then what they receive
+ * through it. No send waits, because two relays may be sending to each other. */
 static void relay(Job* job, Step step, int count) {
-  const Span data = {allocate(count, sizeof(long)), count};
-  for (int sender = 0; sender < job->ranks; ++sender) {
-    if (domain_of(job->comm, sender) != domain_of(job->comm, job->rank)) continue;
+  long* const values = allocate(2 * job->ranks * count, sizeof(long));
+  MPI_Request* const requests = allocate(2 * job->ranks, sizeof(MPI_Request));
+  int sent = 0;
+  for (int turn = 0; turn < 2 * job->ranks; ++turn) {
+    const int peer = turn % job->ranks;
+    if (domain_of(job->comm, peer) != domain_of(job->comm, job->rank)) continue;
     int to = XTOPO_NONE;
     int from = XTOPO_NONE;
-    check(xtopo_get_round(job->comm, sender, step.round, &to, &from));
-    const xtopo_route route = route_of(job, sender, to, step.channel);
-    if (route.relay != job->rank) continue;
-    receive_from(job, sender, XTOPO_NONE, TAG_TO_RELAY, data);
-    send_to(job, to, route.relay_nic, step.tag, data);
+    check(xtopo_get_round(job->comm, peer, step.round, &to, &from));
+    const Span data = {values + (long)sent * count, count};
+    if (turn < job->ranks) {
+      const xtopo_route route = route_of(job, peer, to, step.channel);
+      if (route.relay != job->rank) continue;
+      receive_from(job, peer, XTOPO_NONE, TAG_TO_RELAY, data);
+      start_send(job, entry_of(job, step, to, route), route.relay_nic, data, &requests[sent++]);
+    } else {
+      const xtopo_route route = route_of(job, from, peer, step.channel);
+      if (route.receive_relay != job->rank) continue;
+      receive_from(job, MPI_ANY_SOURCE, route.receive_relay_nic,
+                   entry_of(job, step, peer, route).tag, data);
+      start_send(job, (Stop){peer, step.tag}, XTOPO_NONE, data, &requests[sent++]);
+    }
   }
-  free(data.values);
+  for (int i = 0; i < sent; ++i) MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+  free(requests);
+  free(values);
 }
 
 static void exchange(Job* job, Step step, int to, Span leaving, int from, Span arriving) {
   const xtopo_route out = route_of(job, job->rank, to, step.channel);
-  const int relayed = out.relay != XTOPO_NONE;
-  const int first_stop = relayed ? out.relay : to;
+  const Stop first =
+      out.relay != XTOPO_NONE ? (Stop){out.relay, TAG_TO_RELAY} : entry_of(job, step, to, out);
   MPI_Request requests[2];
   MPI_Status statuses[2];
   MPI_Irecv(arriving.values, arriving.count, MPI_LONG, MPI_ANY_SOURCE, step.tag, MPI_COMM_WORLD,
             &requests[0]);
-  MPI_Isend(leaving.values, leaving.count, MPI_LONG, first_stop, relayed ? TAG_TO_RELAY : step.tag,
-            MPI_COMM_WORLD, &requests[1]);
+  start_send(job, first, out.send_nic, leaving, &requests[1]);
   relay(job, step, leaving.count);
   MPI_Waitall(2, requests, statuses);
-  count_sent(job, first_stop, out.send_nic, leaving.count);
   count_received(job, statuses[0].MPI_SOURCE,
                  route_of(job, from, job->rank, step.channel).receive_nic, arriving.count);
 }

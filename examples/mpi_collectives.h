@@ -5,6 +5,10 @@
 
 #include "mpi_job.h"
 
+/* This client's hierarchical all-reduce uses no relay, so it needs a NIC for every rank. All ranks
+ * call this together. */
+int can_run(const Job* job, xtopo_algorithm algorithm);
+
 /* Sums `data` over the ranks, in place. A direct all-reduce uses all_to_all's channels. */
 void all_reduce(Job* job, xtopo_algorithm algorithm, int channels, long* data, int count);
 

@@ -109,16 +109,21 @@ std::optional<NicUsers> find_nic_users(const JoinedPlan& job, Rank from, Rank to
   const auto ports_of = [&](Rank rank) -> std::span<const OwnPort> {
     return job.plan_of(job.ranks().domain_of(rank)).own_ports[job.member_of(rank)];
   };
-  // The search for a relay starts at a different member for each channel, to spread the load.
-  const auto candidate = [&](Rank rank, std::size_t attempt) {
-    if (attempt == 0) return rank;
-    const std::span<const Rank> members = job.ranks().members_with(rank);
-    return members[(job.member_of(rank) + channel + attempt) % members.size()];
+  if (const OwnPort* port = receiving_port(ports_of(from), ports_of(to), keeps_rails, channel))
+    return NicUsers{from, to, port};
+  // The search for a relay starts elsewhere for each rank and channel, to spread the load evenly.
+  const auto with_relays = [&](Rank rank) {
+    std::vector<Rank> users{rank};
+    std::ranges::copy_if(job.ranks().members_with(rank), std::back_inserter(users),
+                         [&](Rank member) { return !ports_of(member).empty(); });
+    const std::span relays = std::span(users).subspan(1);
+    if (!relays.empty())
+      std::ranges::rotate(relays, relays.begin() + (job.member_of(rank) + channel) % relays.size());
+    return users;
   };
-  for (std::size_t i = 0; i <= job.ranks().members_with(to).size(); ++i) {
-    const Rank receiver = candidate(to, i);
-    for (std::size_t j = 0; j <= job.ranks().members_with(from).size(); ++j) {
-      const Rank sender = candidate(from, j);
+  const std::vector<Rank> senders = with_relays(from);
+  for (const Rank receiver : with_relays(to)) {
+    for (const Rank sender : senders) {
       if (const OwnPort* port =
               receiving_port(ports_of(sender), ports_of(receiver), keeps_rails, channel))
         return NicUsers{sender, receiver, port};

@@ -58,6 +58,22 @@ std::vector<Domain> domains_of(const Job& job) {
   return domains;
 }
 
+std::vector<std::vector<std::size_t>> by_domain(const Job& job, std::span<const int> hosts) {
+  Job subset{transformed(hosts, [&](int host) { return job.hosts.at(host); })};
+  for (Host& host : subset.hosts) host.count = 1;
+  return transformed(domains_of(subset), [&](const Domain& domain) {
+    return transformed(domain.members,
+                       [&](const Domain::Members& host) { return std::size_t(hosts[host.first]); });
+  });
+}
+
+std::vector<std::size_t> with_pods_together(const Job& job, std::span<const int> hosts) {
+  std::vector<std::size_t> order;
+  for (const auto& domain : by_domain(job, hosts))
+    order.insert(order.end(), domain.begin(), domain.end());
+  return order;
+}
+
 std::vector<const Host*> domain_with(const Job& job, const Host& host) {
   for (const Domain& domain : domains_of(job)) {
     if (std::ranges::count(domain.members, &host, &Domain::Members::host) > 0)

@@ -32,6 +32,10 @@ struct Domain {
 /// Hosts with the same pod key fill pods of their fabric's `vpod_size`. Domains are in the order of
 /// their first hosts. They point into the job.
 std::vector<Domain> domains_of(const Job& job);
+/// The domains of the entries at these positions of the job, each as positions, in the same order.
+std::vector<std::vector<std::size_t>> by_domain(const Job& job, std::span<const int> hosts);
+/// These positions, with the hosts of each pod moved up to its first.
+std::vector<std::size_t> with_pods_together(const Job& job, std::span<const int> hosts);
 /// The hosts of the domain that has this entry of the job.
 std::vector<const Host*> domain_with(const Job& job, const Host& host);
 /// The numbers of domains and of ranks, as Paths needs them.

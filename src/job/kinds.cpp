@@ -31,6 +31,49 @@ void put_reference_first(std::vector<RatedKind>& kinds,
   std::rotate(kinds.begin(), best, best + 1);
 }
 
+/// Each kind's place among the job's kinds. The reference has 0, and a slower kind has more.
+using Places = std::map<const Survey*, std::size_t>;
+
+/// The place of each pod's slowest host, and its number of hosts. Hosts in no pod are not counted.
+std::map<PodKey, std::pair<std::size_t, int>> rank_pods(const Job& job, Places& places) {
+  std::map<PodKey, std::pair<std::size_t, int>> pods;
+  for (const Host& host : job.hosts) {
+    auto& [slowest, size] = pods[host.pod];
+    if (host.pod == 0) continue;
+    slowest = std::max(slowest, places[host.survey.get()]);
+    size += host.count;
+  }
+  return pods;
+}
+
+/// Whole pods are left out before their hosts are, so that a slow host keeps its pod.
+Job resized(Job job, int size, Places places) {
+  auto pods = rank_pods(job, places);
+  int surplus = job.size() - size;
+  // Among like hosts, the last goes first.
+  std::vector<std::reference_wrapper<Host>> in_turn(job.hosts.rbegin(), job.hosts.rend());
+  std::ranges::stable_sort(in_turn, {}, [&](const Host& host) {
+    const std::size_t place = places[host.survey.get()];
+    const auto [slowest, pod_size] = pods[host.pod];
+    return std::tuple(surplus < 0 && place > 0, std::max(slowest, place), pod_size, host.pod,
+                      place);
+  });
+  for (Host& host : in_turn) {
+    const int removed = std::min(surplus, host.count);  // A negative number adds hosts.
+    host.count -= removed;
+    surplus -= removed;
+  }
+  std::erase_if(job.hosts, [](const Host& host) { return host.count == 0; });
+  return job;
+}
+
+Places places_in(const Job& job, int size) {
+  Places places;
+  if (is_of_one_kind(job)) return places;
+  for (const RatedKind& kind : rank_kinds(job, size)) places.emplace(&kind.survey(), places.size());
+  return places;
+}
+
 }  // namespace
 
 Structure describe_kind(const Survey& kind, Structure (*describe)(const Machine&)) {
@@ -79,30 +122,17 @@ bool is_of_one_kind(const Job& job) {
 }
 
 const Host& reference_of(const Job& job) {
-  return is_of_one_kind(job) ? job.hosts.front() : *rank_kinds(job, job.size()).front().first;
+  Places places = places_in(job, job.size());
+  auto pods = rank_pods(job, places);
+  return *std::ranges::min_element(job.hosts, {}, [&](const Host& host) {
+    return std::tuple(places[host.survey.get()], pods[host.pod].first, -pods[host.pod].second);
+  });
 }
 
 Job resized(Job job, int size) {
   if (size == job.size()) return job;
-  std::map<const Survey*, std::size_t> places;
-  if (!is_of_one_kind(job)) {
-    for (const RatedKind& kind : rank_kinds(job, size))
-      places.emplace(&kind.survey(), places.size());
-  }
-  std::vector<Host*> fastest_first;
-  for (Host& host : job.hosts) fastest_first.push_back(&host);
-  std::ranges::reverse(fastest_first);  // Among like hosts, the last goes first.
-  std::ranges::stable_sort(fastest_first, {}, [&](const Host* host) {
-    return std::pair(places[host->survey.get()], host->pod);
-  });
-  int surplus = job.size() - size;
-  for (Host* host : fastest_first) {
-    const int removed = std::min(surplus, host->count);  // A negative number adds hosts.
-    host->count -= removed;
-    surplus -= removed;
-  }
-  std::erase_if(job.hosts, [](const Host& host) { return host.count == 0; });
-  return job;
+  Places places = places_in(job, size);
+  return resized(std::move(job), size, std::move(places));
 }
 
 Job with_hosts_like(const Job& job, int size, const Host& usual, const Host* odd) {
@@ -114,15 +144,13 @@ Job with_hosts_like(const Job& job, int size, const Host& usual, const Host* odd
   Job like;
   for (const auto& [pod, count] : pods)
     like.hosts.push_back({usual.name, usual.survey, pod, count});
-  like = resized(std::move(like), odd == nullptr ? size : size - 1);
-  if (odd != nullptr) like.hosts.push_back({odd->name, odd->survey, odd->pod});
-  return like;
+  if (odd == nullptr) return resized(std::move(like), size, {});
+  like.hosts.push_back({odd->name, odd->survey, odd->pod});
+  return resized(std::move(like), size, {{odd->survey.get(), 1}});
 }
 
 Job subset_of(const Job& job, std::span<const std::size_t> hosts) {
-  Job subset{{}, job.network};
-  for (const std::size_t host : hosts) subset.hosts.push_back(job.hosts.at(host));
-  return subset;
+  return {transformed(hosts, [&](std::size_t host) { return job.hosts.at(host); }), job.network};
 }
 
 Job edited(Job job, const std::function<void(Survey&)>& edit) {

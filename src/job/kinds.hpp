@@ -48,9 +48,10 @@ std::vector<RatedKind> rank_kinds(const Job& job, int size,
 
 std::vector<std::string> host_names(const Job& job);
 [[nodiscard]] bool is_of_one_kind(const Job& job);
-/// The first host of the reference kind.
+/// A host of the reference kind: the first, or the first in the best pod.
 const Host& reference_of(const Job& job);
-/// The job with `size` hosts. Its fastest hosts are left out, or its reference is repeated.
+/// The job with `size` hosts. Its fastest pods and hosts are left out, or its reference is
+/// repeated.
 Job resized(Job job, int size);
 /// A job of `size` hosts like `usual`, in the pods that this job's hosts are in. If `odd` is given,
 /// that host of the job stays as it is.

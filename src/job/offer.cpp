@@ -67,7 +67,8 @@ void require_common_network(std::span<const HostOffer> offers,
           cat(name_of(0), other > 1 ? ", others" : "", " and ", name_of(other));
       if (on_its_rail)
         throw NoRing(hosts,
-                     "they have no rail in common, and NCCL_CROSS_NIC=0 forbids changing rail");
+                     "the NICs that their rings may use have no rail in common, and "
+                     "NCCL_CROSS_NIC=0 forbids changing rail");
       throw NoRing(
           hosts, cat("they have no network in common: the first has ", networks_of(offers.front()),
                      ", and the last has ", networks_of(offers[other])));

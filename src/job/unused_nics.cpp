@@ -23,7 +23,7 @@ std::string_view reason_for(const Paths& paths, const Plan& plan, NicIndex nic,
   };
   if (is_dropped_by_rccl(paths, nic)) return "RCCL drops the slower of two ports with one GUID";
   if (std::ranges::count(candidates, nic) == 0)
-    return "no GPU is near, and nearer NICs are as fast, which marks a front-end NIC";
+    return "every GPU has a nearer or a faster NIC, as it does beside a front-end NIC";
   if (std::ranges::none_of(plan.rings, [&](const Channel& ring) {
         return can_talk(graph.endpoints[ring.entry.value()], port);
       }))

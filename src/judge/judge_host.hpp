@@ -9,7 +9,7 @@ namespace xtopo {
 
 /// `sizes` are the sizes of job to rate. The rules look at the first. `expects_xgmi` says that the
 /// same GPUs are linked on the job's other hosts.
-Diagnosis judge_host(const Host& host, std::span<const int> sizes, const JudgeOptions& options,
+Diagnosis judge_host(const Host& judged, std::span<const int> sizes, const JudgeOptions& options,
                      bool expects_xgmi);
 
 /// Adds a finding if there is no ring, or if the rings deliver less than the user's minimum.

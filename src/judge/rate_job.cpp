@@ -34,37 +34,64 @@ class JobRater {
 
     const OrderedHosts ordered = order_hosts(network_, names);
     const bool chooses = judged_.options.chooses_best && judged_.size < std::ssize(hosts_);
-    set_order(chooses ? best_hosts(names) : ordered.order);
+    result_.order =
+        with_pods_together(judged_.job, chooses ? best_hosts(names, ordered.order) : ordered.order);
     add_all(result_.findings, cabling.switches);
     add_all(result_.findings, ordered.findings);
     const Job job = subset_of(judged_.job, result_.order);
     rate_hosts(resized(job, judged_.size));
     if (chooses) result_.bound = std::max(result_.bound, bound_on_any_choice());
-    if (job.size() == judged_.size) rate_switches(host_names(job));
+    rate_network(host_names(job), job.size() == judged_.size);
     std::ranges::stable_sort(result_.findings, std::greater{}, &Finding::severity);
     return std::move(result_);
   }
 
  private:
-  [[nodiscard]] std::vector<int> best_hosts(std::span<const std::string> names) const {
+  [[nodiscard]] std::vector<int> best_hosts(std::span<const std::string> names,
+                                            const std::vector<int>& order) const {
     std::vector<Bandwidth> rates;
     std::vector<bool> warnings;
     for (const HostGroup* group : group_of_) {
       rates.push_back(group->in_job);
       warnings.push_back(has_warning(group->findings));
     }
-    return choose_hosts(network_, names, rates, judged_.size, warnings);
+    std::vector<std::vector<int>> choices{
+        choose_hosts(network_, names, rates, judged_.size, warnings)};
+    if (std::ranges::count(hosts_, PodKey{0}, &Host::pod) == std::ssize(hosts_))
+      return choices.front();
+    // In pods, which hosts are chosen together matters more than how fast each is.
+    std::vector<int> best_first = order;
+    std::ranges::stable_sort(best_first, std::greater{},
+                             [&](int host) { return std::pair(rates[host], !warnings[host]); });
+    std::vector<int> healthy = best_first;
+    std::erase_if(healthy, [&](int host) { return warnings[host]; });
+    if (std::ssize(healthy) >= judged_.size) choices.push_back(in_fewest_pods(healthy, order));
+    choices.push_back(in_fewest_pods(best_first, order));
+    return std::ranges::max(choices, {}, [&](const std::vector<int>& choice) {
+      return plan_job(subset_of(judged_.job, with_pods_together(judged_.job, choice)))
+          .rating.bandwidth;
+    });
   }
 
-  /// Keeps the hosts of each pod together.
-  void set_order(const std::vector<int>& order) {
-    const std::vector<std::size_t> positions(order.begin(), order.end());
-    Job job = subset_of(judged_.job, positions);
-    for (Host& host : job.hosts) host.count = 1;
-    for (const Domain& domain : domains_of(job)) {
-      for (const Domain::Members& host : domain.members)
-        result_.order.push_back(positions[host.first]);
+  /// Shares the job evenly among the fewest pods, because the smallest limits the rings. The chosen
+  /// hosts keep their `order`.
+  [[nodiscard]] std::vector<int> in_fewest_pods(std::span<const int> best_first,
+                                                std::vector<int> order) const {
+    const auto wanted = static_cast<std::size_t>(judged_.size);
+    auto pods = by_domain(judged_.job, best_first);
+    std::ranges::stable_sort(pods, std::greater{}, [&](const std::vector<std::size_t>& pod) {
+      const std::size_t size = std::min(pod.size(), wanted);
+      return std::pair(size, group_of_[pod[size - 1]]->in_job);
+    });
+    std::size_t needed = 0;
+    for (std::size_t hosts = 0; hosts < wanted; ++needed) hosts += pods[needed].size();
+    std::set<std::size_t> chosen;
+    for (std::size_t turn = 0; chosen.size() < wanted; ++turn) {
+      if (turn / needed < pods[turn % needed].size())
+        chosen.insert(pods[turn % needed][turn / needed]);
     }
+    std::erase_if(order, [&](int host) { return !chosen.contains(host); });
+    return order;
   }
 
   /// No choice of this many hosts delivers more than the last of those with the highest bounds.
@@ -145,18 +172,21 @@ class JobRater {
     result_.findings.back().hosts = std::move(names);
   }
 
-  void rate_switches(const std::vector<std::string>& order) {
-    add_all(result_.findings, check_fabrics(network_, order));
+  /// The switches are rated only if these hosts are the whole job. The slowest host always counts.
+  void rate_network(const std::vector<std::string>& order, bool is_whole_job) {
     NetworkRating& network = result_.network;
-    network = {rate_uplinks(network_, order, Traffic::ring),
-               rate_uplinks(network_, order, Traffic::all_to_all),
-               rate_uplinks(network_, order, Traffic::all_to_all_on_rails),
-               {}};
+    if (is_whole_job) {
+      add_all(result_.findings, check_fabrics(network_, order));
+      network = {rate_uplinks(network_, order, Traffic::ring),
+                 rate_uplinks(network_, order, Traffic::all_to_all),
+                 rate_uplinks(network_, order, Traffic::all_to_all_on_rails),
+                 {}};
+    }
     for (const std::optional<Bandwidth> rate : line_rates(network_, order)) {
-      if (rate && order.size() > 1)
+      if (rate && judged_.size > 1)
         network.slowest_host = std::min(*rate, network.slowest_host.value_or(*rate));
     }
-    if (!result_.by_hosts) return;
+    if (!result_.by_hosts || result_.domains == 1) return;
 
     const Bandwidth offered =
         std::min(*result_.by_hosts, network.slowest_host.value_or(*result_.by_hosts));

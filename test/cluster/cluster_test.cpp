@@ -172,6 +172,13 @@ TEST_F(Cluster, AHostDeliversNoMoreThanItsCablesCarry) {
   EXPECT_EQ(result["hosts_gb_per_s"], 384);
   EXPECT_EQ(result["gb_per_s"], 350);
   EXPECT_EQ(result["limited_by"], json{"node00009"});
+
+  const std::string job = " --json -i $SAMPLES/mi300x-spx.xml scan.txt";
+  EXPECT_EQ(run("xtopo plan" + job).json()["network_gb_per_s"], 350);
+  for (const std::string hosts : {"2", "64", "66"}) {
+    const json verdict = run("xtopo check --hosts " + hosts + job).json()["verdict"];
+    EXPECT_EQ(verdict["rings"][0]["gb_per_s"], 350) << hosts;
+  }
 }
 
 TEST_F(Cluster, ThinUplinksLimitRatingsAndPredictions) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "job/kinds.hpp"
 #include "logs/log_report.hpp"
 #include "render/json.hpp"
 #include "results/results_report.hpp"
@@ -96,8 +97,8 @@ CheckReport report_checks(const Input& input, const JudgeOptions& options) {
   if (input.beside_log) {
     report.host = loaded_host(input, *input.beside_log);
   } else if (!hosts.empty()) {
-    report.host =
-        with_its_pod(input, hosts[report.job ? report.job->groups.back().hosts.front() : 0]);
+    const Host& best = hosts[report.job ? report.job->groups.back().hosts.front() : 0];
+    report.host = with_its_pod(input, best.pod == 0 ? best : reference_of(input.job));
   }
   if (input.log) {
     report.log_review = review_log(*input.log, input.machine_for_log());

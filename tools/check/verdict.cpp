@@ -45,8 +45,8 @@ Json delivery_json(const Delivery& delivery) {
 
 std::string examined(const CheckReport& report) {
   const Input& input = report.input;
-  const std::string what = cat(input.beside_log ? input.beside_log->name : input.name, " (a ",
-                               kind_of_input(report).name, ')');
+  std::string what = cat(input.beside_log ? input.beside_log->name : input.name, " (a ",
+                         kind_of_input(report).name, ')');
   if (input.job.hosts.empty()) return what;
   const Machine machine = visible(report.host.machine);
   const std::size_t gpus = physical_gpus(machine).size();

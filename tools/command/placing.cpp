@@ -9,6 +9,7 @@
 #include "command/commands.hpp"
 #include "command/output.hpp"
 #include "input/load_host.hpp"
+#include "job/domains.hpp"
 #include "job/kinds.hpp"
 #include "launch/launcher.hpp"
 #include "network/network.hpp"
@@ -49,7 +50,10 @@ Placed place_ranks(const Options& options, PlaceOptions wanted, std::optional<in
     if (job.network) {
       const OrderedHosts ordered = order_hosts(*job.network, host_names(job));
       add_all(findings, ordered.findings);
-      job = subset_of(job, std::vector<std::size_t>(ordered.order.begin(), ordered.order.end()));
+      job = subset_of(job, with_pods_together(job, ordered.order));
+      findings.push_back({"assumed-value", Severity::note, job.network->file,
+                          "the network orders the hosts, but these figures leave out its limits",
+                          "`xtopo cluster` rates the job on its network"});
     }
     placed.report.host_names = host_names(job);
   }

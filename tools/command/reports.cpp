@@ -147,6 +147,8 @@ int plan(const Options& options) {
   if (!are_alike) report.shown_hosts = shown.hosts;
   if (diagnosis.job && !diagnosis.job->limited_by.empty())
     report.slowest_host = printable(input.job.hosts[diagnosis.job->limited_by.front()].name);
+  if (diagnosis.job && diagnosis.job->delivered < diagnosis.job->by_hosts)
+    report.on_network = diagnosis.job->delivered;
   if (given) {
     const GraphReview result = review(paths, *given);
     if (!result.findings.empty())

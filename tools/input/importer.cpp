@@ -49,13 +49,18 @@ class InputReader {
                 .tree = std::move(replay)};
       }
     }
+    return std::move(*this).without_tree();
+  }
+
+  /// What was found, if it was not a tree of sysfs.
+  Contents without_tree() && {
     if (damage_ && (found_.has_log || !xml_)) std::rethrow_exception(damage_);
     if (xml_) {
       found_.xml = take_xml();
       found_.has_machine = true;
       found_.has_gpus = found_.xml->text.find("<gpu") != std::string::npos;
       found_.kind = found_.has_gpus ? FileKind::topology : FileKind::skeleton;
-      if (!reads_whole) found_.xml.reset();
+      if (!reads_whole_) found_.xml.reset();
     } else if (is_archive_) {
       found_.why_no_machine = lacks("there is no sys/ in it, no topology file and no log");
     } else if (!found_.has_log) {

@@ -105,7 +105,7 @@ class Loader {
       names.push_back(input_name(path));
     }
     if (names.empty()) return;
-    names.erase(std::unique(names.begin(), names.end()), names.end());
+    names.erase(std::ranges::unique(names).begin(), names.end());
     JobLog log = std::move(logs_).finish(join_some(names, 3));
     // A topology file may quote a line of the library's in a comment.
     if (!is_only_in_dumps || !log.communicators.empty()) input_.log = std::move(log);

@@ -143,9 +143,8 @@ void HostList::add_logged_hosts() {
   std::map<const Survey*, Findings> in_files;
   bool uses_stand_in = false;
   for (std::size_t i = 0; i < logged.size(); ++i) {
-    Host host = files[i] ? as_logged(logged[i], hosts_[*files[i]], false)
-                : usual  ? as_logged(logged[i], *usual, true)
-                         : trees.hosts[i];
+    const std::optional<Host> machine = files[i] ? hosts_[*files[i]] : usual;
+    Host host = machine ? as_logged(logged[i], *machine, !files[i]) : trees.hosts[i];
     const auto is_only_in_tree = [&](const Finding& finding) {
       if (!std::ranges::binary_search(finding.hosts, printable(host.name))) return false;
       const auto [known, is_new] = in_files.try_emplace(host.survey.get());

@@ -43,6 +43,7 @@ std::string to_json(const PlanReport& report) {
   Json json = {{"hosts", report.hosts},
                {"domains", plan.hosts},
                {"slowest_host", report.slowest_host},
+               {"network_gb_per_s", report.on_network},
                {"rings", rated_json(machine, plan.rings, plan.ring_rating)},
                {"trees", rated_json(machine, plan.trees, plan.tree_rating)},
                {"elapsed_ms", report.elapsed_ms}};

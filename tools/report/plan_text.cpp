@@ -127,6 +127,8 @@ std::string to_text(const PlanReport& report, const Style& style) {
                   count_of(report.hosts, "host") +
                       (plan.hosts < report.hosts ? " in " + count_of(plan.hosts, "pod") : ""));
   if (report.slowest_host) text += cat("The job is limited by ", *report.slowest_host, ".\n\n");
+  if (report.on_network)
+    text += cat("The network holds these rings to ", *report.on_network, ".\n\n");
   if (!report.shown_hosts.empty() && !report.shown_hosts.front().empty())
     text += wrap(cat("The hosts differ. These are the rings of ", join_some(report.shown_hosts, 4),
                      '.'),

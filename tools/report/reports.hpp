@@ -84,6 +84,8 @@ struct PlanReport {
   double elapsed_ms = 0;
   std::vector<std::string> shown_hosts = {};     ///< Those of `paths`, if the job's domains differ.
   std::optional<std::string> slowest_host = {};  ///< The first that limits the job, if one does.
+  std::optional<Bandwidth> on_network =
+      {};  ///< What the rings deliver, if the network limits them.
   std::optional<RatedGraphFile> graph_file = {};
   std::vector<std::vector<Seat>> seats = {};  ///< Empty unless --ranks was given.
 };
