@@ -3,8 +3,8 @@
 #include "api/pipeline.hpp"
 
 #include "exchange/fusion.hpp"
+#include "exchange/joined_plan.hpp"
 #include "exchange/negotiation.hpp"
-#include "exchange/rail_check.hpp"
 #include "plan/channels.hpp"
 
 namespace xtopo {

@@ -1,4 +1,4 @@
-#include "exchange/rail_check.hpp"
+#include "exchange/joined_plan.hpp"
 
 #include <set>
 

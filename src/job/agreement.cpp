@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "job/unused_nics.hpp"
+#include "job/offer.hpp"
 #include "plan/rails.hpp"
 #include "plan/trees.hpp"
 

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "job/agreement.hpp"
 #include "job/kinds.hpp"
-#include "job/unused_nics.hpp"
+#include "job/offer.hpp"
 #include "plan/usable_nics.hpp"
 #include "rccl/graph_review.hpp"
 

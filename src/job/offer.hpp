@@ -40,4 +40,8 @@ bool must_keep_to_rails(std::span<const HostOffer> offers);
 void require_common_network(std::span<const HostOffer> offers,
                             const std::function<std::string(std::size_t)>& name_of);
 
+/// Adds a note to the plan for each reason why it leaves NICs out. `agreed` is the pattern that the
+/// plan follows, if the job's domains differ.
+void note_unused_nics(const Paths& paths, Plan& plan, const RailPattern* agreed = nullptr);
+
 }  // namespace xtopo

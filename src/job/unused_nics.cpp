@@ -1,4 +1,4 @@
-#include "job/unused_nics.hpp"
+#include "job/offer.hpp"
 
 #include <algorithm>
 #include <map>

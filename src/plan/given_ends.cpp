@@ -1,4 +1,4 @@
-#include "plan/given_ends.hpp"
+#include "plan/ring_problem.hpp"
 
 #include <algorithm>
 #include <set>

@@ -4,8 +4,8 @@
 
 #include "base/text.hpp"
 #include "plan/channels.hpp"
-#include "plan/given_ends.hpp"
 #include "plan/hop_table.hpp"
+#include "plan/ring_problem.hpp"
 #include "plan/usable_nics.hpp"
 #include "topo/finding_ids.hpp"
 

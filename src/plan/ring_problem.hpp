@@ -4,6 +4,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "plan/hop_table.hpp"
@@ -57,5 +58,10 @@ struct RingChoice {
 /// of rings, ascending from 1. With `one_rail`, every ring leaves on the rail that it entered by.
 RingChoice choose_rings(HopRouter& router, std::vector<NicIndex> nics,
                         const std::vector<std::size_t>& counts, bool one_rail);
+
+/// Returns one ring for each of `ends`, in order, or none. Together the rings deliver `target`, or
+/// the most that the search finds. It skips the search if repeating `existing` is enough.
+std::vector<Channel> rings_with_ends(const Paths& paths, const std::vector<RingEnds>& ends,
+                                     Bandwidth target, std::span<const Channel> existing = {});
 
 }  // namespace xtopo

@@ -1,6 +1,5 @@
 #include "solve/constructions.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 namespace xtopo::solve {

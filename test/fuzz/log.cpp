@@ -2,7 +2,7 @@
 #include "fuzz/exercise.hpp"
 #include "input/pasted_text.hpp"
 #include "logs/log_reader.hpp"
-#include "logs/log_report.hpp"
+#include "logs/log_review.hpp"
 #include "support/in_memory.hpp"
 
 using namespace xtopo;

@@ -52,9 +52,9 @@ def test_a_list_of_hosts_is_the_job_that_the_command_loads(run, tmp_path, names)
     assert [(one.hosts, one.gb_per_s) for one in verdict.rings] == [
         (one["hosts"], one["gb_per_s"]) for one in report["verdict"]["rings"]
     ]
-    assert [
-        (one.id, [Path(host).stem for host in one.hosts]) for one in verdict.findings
-    ] == [(one["id"], one["hosts"]) for one in report["findings"]]
+    assert [(one.id, [Path(host).stem for host in one.hosts]) for one in verdict.findings] == [
+        (one["id"], one["hosts"]) for one in report["findings"]
+    ]
     assert len(xtopo.place(hosts).ranks) == sum(len(host.gpus) for host in hosts)
     with pytest.raises(ValueError, match="a list names its own hosts"):
         xtopo.plan(hosts, hosts=2)

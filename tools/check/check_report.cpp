@@ -6,9 +6,9 @@
 
 #include "base/text.hpp"
 #include "job/kinds.hpp"
-#include "logs/log_report.hpp"
+#include "logs/log_review.hpp"
 #include "render/json.hpp"
-#include "results/results_report.hpp"
+#include "results/results_review.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/overlay.hpp"
 
@@ -137,7 +137,7 @@ void add_results(CheckReport& report, std::optional<int> hosts, bool asked) {
                    hosts || !input.log ? RunSize{{}, hosts} : logged_size(*input.log), asked,
                    input.log ? &*input.log : nullptr, host.from_log, host.graph_file.get()});
   report.runs = std::move(review.runs);
-  report.findings.insert(report.findings.end(), review.findings.begin(), review.findings.end());
+  add_all(report.findings, review.findings);
   std::ranges::stable_sort(report.findings, std::greater{}, &Finding::severity);
 }
 

@@ -1,8 +1,9 @@
-// One function for each subcommand. Each returns the exit status, or throws Error.
+// One function for each subcommand, which returns the exit status or throws Error, and the loading
+// that they share.
 #pragma once
 
-#include "command/loading.hpp"
 #include "command/options.hpp"
+#include "input/input.hpp"
 
 namespace xtopo::cli {
 
@@ -37,5 +38,15 @@ int export_affinity(const Options& options);
 int export_slurm(const Options& options);
 int export_labels(const Options& options);
 int export_skeleton(const Options& options);
+
+/// load(), with a progress bar for many files.
+Input load_job(LoadOptions source);
+
+/// For a subcommand that describes one machine. Of hosts that differ, it takes the one whose rings
+/// deliver the most, and says so. With `whole_pod`, a host comes with the others of its pod.
+LoadedHost load_one_machine(const LoadOptions& source, bool whole_pod = false);
+
+/// Prints what loading the host has found.
+void print_diagnostics(const Survey& host);
 
 }  // namespace xtopo::cli

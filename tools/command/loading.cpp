@@ -1,4 +1,4 @@
-#include "command/loading.hpp"
+#include "command/commands.hpp"
 
 #include "base/text.hpp"
 #include "command/output.hpp"

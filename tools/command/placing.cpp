@@ -1,10 +1,10 @@
 // `xtopo place` and `xtopo run`.
 #include <unistd.h>
+
 #include <algorithm>
 #include <array>
-#include <map>
-
 #include <utility>
+
 #include "base/text.hpp"
 #include "command/commands.hpp"
 #include "command/output.hpp"

@@ -12,11 +12,9 @@
 #include "job/kinds.hpp"
 #include "rccl/file_rules.hpp"
 #include "rccl/graph_review.hpp"
-#include "rccl/stock_rccl.hpp"
 #include "report/predict_report.hpp"
 #include "report/reports.hpp"
 #include "topo/finding_ids.hpp"
-#include "xml/topology_file.hpp"
 #include "xtopo/judge.hpp"
 
 namespace xtopo::cli {

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 #include <set>
 

@@ -1,7 +1,5 @@
 #include "input/importer.hpp"
 
-#include <algorithm>
-
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "capture/archive.hpp"

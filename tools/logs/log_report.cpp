@@ -1,4 +1,4 @@
-#include "logs/log_report.hpp"
+#include "logs/log_review.hpp"
 
 #include "base/text.hpp"
 #include "render/json.hpp"

@@ -1,7 +1,6 @@
 #include "report/diff_report.hpp"
 
 #include "base/text.hpp"
-#include "job/job.hpp"
 #include "job/kinds.hpp"
 #include "render/json.hpp"
 

@@ -1,4 +1,4 @@
-#include "results/results_report.hpp"
+#include "results/results_review.hpp"
 
 #include <fmt/format.h>
 

@@ -4,6 +4,8 @@
 #include <span>
 
 #include "logs/log_placement.hpp"
+#include "render/json.hpp"
+#include "render/style.hpp"
 #include "results/benchmark_run.hpp"
 #include "topo/device_name.hpp"
 #include "xtopo/settings.hpp"
@@ -117,5 +119,8 @@ struct ResultsContext {
 };
 
 ResultsReview review_results(const std::vector<BenchmarkRun>& runs, const ResultsContext& context);
+
+std::string results_text(const std::vector<RunReview>& runs, const Style& style);
+Json results_json(const std::vector<RunReview>& runs);
 
 }  // namespace xtopo
