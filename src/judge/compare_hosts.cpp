@@ -1,4 +1,4 @@
-#include "judge/compare_hosts.hpp"
+#include "judge/steps.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 // Checks the expectations of a scheduler or a CI job: --expect-gpus, --expect-nics, --hosts, --min.
 #include "base/text.hpp"
-#include "judge/judge_host.hpp"
 #include "judge/rules.hpp"
+#include "judge/steps.hpp"
 #include "plan/usable_nics.hpp"
 #include "topo/tree.hpp"
 

@@ -8,8 +8,7 @@
 
 #include "base/text.hpp"
 #include "job/job.hpp"
-#include "judge/compare_hosts.hpp"
-#include "judge/judge_host.hpp"
+#include "judge/steps.hpp"
 #include "judge/wording.hpp"
 #include "topo/finding_ids.hpp"
 

@@ -1,4 +1,4 @@
-#include "judge/judge_host.hpp"
+#include "judge/steps.hpp"
 
 #include <algorithm>
 

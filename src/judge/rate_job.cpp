@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "job/job.hpp"
-#include "judge/compare_hosts.hpp"
+#include "judge/steps.hpp"
 #include "judge/wording.hpp"
 #include "network/network.hpp"
 #include "topo/finding_ids.hpp"

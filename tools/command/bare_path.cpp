@@ -1,4 +1,4 @@
-#include "command/bare_path.hpp"
+#include "command/command_line.hpp"
 
 #include <algorithm>
 #include <filesystem>

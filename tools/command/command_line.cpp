@@ -5,7 +5,6 @@
 #include <sstream>
 
 #include "base/text.hpp"
-#include "command/bare_path.hpp"
 #include "command/commands.hpp"
 #include "command/output.hpp"
 #include "export/host_formats.hpp"

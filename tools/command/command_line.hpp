@@ -1,7 +1,9 @@
 #pragma once
 
-#include <CLI/App.hpp>
+#include <CLI/CLI.hpp>
 #include <span>
+
+#include "command/options.hpp"
 
 namespace xtopo::cli {
 
@@ -20,5 +22,17 @@ void refuse_mistyped_subcommand(const CLI::App& app, std::span<const std::string
 
 /// A line for each way to finish the last of `words`. If there is none, the shell offers files.
 std::string completions(const CLI::App& app, std::span<const std::string> words);
+
+/// A path with no option before it, which is an input.
+class BarePath {
+ public:
+  /// Adds it as the last argument of `command` and its subcommands, except those that take a list.
+  void add_to(CLI::App& command);
+  /// After parsing, adds them to the inputs.
+  void apply(const CLI::App& app, Options& options);
+
+ private:
+  std::vector<std::string> paths_;
+};
 
 }  // namespace xtopo::cli

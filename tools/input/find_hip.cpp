@@ -1,11 +1,12 @@
-#include "input/find_hip.hpp"
-
+// Finds the HIP runtime that the user's jobs would use.
 #include <dlfcn.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>
 
 #include "base/text.hpp"
+#include "input/load_host.hpp"
 #include "io/child_process.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/rccl_release.hpp"

@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "capture/capture.hpp"
 #include "discover/directory_source.hpp"
-#include "input/find_hip.hpp"
 #include "topo/device_name.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/overlay.hpp"

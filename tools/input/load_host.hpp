@@ -1,6 +1,7 @@
 // Loads one host from a topology file, a system or a capture.
 #pragma once
 
+#include "discover/hip.hpp"
 #include "input/cpu_layout.hpp"
 #include "input/importer.hpp"
 #include "input/input.hpp"
@@ -37,5 +38,15 @@ std::optional<NamedText> graph_text(const LoadedHost& host, const SideFiles& nam
 std::optional<std::string> hwloc_xml_of(const LoadedHost& host);
 /// The layout has no cores if they are unknown. If hwloc cannot load them, `findings` says so.
 CpuLayout cpu_layout_of(const LoadedHost& host, Findings& findings);
+
+/// Asks the runtime that XTOPO_HIP_LIBRARY names, or else the first that loads; docs/settings.md
+/// has the order. Adds a note for each that does not load. Empty if none does.
+///
+/// Each is tried in a child process: a runtime that half loads would spoil the next, and one can
+/// hang for ever on a GPU that is being reset.
+std::optional<HipReport> find_and_query_hip(const Settings& settings, Findings& findings);
+
+/// The release of the RCCL that is beside this runtime or on the loader's path, as a setting.
+std::optional<Assignment> installed_rccl(const HipReport& hip);
 
 }  // namespace xtopo
