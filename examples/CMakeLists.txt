@@ -89,8 +89,8 @@ if(MPI_FOUND)
 
   add_client_test(MpiWithRelays "through a relay: 3.*All results are right" ${mpirun} -n 8
                   env NCCL_PXN_DISABLE=0 $<TARGET_FILE:all_reduce> mi300x-spx.xml 4 mi300x-spx.xml 4)
-  add_client_test(MpiWithATrayThatHasNoNic "All results are right" ${mpirun} -n 12
-                  $<TARGET_FILE:all_reduce> mi455x-tray.xml 4 ${other_pod} 4 ${no_nic} 4)
+  add_client_test(MpiWithATrayThatHasNoNic "All results are right" ${mpirun} -n 16
+                  $<TARGET_FILE:all_reduce> mi455x-tray.xml 4 mi455x-tray.xml 4 ${other_pod} 4 ${no_nic} 4)
 
   # In rank order, a ring would enter each leaf twice, and the first spine too.
   set(hosts)

@@ -111,14 +111,16 @@ std::optional<NicUsers> find_nic_users(const JoinedPlan& job, Rank from, Rank to
   };
   if (const OwnPort* port = receiving_port(ports_of(from), ports_of(to), keeps_rails, channel))
     return NicUsers{from, to, port};
-  // The search for a relay starts elsewhere for each rank and channel, to spread the load evenly.
+  // The search for a relay starts elsewhere for each pair and channel, to spread the load evenly.
   const auto with_relays = [&](Rank rank) {
     std::vector<Rank> users{rank};
     std::ranges::copy_if(job.ranks().members_with(rank), std::back_inserter(users),
                          [&](Rank member) { return !ports_of(member).empty(); });
     const std::span relays = std::span(users).subspan(1);
     if (!relays.empty())
-      std::ranges::rotate(relays, relays.begin() + (job.member_of(rank) + channel) % relays.size());
+      std::ranges::rotate(
+          relays,
+          relays.begin() + (job.member_of(from) + job.member_of(to) + channel) % relays.size());
     return users;
   };
   const std::vector<Rank> senders = with_relays(from);

@@ -16,47 +16,56 @@ bool distinguishes_kinds(const Assignment& given) {
 }
 
 /// Moves the reference to the front. Ratings within 1% count as equal.
-void put_reference_first(std::vector<RatedKind>& kinds,
-                         const std::function<bool(const Host&)>& is_healthy) {
+void put_reference_first(std::vector<RatedKind>& kinds) {
   auto end = kinds.end();
-  for (const auto rating : {&RatedKind::alone, &RatedKind::within_host}) {
+  for (const auto rating : {&RatedKind::alone, &RatedKind::within_host, &RatedKind::pod_ports}) {
     const Bandwidth most = (*std::ranges::max_element(kinds.begin(), end, {}, rating)).*rating;
     end = std::stable_partition(kinds.begin(), end,
                                 [&](const RatedKind& kind) { return is_near(kind.*rating, most); });
   }
   const auto best = std::ranges::max_element(kinds.begin(), end, {}, [&](const RatedKind& kind) {
-    return std::tuple(physical_gpus(visible(kind.survey().machine)).size(),
-                      !is_healthy || is_healthy(*kind.first), kind.hosts);
+    return std::tuple(physical_gpus(visible(kind.survey().machine)).size(), kind.is_healthy,
+                      kind.hosts);
   });
   std::rotate(kinds.begin(), best, best + 1);
 }
 
 /// Each kind's place among the job's kinds. The reference has 0, and a slower kind has more.
-using Places = std::map<const Survey*, std::size_t>;
+using Places = std::map<const Survey*, int>;
 
-/// The place of each pod's slowest host, and its number of hosts. Hosts in no pod are not counted.
-std::map<PodKey, std::pair<std::size_t, int>> rank_pods(const Job& job, Places& places) {
-  std::map<PodKey, std::pair<std::size_t, int>> pods;
+/// A pod's hosts, or one host that is in no pod. The best come first, and then the smallest.
+struct PodRank {
+  int slowest = 0;
+  int hosts = 0;
+  int sum_of_places = 0;
+  auto operator<=>(const PodRank&) const = default;
+};
+
+/// Returns a function that gives each of the job's hosts its PodRank.
+auto rank_pods(const Job& job, Places& places) {
+  std::map<PodKey, PodRank> pods;
   for (const Host& host : job.hosts) {
-    auto& [slowest, size] = pods[host.pod];
-    if (host.pod == 0) continue;
-    slowest = std::max(slowest, places[host.survey.get()]);
-    size += host.count;
+    PodRank& pod = pods[host.pod];
+    const int place = places[host.survey.get()];
+    pod = {std::max(pod.slowest, place), pod.hosts + host.count, pod.sum_of_places + place};
   }
-  return pods;
+  return [pods, &places](const Host& host) {
+    return host.pod != 0 ? pods.at(host.pod) : PodRank{places[host.survey.get()]};
+  };
 }
 
-/// Whole pods are left out before their hosts are, so that a slow host keeps its pod.
+/// Whole pods are left out first, so that the slowest host keeps its pod. Another pod that is cut
+/// keeps its best hosts, because the others may have no NIC.
 Job resized(Job job, int size, Places places) {
-  auto pods = rank_pods(job, places);
+  const auto rank_of = rank_pods(job, places);
+  const bool leaves_pod = size > rank_of(std::ranges::max(job.hosts, {}, rank_of)).hosts;
   int surplus = job.size() - size;
   // Among like hosts, the last goes first.
   std::vector<std::reference_wrapper<Host>> in_turn(job.hosts.rbegin(), job.hosts.rend());
   std::ranges::stable_sort(in_turn, {}, [&](const Host& host) {
-    const std::size_t place = places[host.survey.get()];
-    const auto [slowest, pod_size] = pods[host.pod];
-    return std::tuple(surplus < 0 && place > 0, std::max(slowest, place), pod_size, host.pod,
-                      place);
+    const int place = places[host.survey.get()];
+    return std::tuple(surplus < 0 && place > 0, rank_of(host), host.pod,
+                      leaves_pod ? -place : place);
   });
   for (Host& host : in_turn) {
     const int removed = std::min(surplus, host.count);  // A negative number adds hosts.
@@ -89,7 +98,7 @@ Structure describe_kind(const Survey& kind, Structure (*describe)(const Machine&
 }
 
 std::vector<RatedKind> rank_kinds(const Job& job, int size,
-                                  const std::function<bool(const Host&)>& is_healthy) {
+                                  const std::function<void(RatedKind&)>& review) {
   std::vector<RatedKind> kinds;
   std::map<const Survey*, std::size_t> positions;
   for (const Host& host : job.hosts) {
@@ -105,12 +114,16 @@ std::vector<RatedKind> rank_kinds(const Job& job, int size,
     if (planned.failure) kind.failure = planned.failure->what();
     if (kinds.size() > 1)
       kind.within_host = plan_like_hosts(survey.machine, survey.settings, 1).rating.bandwidth;
+    for (const Nic& nic : survey.machine.nics)
+      kind.pod_ports.gb_per_s +=
+          kind.first->pod == 0 ? 0 : speed_of(nic).value_or(Bandwidth{}).gb_per_s;
+    if (review) review(kind);
   }
   sort_by_kind(kinds, [](const RatedKind& kind) { return &kind.survey(); });
   std::ranges::stable_sort(kinds, std::greater{}, [](const RatedKind& kind) {
-    return std::pair(kind.alone, kind.within_host);
+    return std::tuple(kind.alone, kind.within_host, kind.pod_ports);
   });
-  put_reference_first(kinds, is_healthy);
+  put_reference_first(kinds);
   return kinds;
 }
 
@@ -123,9 +136,9 @@ bool is_of_one_kind(const Job& job) {
 
 const Host& reference_of(const Job& job) {
   Places places = places_in(job, job.size());
-  auto pods = rank_pods(job, places);
+  const auto rank_of = rank_pods(job, places);
   return *std::ranges::min_element(job.hosts, {}, [&](const Host& host) {
-    return std::tuple(places[host.survey.get()], pods[host.pod].first, -pods[host.pod].second);
+    return std::tuple(places[host.survey.get()], rank_of(host).slowest, -rank_of(host).hosts);
   });
 }
 
@@ -136,11 +149,14 @@ Job resized(Job job, int size) {
 }
 
 Job with_hosts_like(const Job& job, int size, const Host& usual, const Host* odd) {
-  // A host that has fallen out of its pod is given the usual host's.
+  // A host that has fallen out of its pod joins the largest, whichever kind is the usual one.
   std::map<PodKey, int> pods;
+  int strays = 0;
   for (const Host& host : job.hosts) {
-    if (&host != odd) pods[host.pod != 0 && usual.pod != 0 ? host.pod : usual.pod] += host.count;
+    if (&host != odd) (host.pod != 0 && usual.pod != 0 ? pods[host.pod] : strays) += host.count;
   }
+  if (pods.empty()) pods[usual.pod] = 0;
+  std::ranges::max_element(pods, {}, [](const auto& pod) { return pod.second; })->second += strays;
   Job like;
   for (const auto& [pod, count] : pods)
     like.hosts.push_back({usual.name, usual.survey, pod, count});

@@ -36,6 +36,8 @@ struct RatedKind {
   Bandwidth bound = {};      ///< No job with such a host delivers more.
   std::string failure = {};  ///< Why that job would not start.
   Bandwidth within_host = {};
+  Bandwidth pod_ports = {};  ///< The sum of a tray's ports, which a job in one pod does not show.
+  bool is_healthy = true;
 
   [[nodiscard]] const Survey& survey() const { return *first->survey; }
 };
@@ -43,8 +45,9 @@ struct RatedKind {
 /// Rates each of the job's kinds in a job of `size` hosts. The first is the reference, and the rest
 /// follow from the fastest down. A fault may affect most hosts, so the reference is the kind that
 /// delivers the most. Among equals it has the most GPUs, then is healthy, then has the most hosts.
+/// `review` may lower a kind's rating, or mark it as not healthy.
 std::vector<RatedKind> rank_kinds(const Job& job, int size,
-                                  const std::function<bool(const Host&)>& is_healthy = {});
+                                  const std::function<void(RatedKind&)>& review = {});
 
 std::vector<std::string> host_names(const Job& job);
 [[nodiscard]] bool is_of_one_kind(const Job& job);

@@ -82,10 +82,7 @@ void rate_together(const JudgedHosts& judged, Diagnosis& diagnosis) {
     for (const Diagnosis* own : judged.own) {
       for (const Delivery& other : own->deliveries) keep_slowest(delivery, other);
     }
-    // The judge of one host also knows what rings planned under an override really deliver.
-    const bool may_be_misled = reference.survey().override_file && reference.first->pod == 0;
-    if (is_rated_together)
-      delivery.now = may_be_misled ? std::min(delivery.now, *together) : *together;
+    if (is_rated_together) delivery.now = *together;
     delivery.should = std::max(delivery.should, delivery.now);
   }
   for (const Diagnosis* own : judged.own) {
@@ -110,6 +107,13 @@ Findings findings_of_groups(const Job& job, const std::vector<HostGroup>& groups
 
 }  // namespace
 
+Bandwidth JudgedHosts::on_true_wiring(const Host& host, Bandwidth planned) const {
+  const std::optional<OverrideReport>& report = diagnosis_of(host).override_report;
+  if (!report || host.pod != 0 || host.survey->graph_file) return planned;
+  const auto rings = std::ranges::find(report->rings, size, &OverrideReport::Rings::hosts);
+  return rings == report->rings.end() ? planned : std::min(planned, rings->after.bandwidth);
+}
+
 Diagnosis judge(const Job& job, const JudgeOptions& options) {
   require_job_size(job.size());
   // A graph file that is not for several hosts is at fault only in a job that was asked for.
@@ -130,8 +134,9 @@ Diagnosis judge(const Job& job, const JudgeOptions& options) {
         finding.hosts = {printable(reference->name)};
     }
   } else {
-    judged.kinds = rank_kinds(job, judged.size, [&](const Host& host) {
-      return !has_warning(judged.diagnosis_of(host).findings);
+    judged.kinds = rank_kinds(job, judged.size, [&](RatedKind& kind) {
+      kind.is_healthy = !has_warning(judged.diagnosis_of(*kind.first).findings);
+      kind.alone = judged.on_true_wiring(*kind.first, kind.alone);
     });
     reference = judged.kinds.front().first;
     diagnosis = judged.diagnosis_of(*reference);

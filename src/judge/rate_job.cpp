@@ -13,6 +13,22 @@
 namespace xtopo {
 namespace {
 
+/// What the cables of each host carry. A pod's rings use the cables of all its hosts.
+std::vector<std::optional<Bandwidth>> line_rates_of_domains(const Job& job,
+                                                            const Network& network) {
+  const std::vector<std::optional<Bandwidth>> own = line_rates(network, host_names(job));
+  std::vector<std::optional<Bandwidth>> rates(own.size());
+  for (const Domain& domain : domains_of(job)) {
+    std::optional sum = Bandwidth{};
+    for (const Host* host : domain.hosts()) {
+      const std::optional<Bandwidth> rate = own[host - job.hosts.data()];
+      sum = sum && rate ? std::optional(Bandwidth{sum->gb_per_s + rate->gb_per_s}) : std::nullopt;
+    }
+    for (const Domain::Members& some : domain.members) rates[some.host - job.hosts.data()] = sum;
+  }
+  return rates;
+}
+
 class JobRater {
  public:
   explicit JobRater(const JudgedHosts& judged)
@@ -23,11 +39,13 @@ class JobRater {
 
   JobRating rate() && {
     const std::vector<std::string> names = host_names(judged_.job);
-    const Job like_reference = job_of_like_hosts(judged_.kinds.front().first->survey, judged_.size);
+    const Job like_reference =
+        with_hosts_like(judged_.job, judged_.size, *judged_.kinds.front().first);
     const CablingFindings cabling = check_cabling(network_, names);
-    result_.groups = compare_hosts(
-        judged_, cabling.hosts,
-        line_rates(size_of(like_reference).hosts > 1 ? network_ : no_network_, names));
+    result_.groups =
+        compare_hosts(judged_, cabling.hosts,
+                      line_rates_of_domains(
+                          judged_.job, size_of(like_reference).hosts > 1 ? network_ : no_network_));
     for (const HostGroup& group : result_.groups) {
       for (const std::size_t host : group.hosts) group_of_[host] = &group;
     }
@@ -38,17 +56,17 @@ class JobRater {
         with_pods_together(judged_.job, chooses ? best_hosts(names, ordered.order) : ordered.order);
     add_all(result_.findings, cabling.switches);
     add_all(result_.findings, ordered.findings);
-    const Job job = subset_of(judged_.job, result_.order);
-    rate_hosts(resized(job, judged_.size));
+    const Job job = resized(subset_of(judged_.job, result_.order), judged_.size);
+    rate_hosts(job);
     if (chooses) result_.bound = std::max(result_.bound, bound_on_any_choice());
-    rate_network(host_names(job), job.size() == judged_.size);
+    rate_network(job);
     std::ranges::stable_sort(result_.findings, std::greater{}, &Finding::severity);
     return std::move(result_);
   }
 
  private:
   [[nodiscard]] std::vector<int> best_hosts(std::span<const std::string> names,
-                                            const std::vector<int>& order) const {
+                                            const std::vector<int>& order) {
     std::vector<Bandwidth> rates;
     std::vector<bool> warnings;
     for (const HostGroup* group : group_of_) {
@@ -61,34 +79,44 @@ class JobRater {
       return choices.front();
     // In pods, which hosts are chosen together matters more than how fast each is.
     std::vector<int> best_first = order;
-    std::ranges::stable_sort(best_first, std::greater{},
-                             [&](int host) { return std::pair(rates[host], !warnings[host]); });
+    std::ranges::stable_sort(best_first, std::greater{}, [&](int host) { return merit_of(host); });
     std::vector<int> healthy = best_first;
     std::erase_if(healthy, [&](int host) { return warnings[host]; });
     if (std::ssize(healthy) >= judged_.size) choices.push_back(in_fewest_pods(healthy, order));
     choices.push_back(in_fewest_pods(best_first, order));
+    const Job even = subset_of(judged_.job, with_pods_together(judged_.job, choices.back()));
+    result_.bound =
+        plan_job(with_hosts_like(even, judged_.size, *judged_.kinds.front().first)).bound;
     return std::ranges::max(choices, {}, [&](const std::vector<int>& choice) {
       return plan_job(subset_of(judged_.job, with_pods_together(judged_.job, choice)))
           .rating.bandwidth;
     });
   }
 
-  /// Shares the job evenly among the fewest pods, because the smallest limits the rings. The chosen
-  /// hosts keep their `order`.
+  /// Greater for a better host. It does not depend on the host's name or position.
+  [[nodiscard]] std::tuple<Bandwidth, bool, std::ptrdiff_t> merit_of(std::size_t host) const {
+    const auto kind = std::ranges::find(judged_.kinds, hosts_[host].survey,
+                                        [](const RatedKind& each) { return each.first->survey; });
+    return {group_of_[host]->in_job, !has_warning(group_of_[host]->findings),
+            judged_.kinds.end() - kind};
+  }
+
+  /// Shares the job evenly among the fewest pods, because the smallest limits the rings. A worse
+  /// pod gets the odd host. The chosen hosts keep their `order`.
   [[nodiscard]] std::vector<int> in_fewest_pods(std::span<const int> best_first,
                                                 std::vector<int> order) const {
     const auto wanted = static_cast<std::size_t>(judged_.size);
     auto pods = by_domain(judged_.job, best_first);
     std::ranges::stable_sort(pods, std::greater{}, [&](const std::vector<std::size_t>& pod) {
       const std::size_t size = std::min(pod.size(), wanted);
-      return std::pair(size, group_of_[pod[size - 1]]->in_job);
+      return std::tuple(size, merit_of(pod[size - 1]), merit_of(pod[(size - 1) / 2]));
     });
     std::size_t needed = 0;
     for (std::size_t hosts = 0; hosts < wanted; ++needed) hosts += pods[needed].size();
     std::set<std::size_t> chosen;
     for (std::size_t turn = 0; chosen.size() < wanted; ++turn) {
-      if (turn / needed < pods[turn % needed].size())
-        chosen.insert(pods[turn % needed][turn / needed]);
+      const std::vector<std::size_t>& pod = pods[needed - 1 - turn % needed];
+      if (turn / needed < pod.size()) chosen.insert(pod[turn / needed]);
     }
     std::erase_if(order, [&](int host) { return !chosen.contains(host); });
     return order;
@@ -107,8 +135,11 @@ class JobRater {
   void rate_hosts(const Job& job) {
     const PlannedJob planned = plan_job(job);
     if (!planned.failure && !planned.rating.moves_data()) return;
-    result_.by_hosts = result_.delivered = planned.rating.bandwidth;
-    result_.bound = planned.bound;
+    Bandwidth rating = planned.rating.bandwidth;
+    for (const std::size_t host : result_.order)
+      rating = judged_.on_true_wiring(hosts_[host], rating);
+    result_.by_hosts = result_.delivered = rating;
+    result_.bound = std::max(result_.bound, planned.bound);
     result_.domains = planned.domains.front().paths.job().hosts;
     find_limiting_hosts(planned);
     if (!planned.failure) add_plan_notes(planned);
@@ -172,21 +203,21 @@ class JobRater {
     result_.findings.back().hosts = std::move(names);
   }
 
-  /// The switches are rated only if these hosts are the whole job. The slowest host always counts.
-  void rate_network(const std::vector<std::string>& order, bool is_whole_job) {
+  void rate_network(const Job& job) {
+    const std::vector<std::string> order = host_names(job);
+    add_all(result_.findings, check_fabrics(network_, order));
     NetworkRating& network = result_.network;
-    if (is_whole_job) {
-      add_all(result_.findings, check_fabrics(network_, order));
-      network = {rate_uplinks(network_, order, Traffic::ring),
-                 rate_uplinks(network_, order, Traffic::all_to_all),
-                 rate_uplinks(network_, order, Traffic::all_to_all_on_rails),
-                 {}};
-    }
-    for (const std::optional<Bandwidth> rate : line_rates(network_, order)) {
-      if (rate && judged_.size > 1)
-        network.slowest_host = std::min(*rate, network.slowest_host.value_or(*rate));
-    }
+    network = {rate_uplinks(network_, order, Traffic::ring),
+               rate_uplinks(network_, order, Traffic::all_to_all),
+               rate_uplinks(network_, order, Traffic::all_to_all_on_rails),
+               {}};
     if (!result_.by_hosts || result_.domains == 1) return;
+    // The slowest cables count, even if resizing the job has left their host out.
+    for (const Job& hosts : {job, subset_of(judged_.job, result_.order)}) {
+      for (const std::optional<Bandwidth> rate : line_rates_of_domains(hosts, network_)) {
+        if (rate) network.slowest_host = std::min(*rate, network.slowest_host.value_or(*rate));
+      }
+    }
 
     const Bandwidth offered =
         std::min(*result_.by_hosts, network.slowest_host.value_or(*result_.by_hosts));

@@ -27,6 +27,8 @@ struct JudgedHosts {
   [[nodiscard]] const Diagnosis& diagnosis_of(const Host& host) const {
     return *own[&host - job.hosts.data()];
   }
+  /// `planned`, or less if an override misleads the host into rings that its wiring cannot carry.
+  [[nodiscard]] Bandwidth on_true_wiring(const Host& host, Bandwidth planned) const;
 };
 
 /// Groups the hosts, and finds what each group costs the job. `cabling` and `line_rates` have an

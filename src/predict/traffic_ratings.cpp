@@ -1,6 +1,7 @@
 #include "predict/traffic_ratings.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/lists.hpp"
 #include "graph/figures.hpp"
@@ -48,6 +49,11 @@ void add_nic_hops(const Paths& paths, GpuIndex gpu, std::optional<Direction> onl
 std::vector<Hop> all_nic_hops(const Paths& paths) {
   std::vector<Hop> hops;
   for (const GpuIndex gpu : paths.machine().gpus.indices()) add_nic_hops(paths, gpu, {}, hops);
+  // The ranks that have NICs relay for those that have none, in equal parts.
+  double sent = 0;
+  for (const Hop& hop : hops) sent += hop.share / 2;
+  for (Hop& hop : hops)
+    hop.share *= static_cast<double>(paths.machine().gpus.size()) / std::round(sent);
   return hops;
 }
 

@@ -181,6 +181,17 @@ TEST_F(Cluster, AHostDeliversNoMoreThanItsCablesCarry) {
   }
 }
 
+TEST_F(Cluster, APodUsesTheCablesOfAllItsTrays) {
+  write("scan.txt", sim::rail_optimised({.hosts = 4, .rails = 4}).ibnetdiscover());
+  const std::string tray = run("mkdir pods && cat $SAMPLES/mi455x-tray.xml").out;
+  for (int host = 0; host < 4; ++host)
+    write(cat("pods/node0000", host, ".xml"),
+          replaced(tray, "uuidLow=\"0xff", cat("uuidLow=\"0xf", host / 2)));
+  const json result = report("pods --network scan.txt", 0);
+  EXPECT_EQ(result["domains"], 2);
+  EXPECT_EQ(result["gb_per_s"], 2 * 4 * 50);
+}
+
 TEST_F(Cluster, ThinUplinksLimitRatingsAndPredictions) {
   sim::Cabling cabling = sim::rail_optimised({.spines = 1, .links_per_spine = 1});
   for (sim::Cabling::Uplink& uplink : cabling.uplinks) uplink.rate = "4xHDR";
@@ -189,6 +200,11 @@ TEST_F(Cluster, ThinUplinksLimitRatingsAndPredictions) {
   const json result = report("-i $SAMPLES/mi300x-spx.xml --network thin.txt", 1);
   EXPECT_EQ(result["gb_per_s"], 8 * 25);
   EXPECT_THAT(ids_in(result), ElementsAre("uplinks-slow"));
+  for (const std::string hosts : {"63", "65"}) {
+    EXPECT_EQ(run("xtopo plan --json -i $SAMPLES/mi300x-spx.xml thin.txt --hosts " + hosts)
+                  .json()["network_gb_per_s"],
+              8 * 25);
+  }
   // The 16 hosts of a unit send 48/63 of their data out of it.
   EXPECT_NEAR(result["uplinks"]["all_to_all_pxn"]["gb_per_s"].get<double>(), 200 / (16 * 48 / 63.0),
               0.01);

@@ -83,8 +83,10 @@ TEST(RoutesOfAHost, GoThroughTheRankThatSeesTheReceiversRail) {
     process.options.settings = {
         {"NCCL_IB_HCA", cat("mlx5_", process.device, ",mlx5_", (process.device + 1) % 4), ""}};
   const Route route = with_every_route(processes, "0").route(Rank{0}, Rank{6}, 0);
-  EXPECT_EQ(std::tuple(route.send_nic, route.relay, route.relay_nic),
-            std::tuple(std::nullopt, Rank{1}, Dev{1}));
+  // The receiver's nearest NIC is on rail 2, which is rank 1's second and rank 2's first.
+  EXPECT_EQ(route.send_nic, std::nullopt);
+  EXPECT_THAT(std::pair(route.relay.value(), route.relay_nic.value()),
+              testing::AnyOf(std::pair(Rank{1}, Dev{1}), std::pair(Rank{2}, Dev{0})));
 }
 
 /// Gives the host up to three faults. The first NIC stays, so that the job has a common rail.

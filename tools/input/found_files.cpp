@@ -42,12 +42,10 @@ void name_by_folders(std::vector<FoundFile>& files) {
   std::map<std::string, std::vector<FoundFile*>> by_name;
   for (FoundFile& file : files)
     by_name[std::filesystem::path(file.path).filename()].push_back(&file);
+  if (by_name.size() == files.size()) return;
   std::map<std::string, int> machines_in;
-  for (const auto& [name, sharing] : by_name) {
-    for (const FoundFile* file : sharing) {
-      if (sharing.size() > 1 && file->contents.has_machine) ++machines_in[folder_of(file)];
-    }
-  }
+  for (const FoundFile& file : files)
+    machines_in[folder_of(&file)] += file.contents.has_gpus ? 1 : 0;
   for (const auto& [name, sharing] : by_name) {
     const auto is_alone = [&](const FoundFile* file) { return machines_in[folder_of(file)] <= 1; };
     if (sharing.size() == 1 || !std::ranges::all_of(sharing, is_alone)) continue;

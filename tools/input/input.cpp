@@ -219,9 +219,26 @@ class Loader {
             hosts.add_failure(file.host, error);
           }
         });
+    note_lone_trays();
     if (input_.log) hosts.add_logged_hosts();
     std::move(hosts).finish();
     if (input_.name.empty()) input_.name = is_this_machine ? "this machine" : input_.log->name;
+  }
+
+  void note_lone_trays() {
+    const auto is_capture = [](const FoundFile* file) {
+      return file->contents.kind == FileKind::capture;
+    };
+    std::set<PodKey> pods;
+    for (const Host& host : input_.job.hosts) pods.insert(host.pod);
+    if (pods.size() < 2 || pods.size() < machines_.size() ||
+        std::ranges::count_if(machines_, is_capture) < 2)
+      return;
+    input_.findings.push_back(
+        {"assumed-value", Severity::note, input_.name,
+         "each tray is rated as a pod of its own, because a capture has a random pod id unless it "
+         "was made with --keep-identifiers",
+         "if they share a pod, capture them with that option, or give dumps"});
   }
 
   /// A file that is damaged, or is named as the hosts' files are, is a host whose dump failed. Any
