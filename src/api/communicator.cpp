@@ -5,7 +5,7 @@
 
 #include "api/pipeline.hpp"
 #include "base/text.hpp"
-#include "rccl/graph_export.hpp"
+#include "rccl/graph_files.hpp"
 #include "topo/cpu_set.hpp"
 #include "topo/tree.hpp"
 

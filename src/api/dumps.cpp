@@ -3,7 +3,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "plan/channels.hpp"
-#include "rccl/graph_export.hpp"
+#include "rccl/graph_files.hpp"
 #include "topo/finding_ids.hpp"
 #include "xml/topology_file.hpp"
 

@@ -6,7 +6,7 @@
 #include "discover/discover.hpp"
 #include "job/job.hpp"
 #include "job/kinds.hpp"
-#include "rccl/file_rules.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "xtopo/judge.hpp"
 
 namespace xtopo {

@@ -126,15 +126,15 @@ std::optional<NamedText> read_setting_file(const Settings& settings, std::string
 }
 
 FileKind file_kind_of(const Machine& machine) {
-  return machine.gpus.empty() && !machine.discovered ? FileKind::skeleton : FileKind::topology;
+  return machine.gpus.empty() && !machine.discovered ? kSkeletonFile : kTopologyFile;
 }
 
 void add_setting_files(const Survey& host, InputFiles& files) {
   const Settings& settings = host.settings;
-  for (const std::string& file : configuration_files()) files.add(file, FileKind::settings);
+  for (const std::string& file : configuration_files()) files.add(file, kSettingsFile);
   if (host.override_file && settings.topo_file)
     files.add(*settings.topo_file, file_kind_of(host.override_file->file));
-  if (host.graph_file && settings.graph_file) files.add(*settings.graph_file, FileKind::graph);
+  if (host.graph_file && settings.graph_file) files.add(*settings.graph_file, kGraphFile);
 }
 
 Survey load_local_host(const SurveyOptions& options, Detail detail) {

@@ -7,26 +7,6 @@
 
 namespace xtopo {
 
-std::string_view to_string(FileKind kind) {
-  switch (kind) {
-    case FileKind::topology: return "a topology file";
-    case FileKind::skeleton: return "a topology skeleton";
-    case FileKind::graph: return "a graph file";
-    case FileKind::capture: return "a capture";
-    case FileKind::archive: return "an archive";
-    case FileKind::system: return "a system file";
-    case FileKind::folder_member: return "one of several inputs";
-    case FileKind::log: return "a log";
-    case FileKind::results: return "benchmark results";
-    case FileKind::settings: return "a settings file";
-    case FileKind::address_map: return "an address map";
-    case FileKind::network: return "a network file";
-    case FileKind::host_file: return "a host file";
-    case FileKind::report: return "a report";
-  }
-  return {};
-}
-
 std::string input_path(const std::string& path) { return path == "-" ? "/dev/stdin" : path; }
 
 std::string input_name(const std::string& path) {

@@ -8,25 +8,22 @@
 
 namespace xtopo {
 
-enum class FileKind {
-  topology,
-  skeleton,  ///< A topology file that describes no GPU.
-  graph,
-  capture,
-  archive,        ///< An archive of a system that is not a capture.
-  system,         ///< A file of sysfs, or of a copy of it.
-  folder_member,  ///< One of several files that together are the input.
-  log,
-  results,  ///< Of a benchmark.
-  settings,
-  address_map,
-  network,
-  host_file,
-  report,  ///< Any output that xtopo cannot read back.
-};
-
-/// "a graph file".
-std::string_view to_string(FileKind kind);
+/// What a file holds, in the words of a message.
+using FileKind = std::string_view;
+inline constexpr FileKind kTopologyFile = "a topology file";
+inline constexpr FileKind kSkeletonFile = "a topology skeleton";  ///< It describes no GPU.
+inline constexpr FileKind kGraphFile = "a graph file";
+inline constexpr FileKind kCaptureFile = "a capture";
+inline constexpr FileKind kArchiveFile = "an archive";    ///< Of a system, and not a capture.
+inline constexpr FileKind kSystemFile = "a system file";  ///< Of sysfs, or of a copy of it.
+inline constexpr FileKind kOneOfSeveralFiles = "one of several inputs";
+inline constexpr FileKind kLogFile = "a log";
+inline constexpr FileKind kResultsFile = "benchmark results";
+inline constexpr FileKind kSettingsFile = "a settings file";
+inline constexpr FileKind kAddressMapFile = "an address map";
+inline constexpr FileKind kNetworkFile = "a network file";
+inline constexpr FileKind kHostFile = "a host file";
+inline constexpr FileKind kReportFile = "a report";  ///< Any output that xtopo cannot read back.
 
 class InputFiles {
  public:

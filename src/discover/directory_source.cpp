@@ -41,7 +41,7 @@ std::optional<FileContents> DirectorySource::read_unless_link(const std::string&
   const Descriptor file(
       open(full.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
   if (!file.is_open()) return errno == ELOOP ? std::nullopt : std::optional(failure());
-  if (inputs_ != nullptr) inputs_->add(full, FileKind::system);
+  if (inputs_ != nullptr) inputs_->add(full, kSystemFile);
   if (limit > Sysfs::kPage) return read_prefix(file, limit);
   // The first read gives the whole of an attribute, so none is needed to find its end.
   std::array<char, Sysfs::kPage> page;  // NOLINT(*-member-init): filled before it is read.

@@ -1,7 +1,6 @@
 #include "discover/discover.hpp"
 
-#include "discover/devices.hpp"
-#include "discover/host.hpp"
+#include "discover/steps.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/pci.hpp"
 #include "topo/tree.hpp"

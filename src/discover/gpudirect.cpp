@@ -1,5 +1,5 @@
 // Whether the kernel can give a NIC access to GPU memory, by the tests that RCCL makes.
-#include "discover/host.hpp"
+#include "discover/steps.hpp"
 
 #define ZLIB_CONST
 #include <zlib.h>

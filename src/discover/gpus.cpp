@@ -1,5 +1,5 @@
 // Adds the GPUs that KFD lists, with their links, and reports those that are missing.
-#include "discover/devices.hpp"
+#include "discover/steps.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "discover/drm.hpp"
-#include "discover/host.hpp"
 #include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
 #include "topo/finding_ids.hpp"

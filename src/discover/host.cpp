@@ -1,4 +1,4 @@
-#include "discover/host.hpp"
+#include "discover/steps.hpp"
 
 #include <map>
 

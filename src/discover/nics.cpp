@@ -1,5 +1,5 @@
 // Chooses the network that RCCL would use, with what the readers of each kind of port share.
-#include "discover/devices.hpp"
+#include "discover/steps.hpp"
 
 #include <algorithm>
 #include <tuple>

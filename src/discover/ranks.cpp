@@ -1,9 +1,8 @@
-#include "discover/devices.hpp"
+#include "discover/steps.hpp"
 
 #include <algorithm>
 
 #include "discover/drm.hpp"
-#include "discover/host.hpp"
 #include "topo/architecture.hpp"
 #include "topo/finding_ids.hpp"
 

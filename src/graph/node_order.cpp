@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <bit>
+#include <set>
 #include <utility>
 #include <vector>
 
-#include <set>
 #include "base/scramble.hpp"
 #include "graph/build.hpp"
 

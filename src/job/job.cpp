@@ -8,7 +8,7 @@
 #include "job/kinds.hpp"
 #include "job/offer.hpp"
 #include "plan/usable_nics.hpp"
-#include "rccl/graph_review.hpp"
+#include "rccl/graph_files.hpp"
 
 namespace xtopo {
 namespace {

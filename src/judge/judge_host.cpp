@@ -6,8 +6,7 @@
 #include "discover/discover.hpp"
 #include "judge/rules.hpp"
 #include "judge/wording.hpp"
-#include "rccl/file_rules.hpp"
-#include "rccl/graph_review.hpp"
+#include "rccl/graph_files.hpp"
 #include "rccl/stock_rccl.hpp"
 #include "xml/topology_file.hpp"
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "judge/rules.hpp"
-#include "rccl/file_rules.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "topo/device_name.hpp"
 #include "topo/overlay.hpp"
 

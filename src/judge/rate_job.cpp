@@ -39,13 +39,11 @@ class JobRater {
 
   JobRating rate() && {
     const std::vector<std::string> names = host_names(judged_.job);
-    const Job like_reference =
-        with_hosts_like(judged_.job, judged_.size, *judged_.kinds.front().first);
+    const bool uses_network = size_of(like_reference(judged_.job)).hosts > 1;
     const CablingFindings cabling = check_cabling(network_, names);
     result_.groups =
         compare_hosts(judged_, cabling.hosts,
-                      line_rates_of_domains(
-                          judged_.job, size_of(like_reference).hosts > 1 ? network_ : no_network_));
+                      line_rates_of_domains(judged_.job, uses_network ? network_ : no_network_));
     for (const HostGroup& group : result_.groups) {
       for (const std::size_t host : group.hosts) group_of_[host] = &group;
     }
@@ -65,6 +63,10 @@ class JobRater {
   }
 
  private:
+  [[nodiscard]] Job like_reference(const Job& job) const {
+    return with_hosts_like(job, judged_.size, *judged_.kinds.front().first);
+  }
+
   [[nodiscard]] std::vector<int> best_hosts(std::span<const std::string> names,
                                             const std::vector<int>& order) {
     std::vector<Bandwidth> rates;
@@ -85,8 +87,7 @@ class JobRater {
     if (std::ssize(healthy) >= judged_.size) choices.push_back(in_fewest_pods(healthy, order));
     choices.push_back(in_fewest_pods(best_first, order));
     const Job even = subset_of(judged_.job, with_pods_together(judged_.job, choices.back()));
-    result_.bound =
-        plan_job(with_hosts_like(even, judged_.size, *judged_.kinds.front().first)).bound;
+    result_.bound = plan_job(like_reference(even)).bound;
     return std::ranges::max(choices, {}, [&](const std::vector<int>& choice) {
       return plan_job(subset_of(judged_.job, with_pods_together(judged_.job, choice)))
           .rating.bandwidth;
@@ -219,10 +220,9 @@ class JobRater {
       }
     }
 
-    const Bandwidth offered =
-        std::min(*result_.by_hosts, network.slowest_host.value_or(*result_.by_hosts));
+    const Bandwidth offered = through(network, {}, *result_.by_hosts);
     const std::optional<UplinkLimit>& ring = network.ring;
-    result_.delivered = ring ? std::min(offered, ring->per_host) : offered;
+    result_.delivered = through(network, ring, offered);
     if (!ring || is_near(ring->per_host, offered)) return;
     result_.limited_by.clear();
     result_.findings.push_back(

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "network/switch_groups.hpp"
+#include "topo/finding_ids.hpp"
 
 namespace xtopo {
 namespace {
@@ -37,8 +38,7 @@ CablingFindings check_cabling(const Network& network, std::span<const std::strin
   add_switches_above(network, is_used);
   const BySwitch<Findings> of_switches = check_uplinks(network, groups);
   for (const SwitchIndex at : network.switches.indices()) {
-    if (is_used[at])
-      result.switches.insert(result.switches.end(), of_switches[at].begin(), of_switches[at].end());
+    if (is_used[at]) add_all(result.switches, of_switches[at]);
   }
   std::ranges::stable_sort(result.switches, {}, &Finding::where);
   return result;

@@ -2,6 +2,7 @@
 // and which hosts to use, in what order. An empty Network stands for no network file.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "job/nesting.hpp"
@@ -82,6 +83,13 @@ OrderedHosts order_hosts(const Network& network, std::span<const std::string> na
 /// How many hops of a closed ring over `order` leave a leaf switch. In a rail-optimised network a
 /// hop counts once, not once for each rail. Unknown hosts count as sharing a leaf of their own.
 int leaf_crossings(const Network& network, std::span<const std::string> order);
+
+/// What a host that could send `offered` gets past its own cables and these uplinks.
+inline Bandwidth through(const NetworkRating& network, const std::optional<UplinkLimit>& uplinks,
+                         Bandwidth offered) {
+  return std::min(
+      {offered, network.slowest_host.value_or(offered), uplinks ? uplinks->per_host : offered});
+}
 
 /// Chooses `count` hosts, within one fabric if any has enough, so that the slowest is as fast as
 /// possible, and then so that they span the fewest switches. `rates` has an entry for each name.

@@ -1,8 +1,8 @@
 #include "place/subsets.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include <algorithm>
 #include "topo/wiring.hpp"
 #include "xtopo/judge.hpp"
 

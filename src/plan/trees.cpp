@@ -1,6 +1,7 @@
 #include "plan/trees.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -48,6 +49,24 @@ Bandwidth bound_on_trees(const Paths& paths) {
         std::min(least, nic_capacity(graph, paths.machine().nics.indices().to_vector()).gb_per_s /
                             busiest_share(paths.job().hosts));
   return {std::isfinite(least) ? least : 0};
+}
+
+/// A host's lowest set bit is its height. The root, 0, has one child.
+TreeHosts binary_tree(int hosts, int host) {
+  TreeHosts place;
+  if (host == 0) {
+    if (hosts > 1)
+      place.children = {static_cast<int>(std::bit_floor(static_cast<unsigned>(hosts - 1)))};
+    return place;
+  }
+  const int bit = host & -host;
+  const int above = (host - bit) | 2 * bit;
+  place.parent = above < hosts ? above : host - bit;
+  if (bit > 1) place.children = {host - bit / 2};
+  int step = bit / 2;
+  while (step > 0 && host + step >= hosts) step /= 2;
+  if (step > 0) place.children.push_back(host + step);
+  return place;
 }
 
 }  // namespace
@@ -113,6 +132,16 @@ void rate_trees(HopRouter& router, Plan& plan) {
   plan.balanced_trees = balanced.bandwidth >= plan.tree_rating.bandwidth &&
                         balanced.to_nics <= plan.tree_rating.to_nics;
   if (plan.balanced_trees) plan.tree_rating = balanced;
+}
+
+TreeHosts double_binary_tree(int hosts, int host, int tree) {
+  if (tree == 0) return binary_tree(hosts, host);
+  const bool mirror = hosts % 2 == 0;
+  TreeHosts place = binary_tree(hosts, mirror ? hosts - 1 - host : (host + hosts - 1) % hosts);
+  const auto back = [&](int other) { return mirror ? hosts - 1 - other : (other + 1) % hosts; };
+  if (place.parent) place.parent = back(*place.parent);
+  std::ranges::transform(place.children, place.children.begin(), back);
+  return place;
 }
 
 }  // namespace xtopo

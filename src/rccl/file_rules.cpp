@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "rccl/file_rules.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/pci.hpp"
 #include "topo/tree.hpp"

@@ -1,4 +1,4 @@
-#include "rccl/graph_review.hpp"
+#include "rccl/graph_files.hpp"
 
 #include <algorithm>
 #include <map>

@@ -2,8 +2,8 @@
 
 #include <bit>
 #include <set>
-
 #include <tuple>
+
 #include "topo/architecture.hpp"
 
 namespace xtopo {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "rccl/file_rules.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/pci.hpp"
 

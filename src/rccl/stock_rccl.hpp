@@ -1,8 +1,9 @@
-// How stock RCCL handles a machine or a graph file. The rules come from running its graph code.
+// How stock RCCL handles a machine, a topology file or a graph file, as found by running its code.
 #pragma once
 
 #include "plan/follow.hpp"
 #include "xml/graph_file.hpp"
+#include "xtopo/machine.hpp"
 
 namespace xtopo {
 
@@ -33,5 +34,15 @@ bool matches_known_preset(const Paths& paths);
 
 /// True only for kinds of machine on which RCCL's own plan is known to equal ours.
 bool stock_does_as_well(const Paths& paths, const Plan& plan);
+
+/// Faults that RCCL's own parser would meet in a well-formed topology or graph file.
+Findings rccl_parser_faults(std::string_view text, const std::string& file);
+
+/// rccl_parser_faults(), plus faults in the values of a topology file. `for_amd` says whether the
+/// file is meant for AMD GPUs, which a skeleton file does not show.
+Findings check_file(const Machine& file, std::string_view text, bool for_amd);
+
+/// Attributes that an override lacks, and that RCCL would not fill in.
+void find_unfilled(const Machine& file, const Machine& overlaid, Findings& findings);
 
 }  // namespace xtopo

@@ -3,7 +3,7 @@
 #include <regex>
 
 #include "base/files.hpp"
-#include "rccl/file_rules.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "support/command.hpp"
 
 namespace xtopo {

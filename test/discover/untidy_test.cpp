@@ -1,5 +1,5 @@
 // Machines with pieces missing, hidden or odd.
-#include "rccl/file_rules.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "support/testing.hpp"
 
 namespace xtopo {

@@ -9,7 +9,7 @@
 #include "exchange/wire_format.hpp"
 #include "export/host_formats.hpp"
 #include "override/skeleton.hpp"
-#include "rccl/graph_export.hpp"
+#include "rccl/graph_files.hpp"
 #include "report/reports.hpp"
 #include "topo/overlay.hpp"
 #include "topo/structure.hpp"

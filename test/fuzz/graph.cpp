@@ -1,8 +1,8 @@
 // Graph XML, reviewed against a machine and followed as a job's plan.
 #include "discover/discover.hpp"
 #include "fuzz/exercise.hpp"
-#include "rccl/file_rules.hpp"
-#include "rccl/graph_review.hpp"
+#include "rccl/graph_files.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "report/reports.hpp"
 #include "support/sim_host.hpp"
 #include "xml/graph_file.hpp"

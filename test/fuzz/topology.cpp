@@ -3,7 +3,7 @@
 #include "discover/discover.hpp"
 #include "fuzz/exercise.hpp"
 #include "judge/rules.hpp"
-#include "rccl/file_rules.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "support/sim_host.hpp"
 #include "topo/overlay.hpp"
 #include "xml/topology_file.hpp"

@@ -4,7 +4,7 @@
 #include "judge/rules.hpp"
 #include "override/changes.hpp"
 #include "override/skeleton.hpp"
-#include "rccl/file_rules.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "support/testing.hpp"
 #include "topo/overlay.hpp"
 #include "xtopo/judge.hpp"

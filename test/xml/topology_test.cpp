@@ -1,5 +1,5 @@
 #include "base/files.hpp"
-#include "rccl/file_rules.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "support/testing.hpp"
 
 namespace xtopo {

@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "capture/capture.hpp"
-#include "discover/host.hpp"
 #include "discover/pci_tree.hpp"
+#include "discover/steps.hpp"
 
 namespace xtopo {
 namespace {

@@ -12,7 +12,7 @@ void write_verdict(const Options& options, const CheckReport& report) {
        {std::pair("line", &to_line), std::pair("markdown", &to_markdown),
         std::pair("prometheus", &to_prometheus)}) {
     if (options.format != name) continue;
-    write_result(options, FileKind::report, writer(report));
+    write_result(options, kReportFile, writer(report));
     return;
   }
   write_report(options, report);

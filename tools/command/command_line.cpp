@@ -22,6 +22,12 @@ CLI::Option* add_value(CLI::App& command, const char* name, const char* type, au
   return command.add_option(name, value, description)->type_name(type);
 }
 
+/// For a number of hosts, ranks or devices.
+void add_count(CLI::App& command, const char* name, int least, auto& value,
+               const char* description) {
+  command.add_option(name, value, description)->check(CLI::Range(least, kMostHostsInJob));
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -69,7 +75,7 @@ class CommandLine {
 
   int run(std::vector<std::string> words) {
     if (!words.empty() && words.front() == "complete") {
-      write_result({}, FileKind::report, completions(app_, std::span(words).subspan(1)));
+      write_result({}, kReportFile, completions(app_, std::span(words).subspan(1)));
       return kFine;
     }
     // The arguments after `run ... --` belong to another program.
@@ -93,7 +99,7 @@ class CommandLine {
         throw Error("usage", std::string(error.what()) + "; see --help");
       std::ostringstream help;
       app_.exit(error, help);
-      write_result({}, FileKind::report, help.str());
+      write_result({}, kReportFile, help.str());
       return kFine;
     }
     bare_path_.apply(app_, options_);
@@ -118,16 +124,14 @@ class CommandLine {
       PlaceOptions& job = options_.parallelism;
       command->add_option("inputs", options_.source.paths,
                           "One machine, or the hosts' files as for cluster");
-      command->add_option("--tp", job.tensor, "Ranks in a tensor-parallel group");
-      command->add_option("--cp", job.context, "Ranks in a context-parallel group");
-      command->add_option("--ep", job.expert, "Ranks in an expert-parallel group");
-      command->add_option("--pp", job.pipeline, "Stages of the pipeline");
+      add_count(*command, "--tp", 1, job.tensor, "Ranks in a tensor-parallel group");
+      add_count(*command, "--cp", 1, job.context, "Ranks in a context-parallel group");
+      add_count(*command, "--ep", 1, job.expert, "Ranks in an expert-parallel group");
+      add_count(*command, "--pp", 1, job.pipeline, "Stages of the pipeline");
       command->add_flag("--replicas", job.replicas,
                         "There is no data-parallel traffic, as in inference");
-      command->add_option("--ranks-per-host", job.ranks_per_host,
-                          "The default is one for each GPU or partition");
-      for (const char* size : {"--tp", "--cp", "--ep", "--pp", "--ranks-per-host"})
-        command->get_option(size)->check(CLI::Range(1, kMostHostsInJob));
+      add_count(*command, "--ranks-per-host", 1, job.ranks_per_host,
+                "The default is one for each GPU or partition");
       add_hosts(*command);
       add_network(*command);
     }
@@ -184,7 +188,6 @@ class CommandLine {
   }
 
   void add_health_options(CLI::App& command) {
-    constexpr int kMostDevices = 1'000'000;
     add_hosts(command);
     add_value(command, "--min", "GB/s", options_.minimum,
               "Warn if the rings of a job that is judged deliver less")
@@ -193,12 +196,10 @@ class CommandLine {
               "Leave out a finding. May be repeated")
         ->delimiter(',')
         ->allow_extra_args(false);
-    command
-        .add_option("--expect-gpus", options_.expected_gpus,
-                    "Warn unless a job sees this many GPUs, or partitions")
-        ->check(CLI::Range(0, kMostDevices));
-    command.add_option("--expect-nics", options_.expected_nics, "Warn if rings can use fewer NICs")
-        ->check(CLI::Range(0, kMostDevices));
+    add_count(command, "--expect-gpus", 0, options_.expected_gpus,
+              "Warn unless a job sees this many GPUs, or partitions");
+    add_count(command, "--expect-nics", 0, options_.expected_nics,
+              "Warn if rings can use fewer NICs");
     add_value(command, "--map", "FILE", options_.map_file,
               "The input is a host, and --topo-file is for its guest. Lines of: HOST-ADDRESS "
               "GUEST-ADDRESS");
@@ -283,8 +284,7 @@ class CommandLine {
   }
 
   void add_hosts(CLI::App& command) {
-    command.add_option("--hosts", options_.hosts, "The number of hosts in the job")
-        ->check(CLI::Range(1, kMostHostsInJob));
+    add_count(command, "--hosts", 1, options_.hosts, "The number of hosts in the job");
   }
 
   CLI::App& add(CLI::App& parent, const std::string& name, const std::string& description,

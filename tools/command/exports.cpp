@@ -19,7 +19,7 @@
 #include "job/kinds.hpp"
 #include "judge/rules.hpp"
 #include "override/skeleton.hpp"
-#include "rccl/file_rules.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/tree.hpp"
 #include "xml/topology_file.hpp"
@@ -136,16 +136,16 @@ int capture(const Options& options) {
   Recording recording{input.recording.hip, input.settings.given, hwloc_xml_of(input), {}, {}};
   const SideFiles named = read_side_files(options.source);
   if (const auto file = options.source.no_topo_file ? std::nullopt : override_text(input, named)) {
-    source.files_read->add(file->name, FileKind::topology);
+    source.files_read->add(file->name, kTopologyFile);
     recording.topo_file = file->text;
   }
   if (const auto file = graph_text(input, named)) {
-    source.files_read->add(file->name, FileKind::graph);
+    source.files_read->add(file->name, kGraphFile);
     recording.graph_file = file->text;
   }
   Capture captured = record(*input.files, std::move(recording));
   if (!options.keep_identifiers) anonymise(captured);
-  write_result(options, FileKind::capture, write_archive(pack(std::move(captured))));
+  write_result(options, kCaptureFile, write_archive(pack(std::move(captured))));
   if (options.output && isatty(STDERR_FILENO) != 0) {
     std::cerr << "Wrote " << printable(*options.output)
               << (options.keep_identifiers
@@ -184,7 +184,7 @@ int draw(const Options& options) {
   if (!is_of_one_kind(input.job)) name += cat(", ", join_some(shown.hosts, 3));
   const std::string dot = to_dot(
       picture_of(paths, findings_about(report.findings, shown.hosts), {name, rings, options.ring}));
-  write_result(options, FileKind::report,
+  write_result(options, kReportFile,
                extension == ".dot" ? dot : render_dot(dot, extension.substr(1)));
   return kFine;
 }
@@ -197,15 +197,14 @@ int export_env(const Options& options) {
       environment_for(input.job, options.hosts, options.hosts.value_or(input.job.usual_size()) > 1);
   if (environment.variables.empty() && isatty(STDERR_FILENO) != 0)
     std::cerr << "No further variable is known to help stock RCCL here.\n";
-  write_result(options, FileKind::report,
-               options.json ? env_json(environment) : env_text(environment));
+  write_result(options, kReportFile, options.json ? env_json(environment) : env_text(environment));
   return kFine;
 }
 
 int export_affinity(const Options& options) {
   const LoadedHost input = load_one_machine(options.source);
   print_diagnostics(input);
-  write_result(options, FileKind::report,
+  write_result(options, kReportFile,
                affinity_for(options.library, Paths(input.machine, input.settings), options.json));
   return kFine;
 }
@@ -216,7 +215,7 @@ int export_slurm(const Options& options) {
   Findings findings;
   const CpuLayout layout = cpu_layout_of(input, findings);
   print_diagnostics(findings);
-  write_result(options, FileKind::report,
+  write_result(options, kReportFile,
                gres_conf(input.machine, layout,
                          options.numa_as_socket ? SlurmSocket::numa_node : SlurmSocket::package));
   return kFine;
@@ -225,7 +224,7 @@ int export_slurm(const Options& options) {
 int export_labels(const Options& options) {
   const LoadedHost input = load_for_scheduler(options.source);
   const Labels labels = node_labels(input.machine);
-  write_result(options, FileKind::report, options.json ? labels_json(labels) : labels_text(labels));
+  write_result(options, kReportFile, options.json ? labels_json(labels) : labels_text(labels));
   return kFine;
 }
 
@@ -234,12 +233,12 @@ int export_skeleton(const Options& options) {
   const LoadedHost input = load_one_machine(options.source);
   AddressMap map;
   if (const std::optional<std::string>& file = options.map_file)
-    map = read_address_map(options.source.files_read->read(*file, FileKind::address_map), *file);
+    map = read_address_map(options.source.files_read->read(*file, kAddressMapFile), *file);
   const Machine skeleton =
       skeleton_of(options.source.gpus ? visible(input.machine) : input.machine, map);
   print_diagnostics(input);
   print_diagnostics(skeleton.findings);
-  write_result(options, FileKind::skeleton, write_topology(skeleton));
+  write_result(options, kSkeletonFile, write_topology(skeleton));
   return kFine;
 }
 

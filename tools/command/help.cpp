@@ -5,8 +5,8 @@
 #include <array>
 #include <filesystem>
 #include <numeric>
-
 #include <utility>
+
 #include "base/text.hpp"
 #include "topo/finding_ids.hpp"
 #include "xtopo/error.hpp"

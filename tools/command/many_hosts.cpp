@@ -58,7 +58,7 @@ int cluster(const Options& options) {
   if (options.host_file) {
     Options to_host_file = options;
     to_host_file.output = options.host_file;
-    write_result(to_host_file, FileKind::host_file, host_file(report));
+    write_result(to_host_file, kHostFile, host_file(report));
   }
   if (options.host_file != "-" || options.output) write_report(options, report);
   return !input.errors.empty() ? kUnusable : report.is_healthy ? kFine : kFoundSomething;
@@ -86,7 +86,7 @@ int diff(const Options& options) {
       errors.insert(errors.end(), input.errors.begin(), input.errors.end());
       add_machines(input, source, paths.size() > 1, grouping, overridden);
     } catch (const Error& error) {
-      source.files_read->add(path, FileKind::topology);
+      source.files_read->add(path, kTopologyFile);
       errors.push_back(error);
     }
   }
@@ -94,7 +94,7 @@ int diff(const Options& options) {
   for (const Error& error : errors) print_error(error.what());
   if (!overridden.empty())
     print_diagnostics(
-        {{"override-applied", Severity::note, members_text(overridden),
+        {{"override-applied", Severity::note, join_some(overridden, 8),
           "compared with an override laid over it; --no-topo-file compares the machine itself",
           "nothing to do"}});
   if (grouping.size() < 2)

@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
-
-#include <csignal>
 #include <utility>
+
 #include "base/files.hpp"
 #include "base/text.hpp"
 

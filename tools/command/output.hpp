@@ -15,7 +15,7 @@ Style result_style(const Options& options);
 /// As JSON or as text, whichever was asked for.
 void write_report(const Options& options, const auto& report) {
   const bool as_json = options.json || options.format == "json";
-  write_result(options, FileKind::report,
+  write_result(options, kReportFile,
                as_json ? to_json(report) : to_text(report, result_style(options)));
 }
 

@@ -10,8 +10,9 @@
 #include "export/for_rccl.hpp"
 #include "input/load_host.hpp"
 #include "job/kinds.hpp"
-#include "rccl/file_rules.hpp"
-#include "rccl/graph_review.hpp"
+#include "network/network.hpp"
+#include "rccl/graph_files.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "report/predict_report.hpp"
 #include "report/reports.hpp"
 #include "topo/finding_ids.hpp"
@@ -53,7 +54,7 @@ void write_for_rccl(const Options& options, const PlannedJob& planned) {
     throw Error(faults.front().where, cat(faults.front().message, "; ", faults.front().fix));
   print_diagnostics(export_advice(first.paths, first.required_plan(),
                                   is_string ? "NCCL_RINGS" : "NCCL_GRAPH_FILE"));
-  write_result(options, is_string ? FileKind::report : FileKind::graph, text);
+  write_result(options, is_string ? kReportFile : kGraphFile, text);
 }
 
 /// A plan is the best on its wiring, so the user should hear if the wiring is not what it should
@@ -145,8 +146,9 @@ int plan(const Options& options) {
   if (!are_alike) report.shown_hosts = shown.hosts;
   if (diagnosis.job && !diagnosis.job->limited_by.empty())
     report.slowest_host = printable(input.job.hosts[diagnosis.job->limited_by.front()].name);
-  if (diagnosis.job && diagnosis.job->delivered < diagnosis.job->by_hosts)
-    report.on_network = diagnosis.job->delivered;
+  const NetworkRating network = diagnosis.job ? diagnosis.job->network : NetworkRating{};
+  const Bandwidth on_network = through(network, network.ring, plan.ring_rating.bandwidth);
+  if (plan.hosts > 1 && on_network < plan.ring_rating.bandwidth) report.on_network = on_network;
   if (given) {
     const GraphReview result = review(paths, *given);
     if (!result.findings.empty())

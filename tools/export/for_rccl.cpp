@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "rccl/graph_export.hpp"
+#include "rccl/graph_files.hpp"
 #include "rccl/stock_rccl.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/rccl_release.hpp"

@@ -24,9 +24,9 @@ void list_files(const std::string& path, bool is_input, std::vector<FoundFile>& 
     if (is_folder(member)) {
       file.host = last_name_of(member);
       std::error_code error;
-      file.contents = {.has_machine = true, .has_gpus = true, .kind = FileKind::system};
+      file.contents = {.has_machine = true, .has_gpus = true, .kind = kSystemFile};
       if (std::filesystem::is_empty(member, error))
-        file.contents = {.kind = FileKind::system,
+        file.contents = {.kind = kSystemFile,
                          .why_no_machine = Error(member, "there is no file in it")};
     } else {
       file.host = member == "-" ? "stdin" : host_stem(member);
@@ -83,7 +83,7 @@ std::vector<FoundFile> find_files(const LoadOptions& options, LogReader& logs) {
   std::vector<FoundFile*> to_read;
   for (FoundFile& file : files) {
     std::error_code error;
-    if (file.contents.kind == FileKind::system) continue;
+    if (file.contents.kind == kSystemFile) continue;
     const bool is_pipe = file.path == "-" || std::filesystem::is_other(file.path, error);
     (is_pipe || files.size() == 1 ? to_read : to_recognise).push_back(&file);
   }

@@ -40,8 +40,7 @@ void read_ahead(std::span<FoundFile* const> files, const auto& read, const auto&
     while (reading.size() < std::min(ahead, files.size() - done)) {
       FoundFile& file = *files[done + reading.size()];
       // The files of a directory are recorded as they are read, which only one thread may do.
-      const bool is_serial =
-          may_fork || files.size() == 1 || file.contents.kind == FileKind::system;
+      const bool is_serial = may_fork || files.size() == 1 || file.contents.kind == kSystemFile;
       reading.push_back(
           std::async(is_serial ? std::launch::deferred : std::launch::async | std::launch::deferred,
                      read, std::ref(file)));

@@ -34,7 +34,7 @@ class InputReader {
       note_packing(archive);
       if (!tree_.take(archive) && !tree_.has_sysfs()) examine(archive);
       if (tree_.has_sysfs() && !reads_whole)
-        return {.has_machine = true, .has_gpus = true, .kind = FileKind::archive};
+        return {.has_machine = true, .has_gpus = true, .kind = kArchiveFile};
     }
     found_.has_log = logs_->library_lines() > lines_before;
     if (tree_.has_sysfs() || (!xml_ && !found_.has_log)) {
@@ -43,7 +43,7 @@ class InputReader {
         Replay replay = replay_of(std::move(*tree), name_);
         return {.has_machine = true,
                 .has_gpus = true,
-                .kind = replay.is_capture ? FileKind::capture : FileKind::archive,
+                .kind = replay.is_capture ? kCaptureFile : kArchiveFile,
                 .tree = std::move(replay)};
       }
     }
@@ -57,15 +57,15 @@ class InputReader {
       found_.xml = take_xml();
       found_.has_machine = true;
       found_.has_gpus = found_.xml->text.find("<gpu") != std::string::npos;
-      found_.kind = found_.has_gpus ? FileKind::topology : FileKind::skeleton;
+      found_.kind = found_.has_gpus ? kTopologyFile : kSkeletonFile;
       if (!reads_whole_) found_.xml.reset();
     } else if (is_archive_) {
       found_.why_no_machine = lacks("there is no sys/ in it, no topology file and no log");
     } else if (!found_.has_log) {
       found_.why_no_machine = why_no_topology();
     }
-    if (found_.has_log) found_.kind = FileKind::log;
-    if (is_packed_ && found_.has_machine) found_.kind = FileKind::archive;
+    if (found_.has_log) found_.kind = kLogFile;
+    if (is_packed_ && found_.has_machine) found_.kind = kArchiveFile;
     return std::move(found_);
   }
 
@@ -75,7 +75,7 @@ class InputReader {
       note_packing(archive);
       examine(archive);
     });
-    if (is_archive_ || is_packed_) add_files_under(path_, FileKind::archive, files_read);
+    if (is_archive_ || is_packed_) add_files_under(path_, kArchiveFile, files_read);
     if (xml_) return take_xml();
     if (damage_) std::rethrow_exception(damage_);
     if (is_archive_) throw lacks(cat("it holds no XML file whose root is <", root_, '>'));

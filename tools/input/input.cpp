@@ -60,7 +60,7 @@ class Loader {
       const std::optional<FileKind> kind = file.contents.kind;
       if (kind)
         files_read_.add(file.path, file.contents.has_machine && machines_.size() > 1
-                                       ? FileKind::folder_member
+                                       ? kOneOfSeveralFiles
                                        : *kind);
     }
     if (options_.takes_any_file) read_results();
@@ -70,7 +70,7 @@ class Loader {
     }
     if (const std::optional<std::string>& path = options_.network_file)
       input_.job.network = std::make_shared<Network>(
-          read_network(files_read_.read(*path, FileKind::network), input_name(*path)));
+          read_network(files_read_.read(*path, kNetworkFile), input_name(*path)));
     side_files_ = read_side_files(options_);
     add_hosts();
 
@@ -89,7 +89,7 @@ class Loader {
       if (!file.contents.has_log) continue;
       names.push_back(file.is_named ? input_name(file.path) : input_.name);
       is_only_in_dumps =
-          is_only_in_dumps && file.contents.kind != FileKind::archive && file.contents.has_machine;
+          is_only_in_dumps && file.contents.kind != kArchiveFile && file.contents.has_machine;
     }
     for (const std::string& path : options_.logs) {
       const std::size_t lines_before = logs_.library_lines();
@@ -101,7 +101,7 @@ class Loader {
       if (logs_.library_lines() == lines_before)
         throw Error(input_name(path),
                     "it has no line of RCCL or NCCL; run the job with NCCL_DEBUG=INFO");
-      add_files_under(path, FileKind::log, files_read_);
+      add_files_under(path, kLogFile, files_read_);
       names.push_back(input_name(path));
     }
     if (names.empty()) return;
@@ -171,7 +171,7 @@ class Loader {
   /// With no file, it loads this machine.
   [[nodiscard]] LoadedHost load_host(FoundFile* file) const {
     Contents found = file != nullptr ? std::move(file->contents) : Contents{};
-    if (file != nullptr && !found.tree && !found.xml && found.kind != FileKind::system) {
+    if (file != nullptr && !found.tree && !found.xml && found.kind != kSystemFile) {
       LogReader unused;
       found = open_input(file->path, unused);
     }
@@ -226,14 +226,11 @@ class Loader {
   }
 
   void note_lone_trays() {
-    const auto is_capture = [](const FoundFile* file) {
-      return file->contents.kind == FileKind::capture;
-    };
     std::set<PodKey> pods;
-    for (const Host& host : input_.job.hosts) pods.insert(host.pod);
-    if (pods.size() < 2 || pods.size() < machines_.size() ||
-        std::ranges::count_if(machines_, is_capture) < 2)
-      return;
+    for (const Host& host : input_.job.hosts) {
+      if (host.pod != 0 && host.health && !is_folder(host.file.value_or(""))) pods.insert(host.pod);
+    }
+    if (pods.size() < 2 || pods.size() < input_.job.hosts.size()) return;
     input_.findings.push_back(
         {"assumed-value", Severity::note, input_.name,
          "each tray is rated as a pod of its own, because a capture has a random pod id unless it "
@@ -264,7 +261,7 @@ class Loader {
         unused.push_back(printable(file->path));
         if (!file->is_named && !is_known) continue;  // It may be an earlier run's output.
       }
-      files_read_.add(file->path, FileKind::folder_member);
+      files_read_.add(file->path, kOneOfSeveralFiles);
     }
     if (!unused.empty())
       input_.findings.push_back({"unusable-file", Severity::note, join_some(unused, 3),

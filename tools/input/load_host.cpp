@@ -96,14 +96,14 @@ SideFiles read_side_files(const LoadOptions& options) {
   if (const std::optional<std::string>& path = options.topo_file) {
     named.override_file = open_xml_input(*path, "system", files_read);
     const bool has_gpus = named.override_file->text.find("<gpu") != std::string::npos;
-    files_read.add(*path, has_gpus ? FileKind::topology : FileKind::skeleton);
+    files_read.add(*path, has_gpus ? kTopologyFile : kSkeletonFile);
   }
   if (const std::optional<std::string>& path = options.graph_file) {
     named.graph_file = open_xml_input(*path, "graphs", files_read);
-    files_read.add(*path, FileKind::graph);
+    files_read.add(*path, kGraphFile);
   }
   if (const std::optional<std::string>& path = options.guest_map)
-    named.guest_map = read_address_map(files_read.read(*path, FileKind::address_map), *path);
+    named.guest_map = read_address_map(files_read.read(*path, kAddressMapFile), *path);
   return named;
 }
 

@@ -45,7 +45,7 @@ std::vector<std::string> files_under(const std::string& path) {
 
 void add_files_under(const std::string& path, FileKind kind, InputFiles& files_read) {
   for (const std::string& file : files_under(path))
-    files_read.add(file, file == path ? kind : FileKind::folder_member);
+    files_read.add(file, file == path ? kind : kOneOfSeveralFiles);
 }
 
 void for_each_entry(const std::string& path, const std::function<void(ArchiveReader&)>& visit) {

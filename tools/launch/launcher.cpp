@@ -9,8 +9,8 @@
 #include <csignal>
 #include <cstdlib>
 #include <numeric>
-
 #include <utility>
+
 #include "base/files.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"

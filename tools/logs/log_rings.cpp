@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "logs/log_placement.hpp"
-#include "rccl/graph_review.hpp"
+#include "rccl/graph_files.hpp"
 #include "rccl/stock_rccl.hpp"
 #include "render/style.hpp"
 

@@ -32,19 +32,15 @@ DiffReport Grouping::report() && {
   return report;
 }
 
-std::string members_text(const std::vector<std::string>& members) {
-  constexpr std::size_t kListed = 8;
-  return join_some(members, kListed);
-}
-
 std::string to_text(const DiffReport& report, const Style& style) {
+  constexpr std::size_t kListed = 8;
   const std::vector<std::string>& usual = report.groups.at(0).members;
   if (report.groups.size() == 1) return cat("All ", usual.size(), " have the same structure.\n");
   std::string text = usual.size() == 1
                          ? cat("Compared with ", usual.front(), ":\n")
-                         : wrap(cat(usual.size(), " are alike: ", members_text(usual)));
+                         : wrap(cat(usual.size(), " are alike: ", join_some(usual, kListed)));
   for (const DiffReport::ComparedGroup& group : std::span(report.groups).subspan(1)) {
-    text += '\n' + style.bold(members_text(group.members)) + '\n';
+    text += '\n' + style.bold(join_some(group.members, kListed)) + '\n';
     for (const Difference& difference : group.differences) text += wrap(cat("  ", difference), 4);
   }
   return text;

@@ -35,7 +35,4 @@ class Grouping {
 std::string to_text(const DiffReport& report, const Style& style);
 std::string to_json(const DiffReport& report);
 
-/// Lists the first few input names and counts the rest.
-std::string members_text(const std::vector<std::string>& members);
-
 }  // namespace xtopo

@@ -1,8 +1,8 @@
 #include "report/reports.hpp"
 
 #include <algorithm>
-
 #include <utility>
+
 #include "base/text.hpp"
 #include "render/json.hpp"
 

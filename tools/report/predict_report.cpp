@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "graph/policy.hpp"
+#include "network/network.hpp"
 #include "render/json.hpp"
 #include "render/style.hpp"
 
@@ -48,8 +49,7 @@ std::string network_sentence(const NetworkRating& network) {
 /// For a job on that network, whose hosts have these paths.
 Predictor predictor_on(const NetworkRating& network, const Paths& paths, TrafficRatings job) {
   const auto per_host = [&](const std::optional<UplinkLimit>& uplinks) {
-    return std::min(uplinks ? uplinks->per_host.gb_per_s : WireRatings::kUnused,
-                    network.slowest_host ? network.slowest_host->gb_per_s : WireRatings::kUnused);
+    return through(network, uplinks, {WireRatings::kUnused}).gb_per_s;
   };
   // Trees send at least as much out of each group of switches as a ring does.
   for (WireRatings* pattern : {&job.rings, &job.trees, &job.shift})

@@ -124,7 +124,7 @@ BenchmarkOutput load_results(const std::vector<std::string>& required,
           output.log = ++logs == 1 ? std::optional(std::move(log)) : std::nullopt;
       });
     });
-    add_files_under(path, FileKind::results, files_read);
+    add_files_under(path, kResultsFile, files_read);
     std::vector<BenchmarkRun> runs = std::move(list).finish();
     if (runs.empty() && std::ranges::count(required, path) > 0)
       throw Error(input_name(path),

@@ -1,6 +1,7 @@
-// A plan as RCCL takes it: in a graph file, or in memory if RCCL links xtopo.
+// Plans as RCCL takes them, and the checks of a graph file, which RCCL's own loader omits.
 #pragma once
 
+#include "plan/follow.hpp"
 #include "xml/graph_file.hpp"
 #include "xtopo/plan.hpp"
 #include "xtopo/rccl_graph.hpp"
@@ -14,5 +15,14 @@ GraphFile graph_file_of(const Paths& paths, const Plan& plan);
 
 /// The rings or the trees of the host at `position` in the job.
 RcclGraph linked_graph(const Paths& paths, Plan plan, int position, bool trees);
+
+struct GraphReview {
+  Findings findings;       ///< Each is an error: a job would fail or hang.
+  GivenChannels channels;  ///< Empty if there is any finding.
+};
+GraphReview review(const Paths& paths, const GraphFile& graphs);
+
+/// The file's channels. Throws the first finding of review() as NoRing.
+GivenChannels channels_of(const Paths& paths, const GraphFile& graphs);
 
 }  // namespace xtopo
