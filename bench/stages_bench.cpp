@@ -32,7 +32,9 @@ double all_paths(const Paths& paths) {
 void file_to_plan(benchmark::State& state, const std::string& file, int hosts) {
   Plan plan;
   for ([[maybe_unused]] auto pass : state)
-    plan = make_plan(Paths(read_topology(read_file(file), file), {}, {hosts}));
+    plan = plan_job(make_job(Survey{.machine = read_topology(read_file(file), file)}, hosts))
+               .domains.front()
+               .required_plan();
   state.counters["gb_per_s"] = plan.ring_rating.bandwidth.gb_per_s;
   state.counters["bound_gb_per_s"] = plan.bound.bandwidth.gb_per_s;
 }
@@ -50,12 +52,11 @@ bool add_stages() {
     add("all_paths/" + name, [paths = Paths(machine)] { return all_paths(paths); });
     for (const int hosts : {1, 2}) {
       const std::string suffix = name + "/hosts:" + std::to_string(hosts);
-      add("plan/" + suffix, [paths = Paths(machine, {}, {hosts})] { return make_plan(paths); });
+      const Job job = make_job(Survey{.machine = machine}, hosts);
+      add("plan/" + suffix, [job] { return plan_job(job); });
       benchmark::RegisterBenchmark(("file_to_plan/" + suffix).c_str(), file_to_plan, file, hosts)
           ->Unit(benchmark::kMicrosecond);
-      add("place/" + suffix, [job = make_job(Survey{.machine = machine}, hosts)] {
-        return place(job, {.tensor = 2});
-      });
+      add("place/" + suffix, [job] { return place(job, {.tensor = 2}); });
     }
   }
   return true;

@@ -246,7 +246,7 @@ static void start_send(Job* job, Stop stop, int nic, Span data, MPI_Request* req
  * through it. No send waits, because two relays may be sending to each other. */
 static void relay(Job* job, Step step, int count) {
   long* const values = allocate(2 * job->ranks * count, sizeof(long));
-  MPI_Request* const requests = allocate(2 * job->ranks, sizeof(MPI_Request));
+  MPI_Request* const requests = (MPI_Request*)allocate(2 * job->ranks, sizeof(MPI_Request));
   int sent = 0;
   for (int turn = 0; turn < 2 * job->ranks; ++turn) {
     const int peer = turn % job->ranks;
@@ -269,7 +269,7 @@ static void relay(Job* job, Step step, int count) {
     }
   }
   for (int i = 0; i < sent; ++i) MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
-  free(requests);
+  free((void*)requests);
   free(values);
 }
 

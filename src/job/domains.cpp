@@ -62,8 +62,9 @@ std::vector<std::vector<std::size_t>> by_domain(const Job& job, std::span<const 
   Job subset{transformed(hosts, [&](int host) { return job.hosts.at(host); })};
   for (Host& host : subset.hosts) host.count = 1;
   return transformed(domains_of(subset), [&](const Domain& domain) {
-    return transformed(domain.members,
-                       [&](const Domain::Members& host) { return std::size_t(hosts[host.first]); });
+    return transformed(domain.members, [&](const Domain::Members& host) {
+      return static_cast<std::size_t>(hosts[host.first]);
+    });
   });
 }
 
