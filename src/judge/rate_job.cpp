@@ -212,6 +212,12 @@ class JobRater {
                rate_uplinks(network_, order, Traffic::all_to_all),
                rate_uplinks(network_, order, Traffic::all_to_all_on_rails),
                {}};
+    // Hops within a pod use no uplink, and which of its leaves its other hops use is not known.
+    for (const Domain& pod : network.ring ? domains_of(job) : std::vector<Domain>{}) {
+      if (pod.members.size() > 1 &&
+          leaf_crossings(network_, transformed(pod.hosts(), &Host::name)) > 0)
+        network.ring.reset();
+    }
     if (!result_.by_hosts || result_.domains == 1) return;
     // The slowest cables count, even if resizing the job has left their host out.
     for (const Job& hosts : {job, subset_of(judged_.job, result_.order)}) {

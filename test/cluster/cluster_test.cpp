@@ -190,6 +190,15 @@ TEST_F(Cluster, APodUsesTheCablesOfAllItsTrays) {
   const json result = report("pods --network scan.txt", 0);
   EXPECT_EQ(result["domains"], 2);
   EXPECT_EQ(result["gb_per_s"], 2 * 4 * 50);
+
+  // Each pod now has a tray in each of two units, and its own hops do not load their uplinks.
+  write("scan.txt", sim::rail_optimised({.hosts = 32, .rails = 4}).ibnetdiscover());
+  ASSERT_EQ(
+      run("cd pods && mv node00001.xml node00016.xml && mv node00003.xml node00017.xml").status, 0);
+  const json spread = report("pods --network scan.txt", 0);
+  EXPECT_EQ(spread["leaf_crossings"], 4);
+  EXPECT_EQ(spread["uplinks"]["ring"], json());
+  EXPECT_EQ(spread["gb_per_s"], 2 * 4 * 50);
 }
 
 TEST_F(Cluster, ThinUplinksLimitRatingsAndPredictions) {
