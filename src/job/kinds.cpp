@@ -33,7 +33,8 @@ void put_reference_first(std::vector<RatedKind>& kinds) {
 /// Each kind's place among the job's kinds. The reference has 0, and a slower kind has more.
 using Places = std::map<const Survey*, int>;
 
-/// A pod's hosts, or one host that is in no pod. The best come first, and then the smallest.
+/// Orders pods by the place of their slowest host, and then by their size, so that the best and
+/// smallest is the least. A host that is in no pod counts as a pod with its own place and no size.
 struct PodRank {
   int slowest = 0;
   int hosts = 0;
@@ -58,14 +59,14 @@ auto rank_pods(const Job& job, Places& places) {
 /// keeps its best hosts, because the others may have no NIC.
 Job resized(Job job, int size, Places places) {
   const auto rank_of = rank_pods(job, places);
-  const bool leaves_pod = size > rank_of(std::ranges::max(job.hosts, {}, rank_of)).hosts;
+  const bool spans_domains = size > rank_of(std::ranges::max(job.hosts, {}, rank_of)).hosts;
   int surplus = job.size() - size;
   // Among like hosts, the last goes first.
   std::vector<std::reference_wrapper<Host>> in_turn(job.hosts.rbegin(), job.hosts.rend());
   std::ranges::stable_sort(in_turn, {}, [&](const Host& host) {
     const int place = places[host.survey.get()];
     return std::tuple(surplus < 0 && place > 0, rank_of(host), host.pod,
-                      leaves_pod ? -place : place);
+                      spans_domains ? -place : place);
   });
   for (Host& host : in_turn) {
     const int removed = std::min(surplus, host.count);  // A negative number adds hosts.

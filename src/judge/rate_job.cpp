@@ -18,6 +18,7 @@ std::vector<std::optional<Bandwidth>> line_rates_of_domains(const Job& job,
                                                             const Network& network) {
   const std::vector<std::optional<Bandwidth>> own = line_rates(network, host_names(job));
   std::vector<std::optional<Bandwidth>> rates(own.size());
+  if (!network.lists_cables) return rates;
   for (const Domain& domain : domains_of(job)) {
     std::optional sum = Bandwidth{};
     for (const Host* host : domain.hosts()) {
@@ -39,7 +40,8 @@ class JobRater {
 
   JobRating rate() && {
     const std::vector<std::string> names = host_names(judged_.job);
-    const bool uses_network = size_of(like_reference(judged_.job)).hosts > 1;
+    const bool uses_network =
+        judged_.job.network && size_of(judged_.like_reference(judged_.job)).hosts > 1;
     const CablingFindings cabling = check_cabling(network_, names);
     result_.groups =
         compare_hosts(judged_, cabling.hosts,
@@ -50,89 +52,20 @@ class JobRater {
 
     const OrderedHosts ordered = order_hosts(network_, names);
     const bool chooses = judged_.options.chooses_best && judged_.size < std::ssize(hosts_);
-    result_.order =
-        with_pods_together(judged_.job, chooses ? best_hosts(names, ordered.order) : ordered.order);
+    const HostChoice choice = chooses ? choose_for_job(judged_, network_, group_of_, ordered.order)
+                                      : HostChoice{ordered.order};
+    result_.order = with_pods_together(judged_.job, choice.hosts);
     add_all(result_.findings, cabling.switches);
     add_all(result_.findings, ordered.findings);
     const Job job = resized(subset_of(judged_.job, result_.order), judged_.size);
     rate_hosts(job);
-    if (chooses) result_.bound = std::max(result_.bound, bound_on_any_choice());
-    rate_network(job);
+    result_.bound = std::max(result_.bound, choice.bound);
+    if (judged_.job.network) rate_network(job);
     std::ranges::stable_sort(result_.findings, std::greater{}, &Finding::severity);
     return std::move(result_);
   }
 
  private:
-  [[nodiscard]] Job like_reference(const Job& job) const {
-    return with_hosts_like(job, judged_.size, *judged_.kinds.front().first);
-  }
-
-  [[nodiscard]] std::vector<int> best_hosts(std::span<const std::string> names,
-                                            const std::vector<int>& order) {
-    std::vector<Bandwidth> rates;
-    std::vector<bool> warnings;
-    for (const HostGroup* group : group_of_) {
-      rates.push_back(group->in_job);
-      warnings.push_back(has_warning(group->findings));
-    }
-    std::vector<std::vector<int>> choices{
-        choose_hosts(network_, names, rates, judged_.size, warnings)};
-    if (std::ranges::count(hosts_, PodKey{0}, &Host::pod) == std::ssize(hosts_))
-      return choices.front();
-    // In pods, which hosts are chosen together matters more than how fast each is.
-    std::vector<int> best_first = order;
-    std::ranges::stable_sort(best_first, std::greater{}, [&](int host) { return merit_of(host); });
-    std::vector<int> healthy = best_first;
-    std::erase_if(healthy, [&](int host) { return warnings[host]; });
-    if (std::ssize(healthy) >= judged_.size) choices.push_back(in_fewest_pods(healthy, order));
-    choices.push_back(in_fewest_pods(best_first, order));
-    const Job even = subset_of(judged_.job, with_pods_together(judged_.job, choices.back()));
-    result_.bound = plan_job(like_reference(even)).bound;
-    return std::ranges::max(choices, {}, [&](const std::vector<int>& choice) {
-      return plan_job(subset_of(judged_.job, with_pods_together(judged_.job, choice)))
-          .rating.bandwidth;
-    });
-  }
-
-  /// Greater for a better host. It does not depend on the host's name or position.
-  [[nodiscard]] std::tuple<Bandwidth, bool, std::ptrdiff_t> merit_of(std::size_t host) const {
-    const auto kind = std::ranges::find(judged_.kinds, hosts_[host].survey,
-                                        [](const RatedKind& each) { return each.first->survey; });
-    return {group_of_[host]->in_job, !has_warning(group_of_[host]->findings),
-            judged_.kinds.end() - kind};
-  }
-
-  /// Shares the job evenly among the fewest pods, because the smallest limits the rings. A worse
-  /// pod gets the odd host. The chosen hosts keep their `order`.
-  [[nodiscard]] std::vector<int> in_fewest_pods(std::span<const int> best_first,
-                                                std::vector<int> order) const {
-    const auto wanted = static_cast<std::size_t>(judged_.size);
-    auto pods = by_domain(judged_.job, best_first);
-    std::ranges::stable_sort(pods, std::greater{}, [&](const std::vector<std::size_t>& pod) {
-      const std::size_t size = std::min(pod.size(), wanted);
-      return std::tuple(size, merit_of(pod[size - 1]), merit_of(pod[(size - 1) / 2]));
-    });
-    std::size_t needed = 0;
-    for (std::size_t hosts = 0; hosts < wanted; ++needed) hosts += pods[needed].size();
-    std::set<std::size_t> chosen;
-    for (std::size_t turn = 0; chosen.size() < wanted; ++turn) {
-      const std::vector<std::size_t>& pod = pods[needed - 1 - turn % needed];
-      if (turn / needed < pod.size()) chosen.insert(pod[turn / needed]);
-    }
-    std::erase_if(order, [&](int host) { return !chosen.contains(host); });
-    return order;
-  }
-
-  /// No choice of this many hosts delivers more than the last of those with the highest bounds.
-  [[nodiscard]] Bandwidth bound_on_any_choice() const {
-    std::vector<Bandwidth> bounds;
-    for (const RatedKind& kind : judged_.kinds)
-      bounds.insert(bounds.end(), kind.hosts,
-                    kind.first->pod == 0 ? kind.bound : judged_.kinds.front().bound);
-    std::ranges::sort(bounds, std::greater{});
-    return bounds[judged_.size - 1];
-  }
-
   void rate_hosts(const Job& job) {
     const PlannedJob planned = plan_job(job);
     if (!planned.failure && !planned.rating.moves_data()) return;
@@ -140,7 +73,7 @@ class JobRater {
     for (const std::size_t host : result_.order)
       rating = judged_.on_true_wiring(hosts_[host], rating);
     result_.by_hosts = result_.delivered = rating;
-    result_.bound = std::max(result_.bound, planned.bound);
+    result_.bound = planned.bound;
     result_.domains = planned.domains.front().paths.job().hosts;
     find_limiting_hosts(planned);
     if (!planned.failure) add_plan_notes(planned);
@@ -212,7 +145,8 @@ class JobRater {
                rate_uplinks(network_, order, Traffic::all_to_all),
                rate_uplinks(network_, order, Traffic::all_to_all_on_rails),
                {}};
-    // Hops within a pod use no uplink, and which of its leaves its other hops use is not known.
+    // The ring limit counts a hop between each two hosts, but hops within a pod use no uplink. It
+    // is therefore no ceiling if a pod spans several leaves.
     for (const Domain& pod : network.ring ? domains_of(job) : std::vector<Domain>{}) {
       if (pod.members.size() > 1 &&
           leaf_crossings(network_, transformed(pod.hosts(), &Host::name)) > 0)

@@ -27,6 +27,10 @@ struct JudgedHosts {
   [[nodiscard]] const Diagnosis& diagnosis_of(const Host& host) const {
     return *own[&host - job.hosts.data()];
   }
+  /// The rated job if every host were the reference, in the pods that `hosts` are in.
+  [[nodiscard]] Job like_reference(const Job& hosts) const {
+    return with_hosts_like(hosts, size, *kinds.front().first);
+  }
   /// `planned`, or less if an override misleads the host into rings that its wiring cannot carry.
   [[nodiscard]] Bandwidth on_true_wiring(const Host& host, Bandwidth planned) const;
 };
@@ -35,6 +39,17 @@ struct JudgedHosts {
 /// entry for each host.
 std::vector<HostGroup> compare_hosts(const JudgedHosts& judged, std::span<const Findings> cabling,
                                      std::span<const std::optional<Bandwidth>> line_rates);
+
+struct HostChoice {
+  std::vector<int> hosts;  ///< Positions in the job, in ring order.
+  Bandwidth bound = {};    ///< What the best choice could deliver. 0 if every host is taken.
+};
+
+/// Chooses `judged.size` of the job's hosts. `group_of` has an entry for each host, and `order` is
+/// the ring order of them all.
+HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
+                          std::span<const HostGroup* const> group_of,
+                          const std::vector<int>& order);
 
 /// Chooses and orders the hosts, and rates them on the job's network.
 JobRating rate_job(const JudgedHosts& judged);

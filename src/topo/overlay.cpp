@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "topo/finding_ids.hpp"
 #include "topo/pci.hpp"
 #include "topo/wiring.hpp"
 
@@ -54,7 +55,7 @@ class Overlay {
       return finding.id == "numa-unknown" && !finding.devices.empty() &&
              index_.pci(finding.devices.front().address);
     });
-    result_.findings.insert(result_.findings.end(), file_.findings.begin(), file_.findings.end());
+    add_all(result_.findings, file_.findings);
     return std::move(result_);
   }
 

@@ -225,6 +225,7 @@ class Loader {
     if (input_.name.empty()) input_.name = is_this_machine ? "this machine" : input_.log->name;
   }
 
+  /// Adds a note if every host is a captured tray, and no two have the same pod id.
   void note_lone_trays() {
     std::set<PodKey> pods;
     for (const Host& host : input_.job.hosts) {

@@ -1,0 +1,96 @@
+// Chooses the hosts for a job that needs only some of them.
+#include <algorithm>
+#include <set>
+
+#include "base/lists.hpp"
+#include "job/domains.hpp"
+#include "judge/steps.hpp"
+#include "network/network.hpp"
+#include "topo/finding_ids.hpp"
+
+namespace xtopo {
+namespace {
+
+/// A host's rating, whether it is healthy, and the rank of its kind. It is greater for a better
+/// host, and does not depend on the host's name or position.
+using Merit = std::tuple<Bandwidth, bool, std::ptrdiff_t>;
+
+std::vector<Merit> merits_of(const JudgedHosts& judged,
+                             std::span<const HostGroup* const> group_of) {
+  return transformed(judged.job.hosts, [&](const Host& host) {
+    const HostGroup& group = *group_of[&host - judged.job.hosts.data()];
+    const auto kind = std::ranges::find(judged.kinds, host.survey,
+                                        [](const RatedKind& each) { return each.first->survey; });
+    return Merit{group.in_job, !has_warning(group.findings), judged.kinds.end() - kind};
+  });
+}
+
+/// Shares the job evenly among the fewest pods, because the smallest pod limits the rings. If the
+/// hosts do not divide evenly, the worse pods get the extra ones. The chosen hosts keep their
+/// `order`.
+std::vector<int> in_fewest_pods(const JudgedHosts& judged, std::span<const Merit> merits,
+                                std::span<const int> best_first, std::vector<int> order) {
+  const auto wanted = static_cast<std::size_t>(judged.size);
+  auto pods = by_domain(judged.job, best_first);
+  std::ranges::stable_sort(pods, std::greater{}, [&](const std::vector<std::size_t>& pod) {
+    const std::size_t size = std::min(pod.size(), wanted);
+    return std::tuple(size, merits[pod[size - 1]], merits[pod[(size - 1) / 2]]);
+  });
+  std::size_t needed = 0;
+  for (std::size_t hosts = 0; hosts < wanted; ++needed) hosts += pods[needed].size();
+  std::set<std::size_t> chosen;
+  for (std::size_t turn = 0; chosen.size() < wanted; ++turn) {
+    const std::vector<std::size_t>& pod = pods[needed - 1 - turn % needed];
+    if (turn / needed < pod.size()) chosen.insert(pod[turn / needed]);
+  }
+  std::erase_if(order, [&](int host) { return !chosen.contains(host); });
+  return order;
+}
+
+/// A job is no faster than its slowest host, so N hosts deliver at most the Nth highest bound.
+Bandwidth bound_on_any_choice(const JudgedHosts& judged) {
+  std::vector<Bandwidth> bounds;
+  for (const RatedKind& kind : judged.kinds)
+    bounds.insert(bounds.end(), kind.hosts,
+                  kind.first->pod == 0 ? kind.bound : judged.kinds.front().bound);
+  std::ranges::sort(bounds, std::greater{});
+  return bounds[judged.size - 1];
+}
+
+}  // namespace
+
+HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
+                          std::span<const HostGroup* const> group_of,
+                          const std::vector<int>& order) {
+  const Job& job = judged.job;
+  const std::vector<Bandwidth> rates = transformed(group_of, &HostGroup::in_job);
+  const std::vector<bool> warnings =
+      transformed(group_of, [](const HostGroup* group) { return has_warning(group->findings); });
+  std::vector<std::vector<int>> choices{
+      choose_hosts(network, host_names(job), rates, judged.size, warnings)};
+  const Bandwidth bound = bound_on_any_choice(judged);
+  if (std::ranges::count(job.hosts, PodKey{0}, &Host::pod) == std::ssize(job.hosts))
+    return {choices.front(), bound};
+
+  // In pods, which hosts are chosen together matters more than how fast each is.
+  const std::vector<Merit> merits = merits_of(judged, group_of);
+  std::vector<int> best_first = order;
+  std::ranges::stable_sort(best_first, std::greater{}, [&](int host) { return merits[host]; });
+  std::vector<int> healthy = best_first;
+  std::erase_if(healthy, [&](int host) { return warnings[host]; });
+  if (std::ssize(healthy) >= judged.size)
+    choices.push_back(in_fewest_pods(judged, merits, healthy, order));
+  choices.push_back(in_fewest_pods(judged, merits, best_first, order));
+
+  const auto job_of = [&](const std::vector<int>& choice) {
+    return subset_of(job, with_pods_together(job, choice));
+  };
+  const auto rating_of = [&](const std::vector<int>& choice) {
+    return plan_job(job_of(choice)).rating.bandwidth;
+  };
+  const std::vector<Bandwidth> ratings = transformed(choices, rating_of);
+  return {choices[std::ranges::max_element(ratings) - ratings.begin()],
+          std::max(bound, plan_job(judged.like_reference(job_of(choices.back()))).bound)};
+}
+
+}  // namespace xtopo
