@@ -117,6 +117,11 @@ std::string count_of(std::size_t count, std::string_view noun) {
   return cat(count, ' ', noun, count == 1 ? "" : "s");
 }
 
+std::string name_pattern(std::string name) {
+  std::erase_if(name, is_digit);
+  return name;
+}
+
 std::uint64_t hash_text(std::string_view text) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;

@@ -56,6 +56,8 @@ std::string quote(std::string_view text);
 std::string ranges(const std::vector<int>& numbers);
 /// "1 GPU", "2 GPUs".
 std::string count_of(std::size_t count, std::string_view noun);
+/// A name without its digits: "gpu-" for "gpu3-12".
+std::string name_pattern(std::string name);
 /// 64-bit FNV-1a, which is the same on every host.
 std::uint64_t hash_text(std::string_view text);
 

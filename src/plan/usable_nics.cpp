@@ -3,10 +3,30 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
 #include "graph/route.hpp"
 
 namespace xtopo {
 namespace {
+
+/// What tells one NIC product on one kind of network from another. Logs and some files have no PCI
+/// ids, and there the driver's name and the PCIe link stand in for them.
+std::string model_of(const Machine& machine, NicIndex index) {
+  const Nic& nic = machine.nics[index];
+  const PciDevice adapter = nic.parent.pci ? machine.pci[*nic.parent.pci] : PciDevice{};
+  const std::string network = nic.link_layer ? cat(*nic.link_layer, ' ') : "";
+  return adapter.device.value_or(0) != 0
+             ? cat(network, adapter.vendor.value_or(0), ':', adapter.device.value())
+             : cat(network, name_pattern(nic.name.value_or("")), adapter.gt_per_s.value_or(0), 'x',
+                   adapter.width.value_or(0));
+}
+
+bool shares_guid_with_faster_port(const Machine& machine, NicIndex nic) {
+  const Nic& port = machine.nics[nic];
+  return port.guid && std::ranges::any_of(machine.nics, [&](const Nic& other) {
+           return other.guid == port.guid && other.mbit_per_s > port.mbit_per_s;
+         });
+}
 
 class NicFilter {
  public:
@@ -72,14 +92,22 @@ class NicFilter {
     for (const NicIndex nic : near.indices()) {
       if (near[nic] && cpu_above(graph_.nic_nodes[nic]) == cpu_above(gpu))
         to_beat = std::max(to_beat, port_rate(nic));
-      if (!usable_[nic]) fastest_far = std::max(fastest_far, port_rate(nic));
+      if (!near[nic]) fastest_far = std::max(fastest_far, port_rate(nic));
     }
     if (fastest_far <= to_beat) return;
-    const auto path_to = [&](NicIndex nic) {
-      return route_through_host(graph_, gpu, graph_.nic_nodes[nic], Acs::ignore);
-    };
-    for (const NicIndex nic : closest(near.indices(), path_to)) {
-      if (port_rate(nic) > to_beat) usable_[nic] = true;
+    const Machine& machine = paths_.machine();
+    ByNic<Path> routes;
+    for (const NodeId nic : graph_.nic_nodes)
+      routes.push_back(route_through_host(graph_, gpu, nic, Acs::ignore));
+    for (const NicIndex best : closest(near.indices(), [&](NicIndex nic) { return routes[nic]; })) {
+      if (port_rate(best) <= to_beat) continue;
+      usable_[best] = true;
+      // If its slower peers were left out, slowing `best` as well would raise the rating.
+      for (const NicIndex nic : near.indices()) {
+        if (!usable_[nic] && routes[nic].path_class <= routes[best].path_class)
+          usable_[nic] = model_of(machine, nic) == model_of(machine, best) &&
+                         !shares_guid_with_faster_port(machine, nic);
+      }
     }
   }
 
@@ -92,12 +120,7 @@ class NicFilter {
 }  // namespace
 
 bool is_dropped_by_rccl(const Paths& paths, NicIndex nic) {
-  const ByNic<Nic>& nics = paths.machine().nics;
-  const Nic& port = nics[nic];
-  return paths.settings().rccl.version != 0 && port.guid &&
-         std::ranges::any_of(nics, [&](const Nic& other) {
-           return other.guid == port.guid && other.mbit_per_s > port.mbit_per_s;
-         });
+  return paths.settings().rccl.version != 0 && shares_guid_with_faster_port(paths.machine(), nic);
 }
 
 std::vector<NicIndex> candidate_nics(const Paths& paths) { return NicFilter(paths).select(); }

@@ -7,9 +7,9 @@
 namespace xtopo {
 
 /// The NICs that rings may use: those within PXB of a GPU, plus each GPU's closest() NICs if their
-/// ports are faster than all the PXB NICs on its NUMA node. This excludes front-end NICs, which
-/// attach to the CPU and are on another network. The result has one NIC per port, and only the link
-/// layer with the most capacity.
+/// ports are faster than all the PXB NICs on its NUMA node, plus slower NICs of their model that
+/// are as near. This excludes front-end NICs, which attach to the CPU and are on another network.
+/// The result has one NIC per port, and only the link layer with the most capacity.
 std::vector<NicIndex> usable_nics(const Paths& paths);
 
 /// The machine less the NICs that rings may not use, such as front-end NICs.
