@@ -75,6 +75,8 @@ void add_figures(const Paths& paths, const Plan& plan, std::size_t most_channels
   const std::size_t rings = plan.rings.size();
   out.ratings.channels = std::min(out.ratings.channels,
                                   static_cast<int>(std::max(most_channels / rings * rings, rings)));
+  out.ratings.usual_channels =
+      std::min(out.ratings.usual_channels, static_cast<int>(std::max(most_channels, rings)));
   out.ring_figures = figures_of(paths, plan.rings, plan.ring_rating, out.ratings.rings);
 
   out.ring_figures.bound = plan.bound.bandwidth;
@@ -164,8 +166,9 @@ bool is_valid(const DomainPlan& plan, std::size_t members) {
          plan.partitions > 0 && members % plan.partitions == 0 && is_plausible(plan.ring_figures) &&
          is_plausible(plan.tree_figures) &&
          plan.ring_figures.bandwidth <= plan.ring_figures.bound && plan.ratings.channels > 0 &&
-         plan.ratings.distinct_rings > 0 && plan.ratings.ranks_per_host > 0 &&
-         plan.p2p.per_peer > 0 && plan.p2p.all >= plan.p2p.per_peer;
+         plan.ratings.usual_channels > 0 && plan.ratings.distinct_rings > 0 &&
+         plan.ratings.ranks_per_host > 0 && plan.p2p.per_peer > 0 &&
+         plan.p2p.all >= plan.p2p.per_peer;
 }
 
 }  // namespace xtopo

@@ -27,7 +27,7 @@ TimeModel::Entry TimeModel::make_entry(const TrafficRatings& job, const ModelCon
   const double channel =
       job.older_gpu ? constants.older_channel_gb_per_s : constants.channel_gb_per_s;
   const double load = job.ranks() > 1 ? bus_factor(collective, job.ranks()) : 0;
-  const double on_channels = load / (job.channels * channel * kBytesPerUs);
+  const double on_channels = load / (job.usual_channels * channel * kBytesPerUs);
   double per_byte = std::max(on_wires, on_channels);
   // RCCL sends large messages on its rings, however slow the rings or the sockets are.
   if ((job.rings_from_rccl || job.sockets) && algorithm != Algorithm::ring &&

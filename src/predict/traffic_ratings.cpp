@@ -78,6 +78,8 @@ void keep_slower(TrafficRatings& job, const TrafficRatings& other) {
       job.*pattern.*wire = std::min(job.*pattern.*wire, other.*pattern.*wire);
   }
   job.ranks_per_host = std::max(job.ranks_per_host, other.ranks_per_host);
+  job.channels = std::min(job.channels, other.channels);
+  job.usual_channels = std::min(job.usual_channels, other.usual_channels);
   job.port_gb_per_s = std::min(job.port_gb_per_s, other.port_gb_per_s);
   job.fitted_gpu = job.fitted_gpu && other.fitted_gpu;
   job.older_gpu = job.older_gpu && other.older_gpu;
@@ -94,7 +96,9 @@ TrafficRatings rate_traffic(const Paths& paths, const Plan& plan) {
   job.hosts = plan.hosts;
   job.ranks_per_host = static_cast<int>(machine.gpus.size());
   job.distinct_rings = static_cast<int>(plan.rings.size());
-  job.channels = static_cast<int>(RcclChannels(paths).to_run(plan.rings.size()));
+  const RcclChannels channels(paths);
+  job.channels = static_cast<int>(channels.to_run(plan.rings.size()));
+  job.usual_channels = static_cast<int>(channels.to_run(1));
 
   const Load rings(paths, ring_hops(slowest_rings(paths, plan)));
   job.rings = rings.rating_by_wire(plan.rings.size());
@@ -139,7 +143,6 @@ TrafficRatings slowest_of(std::span<const TrafficRatings> kinds, JobSize size) {
   for (const TrafficRatings& kind : kinds) {
     keep_slower(job, kind);
     job.sizes->smallest_host = std::min(job.sizes->smallest_host, kind.ranks_per_host);
-    job.channels = std::min(job.channels, kind.channels);
   }
   return job;
 }

@@ -17,7 +17,10 @@ struct TrafficRatings {
   };
   std::optional<Sizes> sizes;
 
-  int channels = 1;
+  int channels = 1;  ///< A multiple of `distinct_rings`.
+  /// What RCCL runs on such a machine, whatever its rings. Throughput is limited by this number and
+  /// not by `channels`, whose rounding would let a worse machine with other rings predict more.
+  int usual_channels = 1;
   int distinct_rings = 1;
 
   /// The plan's rings: channels x the least capacity / load. A ceiling on busbw.

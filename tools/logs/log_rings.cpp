@@ -91,7 +91,7 @@ RcclRings rate_both(const Paths& paths, const Plan& plan, const GivenChannels& g
   RcclRings rings{given.origin, rate_traffic(paths, follow(paths, given, plan)),
                   rate_traffic(paths, plan)};
   rings.ran.rings_from_rccl = rings.ours.rings_from_rccl = !given.rings.empty();
-  if (channels > 0) rings.ran.channels = channels;
+  if (channels > 0) rings.ran.channels = rings.ran.usual_channels = channels;
   rings.ran.distinct_rings = 1;  // RCCL does not round its channels to whole sets of rings.
   return rings;
 }
