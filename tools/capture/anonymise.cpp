@@ -46,15 +46,12 @@ std::string replace_gid(const std::string& text, Pseudonyms& pseudonyms) {
   return cat(text.substr(0, kept), digits, '\n');
 }
 
-/// Each half is replaced as the number that a topology file would give for it.
-std::string replace_pod(std::string_view text, Pseudonyms& pseudonyms) {
+std::string replace_pod(std::string_view text) {
   const std::optional<PodId> id = parse_pod_id(trim(text));
   if (!id) return "unreadable\n";
   std::string digits;
-  for (const std::uint64_t half : *id) {
-    const std::uint64_t replaced = pseudonyms.number(half);
-    for (int byte = 0; byte < 8; ++byte) digits += bare_hex(replaced >> 8 * byte & 0xff, 2);
-  }
+  for (const std::uint64_t half : pod_pseudonym(*id))
+    digits += bare_hex(__builtin_bswap64(half), 16);
   for (const std::size_t at : {20, 16, 12, 8}) digits.insert(at, 1, '-');
   return digits + '\n';
 }
@@ -64,7 +61,7 @@ std::string replace_contents(std::string_view file, const std::string& text,
   if (file == "hostname" || file == "boot_id") return pseudonyms.host(text) + '\n';
   if (file == "properties") return replace_properties(text, pseudonyms);
   if (file.ends_with("_guid")) return replace_guid(text, pseudonyms);
-  if (file == "ppod_id") return replace_pod(text, pseudonyms);
+  if (file == "ppod_id") return replace_pod(text);
   if (file == "ibdev" || file == "slaves" || file == "route" || file == "if_inet6")
     return pseudonyms.names(text);
   return text;

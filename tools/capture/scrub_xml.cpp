@@ -32,13 +32,17 @@ std::string blanked(std::string_view text) {
   return out;
 }
 
-std::string safe_value(std::string_view element, std::string_view name, std::string_view value,
+std::string safe_value(pugi::xml_node node, std::string_view name, std::string_view value,
                        Pseudonyms& pseudonyms) {
-  const bool is_uuid = name == "uuidHigh" || name == "uuidLow";
-  if (is_uuid || name == "guid" || name == "host_hash") {
-    const std::optional<std::uint64_t> id =
-        is_uuid ? values::Uuid::parse(trim(value)) : values::Serial::parse(trim(value));
-    if (id) return hex(pseudonyms.number(*id));
+  const std::string_view element = node.name();
+  if (name == "uuidHigh" || name == "uuidLow") {
+    const auto half = [&](const char* which) {
+      return values::Uuid::parse(trim(node.attribute(which).value())).value_or(0);
+    };
+    return hex(pod_pseudonym({half("uuidHigh"), half("uuidLow")})[name == "uuidLow" ? 1 : 0]);
+  }
+  if (name == "guid" || name == "host_hash") {
+    if (const auto id = values::Serial::parse(trim(value))) return hex(pseudonyms.number(*id));
   } else if (name == "name") {
     if (element != "system" && element != "graphs") return pseudonyms.names(value);
   } else if (is_harmless(name)) {
@@ -73,8 +77,7 @@ std::string scrub_rccl_xml(std::string_view text, Pseudonyms& pseudonyms) {
   xml.find_node([&](pugi::xml_node node) {
     replace(node.value(), blanked(node.value()));
     for (const pugi::xml_attribute attribute : node.attributes())
-      replace(attribute.value(),
-              safe_value(node.name(), attribute.name(), attribute.value(), pseudonyms));
+      replace(attribute.value(), safe_value(node, attribute.name(), attribute.value(), pseudonyms));
     return false;
   });
   return out + original.substr(copied);

@@ -219,24 +219,9 @@ class Loader {
             hosts.add_failure(file.host, error);
           }
         });
-    note_lone_trays();
     if (input_.log) hosts.add_logged_hosts();
     std::move(hosts).finish();
     if (input_.name.empty()) input_.name = is_this_machine ? "this machine" : input_.log->name;
-  }
-
-  /// Adds a note if every host is a captured tray, and no two have the same pod id.
-  void note_lone_trays() {
-    std::set<PodKey> pods;
-    for (const Host& host : input_.job.hosts) {
-      if (host.pod != 0 && host.health && !is_folder(host.file.value_or(""))) pods.insert(host.pod);
-    }
-    if (pods.size() < 2 || pods.size() < input_.job.hosts.size()) return;
-    input_.findings.push_back(
-        {"assumed-value", Severity::note, input_.name,
-         "each tray is rated as a pod of its own, because a capture has a random pod id unless it "
-         "was made with --keep-identifiers",
-         "if they share a pod, capture them with that option, or give dumps"});
   }
 
   /// A file that is damaged, or is named as the hosts' files are, is a host whose dump failed. Any
