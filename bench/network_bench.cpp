@@ -23,8 +23,8 @@ void use_network(benchmark::State& state, const std::string& text) {
     ring.reserve(hosts);
     for (const int host : order_hosts(network, names).order) ring.push_back(names[host]);
     state.counters["crossings"] = leaf_crossings(network, ring);
-    benchmark::DoNotOptimize(rate_uplinks(network, ring, Traffic::ring));
-    benchmark::DoNotOptimize(rate_uplinks(network, ring, Traffic::all_to_all));
+    benchmark::DoNotOptimize(rate_uplinks(network, ports_of(network, ring), Traffic::ring));
+    benchmark::DoNotOptimize(rate_uplinks(network, ports_of(network, ring), Traffic::all_to_all));
     benchmark::DoNotOptimize(check_cabling(network, names));
     benchmark::DoNotOptimize(choose_hosts(network, names, rates, hosts / 2));
   }

@@ -64,12 +64,13 @@ struct UplinkLimit {
   Bandwidth capacity;  ///< The total rate of those uplinks.
 };
 
-/// A limit is empty if the network has no rates, or the job's data does not use those links.
+/// A limit is empty if the network has no rates, or the job's data does not use those links. A pod
+/// counts as one host.
 struct NetworkRating {
-  std::optional<UplinkLimit> ring;
-  std::optional<UplinkLimit> all_to_all;
-  std::optional<UplinkLimit> all_to_all_on_rails;
-  std::optional<Bandwidth> slowest_host;  ///< The lowest total line rate of any host.
+  std::optional<UplinkLimit> ring = {};
+  std::optional<UplinkLimit> all_to_all = {};
+  std::optional<UplinkLimit> all_to_all_on_rails = {};
+  std::optional<Bandwidth> slowest_host = {};  ///< The lowest total line rate of any host.
 };
 
 }  // namespace xtopo

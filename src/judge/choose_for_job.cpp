@@ -19,9 +19,8 @@ std::vector<Merit> merits_of(const JudgedHosts& judged,
                              std::span<const HostGroup* const> group_of) {
   return transformed(judged.job.hosts, [&](const Host& host) {
     const HostGroup& group = *group_of[&host - judged.job.hosts.data()];
-    const auto kind = std::ranges::find(judged.kinds, host.survey,
-                                        [](const RatedKind& each) { return each.first->survey; });
-    return Merit{group.in_job, !has_warning(group.findings), judged.kinds.end() - kind};
+    return Merit{group.in_job, !has_warning(group.findings),
+                 judged.kinds.data() - &judged.kind_of(host)};
   });
 }
 

@@ -28,8 +28,9 @@ std::optional<std::string> shortfall_of(const JudgedHosts& judged, const RatedKi
   return {};
 }
 
-/// The group that a kind's hosts would make if they all had the same health and cables.
-HostGroup compare_kind(const JudgedHosts& judged, const RatedKind& kind) {
+/// The group that a host would make with those like it, if all had the same health and cables.
+HostGroup compare_host(const JudgedHosts& judged, const Host& host) {
+  const RatedKind& kind = judged.kind_of(host);
   constexpr std::size_t kDifferencesListed = 4;
   const RatedKind& best = judged.kinds.front();
   HostGroup group{{}, kind.alone, kind.alone};
@@ -41,9 +42,9 @@ HostGroup compare_kind(const JudgedHosts& judged, const RatedKind& kind) {
   }
   std::string failure = kind.failure;
   if (&kind != &best && judged.size > 1 && best.failure.empty() &&
-      (failure.empty() || kind.first->pod != 0)) {
+      (failure.empty() || host.pod != 0)) {
     const PlannedJob with_one =
-        plan_job(with_hosts_like(judged.job, judged.size, *best.first, kind.first));
+        plan_job(with_hosts_like(judged.job, judged.size, *best.first, &host));
     // In a pod, the other hosts' NICs may make up for this one's.
     group.in_job = best.first->pod != 0 ? with_one.rating.bandwidth
                                         : std::min(kind.alone, with_one.rating.bandwidth);
@@ -56,7 +57,7 @@ HostGroup compare_kind(const JudgedHosts& judged, const RatedKind& kind) {
                  join_some(group.differences, kDifferencesListed, "; "));
   const auto add = [&](FindingId id, Severity severity, const std::string& message,
                        std::optional<Bandwidth> lost = {}) {
-    group.findings.push_back({id, severity, kind.first->name, message + causes,
+    group.findings.push_back({id, severity, host.name, message + causes,
                               severity == Severity::note
                                   ? "nothing to do, if the difference is intended"
                                   : "fix the difference, or leave the host out of the job",
@@ -109,14 +110,23 @@ void add_own_findings(const JudgedHosts& judged, HostGroup& group) {
 std::vector<HostGroup> compare_hosts(const JudgedHosts& judged, std::span<const Findings> cabling,
                                      std::span<const std::optional<Bandwidth>> line_rates) {
   const std::vector<Host>& hosts = judged.job.hosts;
-  std::map<const Survey*, HostGroup> kinds;
-  for (const RatedKind& kind : judged.kinds) kinds[&kind.survey()] = compare_kind(judged, kind);
+  // What a fault costs the job also depends on how many other hosts its pod has.
+  std::map<std::pair<const Survey*, std::size_t>, HostGroup> compared;
+  std::vector<const HostGroup*> like(hosts.size());
+  for (const Domain& domain : domains_of(judged.job)) {
+    const std::vector<const Host*> members = domain.hosts();
+    for (const Host* host : members) {
+      const auto [entry, is_new] = compared.try_emplace({host->survey.get(), members.size()});
+      if (is_new) entry->second = compare_host(judged, *host);
+      like[host - hosts.data()] = &entry->second;
+    }
+  }
 
   std::vector<HostGroup> groups;
   std::map<std::tuple<const Survey*, bool, double, std::string>, std::size_t> positions;
   Bandwidth best;
   for (std::size_t host = 0; host < hosts.size(); ++host) {
-    const HostGroup& kind = kinds.at(hosts[host].survey.get());
+    const HostGroup& kind = *like[host];
     const Findings& own = judged.own[host]->findings;
     const Bandwidth in_job = std::min(kind.in_job, line_rates[host].value_or(kind.in_job));
     best = std::max(best, in_job);
@@ -135,7 +145,7 @@ std::vector<HostGroup> compare_hosts(const JudgedHosts& judged, std::span<const 
   for (HostGroup& group : groups) {
     const Host& first = hosts[group.hosts.front()];
     if (!is_near(group.in_job, best)) group.lost = {best.gb_per_s - group.in_job.gb_per_s};
-    if (group.lost > Bandwidth{} && group.in_job < kinds.at(first.survey.get()).in_job)
+    if (group.lost > Bandwidth{} && group.in_job < like[group.hosts.front()]->in_job)
       group.findings.push_back({"host-slow", Severity::warning, first.name,
                                 cat("its cables in the network file carry only ", group.in_job),
                                 "check its ports and cables, or leave the host out of the job",

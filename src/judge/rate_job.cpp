@@ -13,19 +13,28 @@
 namespace xtopo {
 namespace {
 
-/// What the cables of each host carry. A pod's rings use the cables of all its hosts.
-std::vector<std::optional<Bandwidth>> line_rates_of_domains(const Job& job,
-                                                            const Network& network) {
-  const std::vector<std::optional<Bandwidth>> own = line_rates(network, host_names(job));
-  std::vector<std::optional<Bandwidth>> rates(own.size());
-  if (!network.lists_cables) return rates;
-  for (const Domain& domain : domains_of(job)) {
-    std::optional sum = Bandwidth{};
+/// Each domain as one host of the network, since a pod's rings use the ports of all its hosts and
+/// hops within a pod use none. If the network lacks one of a pod's hosts, the pod gets no port.
+std::vector<Network::Host> ports_of_domains(const Job& job, const Network& network) {
+  const std::vector<Network::Host> own = ports_of(network, host_names(job));
+  return transformed(domains_of(job), [&](const Domain& domain) {
+    Network::Host whole{domain.members.front().host->name};
     for (const Host* host : domain.hosts()) {
-      const std::optional<Bandwidth> rate = own[host - job.hosts.data()];
-      sum = sum && rate ? std::optional(Bandwidth{sum->gb_per_s + rate->gb_per_s}) : std::nullopt;
+      const std::vector<Network::Port>& ports = own[host - job.hosts.data()].ports;
+      if (ports.empty() && !host->survey->machine.nics.empty()) return Network::Host{whole.name};
+      whole.ports.insert(whole.ports.end(), ports.begin(), ports.end());
     }
-    for (const Domain::Members& some : domain.members) rates[some.host - job.hosts.data()] = sum;
+    return whole;
+  });
+}
+
+/// For each host, what the cables of its domain carry.
+std::vector<std::optional<Bandwidth>> line_rates_of(const Job& job, const Network& network) {
+  const std::vector<Network::Host> ports = ports_of_domains(job, network);
+  std::vector<std::optional<Bandwidth>> rates(job.hosts.size());
+  for (std::size_t i = 0; const Domain& domain : domains_of(job)) {
+    const std::optional<Bandwidth> rate = line_rate(ports[i++]);
+    for (const Domain::Members& some : domain.members) rates[some.host - job.hosts.data()] = rate;
   }
   return rates;
 }
@@ -43,9 +52,8 @@ class JobRater {
     const bool uses_network =
         judged_.job.network && size_of(judged_.like_reference(judged_.job)).hosts > 1;
     const CablingFindings cabling = check_cabling(network_, names);
-    result_.groups =
-        compare_hosts(judged_, cabling.hosts,
-                      line_rates_of_domains(judged_.job, uses_network ? network_ : no_network_));
+    result_.groups = compare_hosts(
+        judged_, cabling.hosts, line_rates_of(judged_.job, uses_network ? network_ : no_network_));
     for (const HostGroup& group : result_.groups) {
       for (const std::size_t host : group.hosts) group_of_[host] = &group;
     }
@@ -107,16 +115,19 @@ class JobRater {
   }
 
   /// Lists every host that is as slow as the slowest. If the job is slower than any single host
-  /// explains, lists every host that loses bandwidth, and the hosts of the limiting kind.
+  /// explains, lists every host that loses bandwidth, and the kinds in the limiting domain.
   void find_limiting_hosts(const PlannedJob& joint) {
     const auto rate_of = [&](std::size_t host) { return group_of_[host]->in_job; };
     const Bandwidth least = rate_of(std::ranges::min(result_.order, {}, rate_of));
     const bool is_joint = !is_near(joint.rating.bandwidth, least);
-    const Survey* const limiting = kind_named(joint.domains[joint.limiting].hosts.front());
+    const std::vector<std::string>& in_domain = joint.domains[joint.limiting].hosts;
+    std::set<const Survey*> limiting;
+    for (const std::string& name : in_domain) limiting.insert(kind_named(name));
+    if (in_domain.size() > 1) limiting.erase(&judged_.kinds.front().survey());
     std::vector<std::string> names;
     for (const std::size_t host : result_.order) {
       const bool loses_bandwidth = group_of_[host]->lost > Bandwidth{};
-      if (is_joint ? loses_bandwidth || hosts_[host].survey.get() == limiting
+      if (is_joint ? loses_bandwidth || limiting.contains(hosts_[host].survey.get())
                    : loses_bandwidth && is_near(least, rate_of(host))) {
         result_.limited_by.push_back(host);
         names.push_back(printable(hosts_[host].name));
@@ -138,24 +149,24 @@ class JobRater {
   }
 
   void rate_network(const Job& job) {
-    const std::vector<std::string> order = host_names(job);
-    add_all(result_.findings, check_fabrics(network_, order));
+    const std::vector<Network::Host> order = ports_of_domains(job, network_);
     NetworkRating& network = result_.network;
-    network = {rate_uplinks(network_, order, Traffic::ring),
-               rate_uplinks(network_, order, Traffic::all_to_all),
-               rate_uplinks(network_, order, Traffic::all_to_all_on_rails),
-               {}};
-    // The ring limit counts a hop between each two hosts, but hops within a pod use no uplink. It
-    // is therefore no ceiling if a pod spans several leaves.
-    for (const Domain& pod : network.ring ? domains_of(job) : std::vector<Domain>{}) {
-      if (pod.members.size() > 1 &&
-          leaf_crossings(network_, transformed(pod.hosts(), &Host::name)) > 0)
-        network.ring.reset();
-    }
+    network.ring = rate_uplinks(network_, order, Traffic::ring);
+    network.all_to_all = rate_uplinks(network_, order, Traffic::all_to_all);
+    network.all_to_all_on_rails = rate_uplinks(network_, order, Traffic::all_to_all_on_rails);
     if (!result_.by_hosts || result_.domains == 1) return;
+    if (const std::optional<Finding> apart = check_fabrics(network_, order)) {
+      result_.findings.push_back(*apart);
+      if (network_.lists_cables) {
+        network = {};
+        result_.delivered = Bandwidth{};
+        result_.limited_by.clear();
+        return;
+      }
+    }
     // The slowest cables count, even if resizing the job has left their host out.
     for (const Job& hosts : {job, subset_of(judged_.job, result_.order)}) {
-      for (const std::optional<Bandwidth> rate : line_rates_of_domains(hosts, network_)) {
+      for (const std::optional<Bandwidth> rate : line_rates_of(hosts, network_)) {
         if (rate) network.slowest_host = std::min(*rate, network.slowest_host.value_or(*rate));
       }
     }

@@ -27,6 +27,10 @@ struct JudgedHosts {
   [[nodiscard]] const Diagnosis& diagnosis_of(const Host& host) const {
     return *own[&host - job.hosts.data()];
   }
+  [[nodiscard]] const RatedKind& kind_of(const Host& host) const {
+    return *std::ranges::find(kinds, host.survey.get(),
+                              [](const RatedKind& kind) { return &kind.survey(); });
+  }
   /// The rated job if every host were the reference, in the pods that `hosts` are in.
   [[nodiscard]] Job like_reference(const Job& hosts) const {
     return with_hosts_like(hosts, size, *kinds.front().first);

@@ -141,7 +141,7 @@ std::vector<int> choose_hosts(const Network& network, std::span<const std::strin
   if (count < 1 || count > std::ssize(names))
     throw Error(cat("choosing ", count), cat("the number must be from 1 to ", names.size()));
 
-  const HostFabrics fabrics = fabrics_of(network, names);
+  const HostFabrics fabrics = fabrics_of(network, ports_of(network, names));
   const double least = rate_to_reach(rates, fabrics, count);
   FabricCounts healthy;
   for (std::size_t host = 0; host < has_warning.size(); ++host) {

@@ -20,11 +20,6 @@ std::vector<std::string> host_names(const Network& network) {
   return transformed(network.hosts, &Network::Host::name);
 }
 
-std::string name_pattern(std::string name) {
-  std::erase_if(name, is_digit);
-  return name;
-}
-
 std::vector<std::optional<NetworkHostIndex>> find_hosts(const Network& network,
                                                         std::span<const std::string> names) {
   std::unordered_map<std::string_view, NetworkHostIndex> by_name(network.hosts.size());
@@ -51,21 +46,23 @@ std::vector<std::optional<NetworkHostIndex>> find_hosts(const Network& network,
   });
 }
 
+std::vector<Network::Host> ports_of(const Network& network, std::span<const std::string> names) {
+  std::vector<Network::Host> hosts;
+  for (const std::optional<NetworkHostIndex> known : find_hosts(network, names)) {
+    Network::Host& host = hosts.emplace_back(Network::Host{names[hosts.size()]});
+    if (known) host.ports = network.hosts[*known].ports;
+  }
+  return hosts;
+}
+
 std::optional<Bandwidth> line_rate(const Network::Host& host) {
+  if (host.ports.empty()) return {};
   Bandwidth sum;
   for (const Network::Port& port : host.ports) {
     if (!port.rate) return {};
     sum.gb_per_s += port.rate->gb_per_s;
   }
   return sum;
-}
-
-std::vector<std::optional<Bandwidth>> line_rates(const Network& network,
-                                                 std::span<const std::string> names) {
-  if (!network.lists_cables) return std::vector<std::optional<Bandwidth>>(names.size());
-  return transformed(find_hosts(network, names), [&](std::optional<NetworkHostIndex> host) {
-    return host ? line_rate(network.hosts[*host]) : std::nullopt;
-  });
 }
 
 }  // namespace xtopo

@@ -22,19 +22,16 @@ std::string compress_hostlist(std::span<const std::string> names);
 
 std::vector<std::string> host_names(const Network& network);
 
-/// A host's name without its digits: "gpu-" for "gpu3-12".
-std::string name_pattern(std::string name);
-
 /// Looks up each name. If there is no exact match, case and domain are ignored, provided that only
 /// one host then matches. Each call indexes the network, so look up all the names in one call.
 std::vector<std::optional<NetworkHostIndex>> find_hosts(const Network& network,
                                                         std::span<const std::string> names);
 
-/// The total rate of a host's ports, if every port's rate is known.
+/// Each named host with its ports. A host that the network lacks has none.
+std::vector<Network::Host> ports_of(const Network& network, std::span<const std::string> names);
+
+/// The total rate of a host's ports, if it has some and every port's rate is known.
 std::optional<Bandwidth> line_rate(const Network::Host& host);
-/// The same for each named host.
-std::vector<std::optional<Bandwidth>> line_rates(const Network& network,
-                                                 std::span<const std::string> names);
 
 /// The `where` of each finding is its host's or switch's name.
 struct CablingFindings {
@@ -55,18 +52,18 @@ enum class Traffic {
 
 /// The tightest limit on `traffic` among the hosts of `order`. It is an upper bound, which assumes
 /// that routing spreads the load evenly. Empty if the network has no rates, or if no data passes
-/// between switches. Hosts missing from the network are ignored.
-std::optional<UplinkLimit> rate_uplinks(const Network& network, std::span<const std::string> order,
-                                        Traffic traffic);
+/// between switches. Hosts with no port are ignored.
+std::optional<UplinkLimit> rate_uplinks(const Network& network,
+                                        std::span<const Network::Host> order, Traffic traffic);
 
-/// The fabric of each named host, as one of that fabric's switches. It is empty for a host that the
-/// network lacks. Separate rails of the same hosts are one fabric, and so are all of Slurm's blocks
-/// or rings.
+/// The fabric of each host, as one of that fabric's switches. It is empty for a host with no port.
+/// Separate rails of the same hosts are one fabric, and so are all of Slurm's blocks or rings.
 std::vector<std::optional<SwitchIndex>> fabrics_of(const Network& network,
-                                                   std::span<const std::string> names);
+                                                   std::span<const Network::Host> hosts);
 
-/// A warning if a job of the named hosts would span fabrics that have no switch in common.
-Findings check_fabrics(const Network& network, std::span<const std::string> names);
+/// A finding if a job of these hosts would span fabrics that have no switch in common. It is an
+/// error if the file lists cables, and a warning if it gives only a hierarchy.
+std::optional<Finding> check_fabrics(const Network& network, std::span<const Network::Host> hosts);
 
 /// The named hosts, sorted by their switches.
 Nesting nest_hosts(const Network& network, std::span<const std::string> names);

@@ -63,10 +63,10 @@ double load_on(const SwitchCut& cut, std::size_t count, Traffic traffic) {
 }
 
 BySwitch<SwitchCut> cuts_of(const Network& network, const BySwitch<SwitchIndex>& group_of,
-                            const std::vector<NetworkHostIndex>& ring) {
+                            const std::vector<const Network::Host*>& ring) {
   BySwitch<SwitchCut> cuts(network.switches.size());
   for (std::size_t position = 0; position < ring.size(); ++position) {
-    const std::vector<Network::Port>& ports = network.hosts[ring[position]].ports;
+    const std::vector<Network::Port>& ports = ring[position]->ports;
     for (const Network::Port& port : ports) {
       std::vector<HostShare>& hosts = cuts[group_of[port.leaf]].hosts;
       if (hosts.empty() || hosts.back().position != position) hosts.push_back({position});
@@ -99,13 +99,13 @@ std::string border_of(const Network& network, const BySwitch<SwitchIndex>& group
 
 }  // namespace
 
-std::optional<UplinkLimit> rate_uplinks(const Network& network, std::span<const std::string> order,
-                                        Traffic traffic) {
+std::optional<UplinkLimit> rate_uplinks(const Network& network,
+                                        std::span<const Network::Host> order, Traffic traffic) {
   constexpr double kNoLoad = 1e-6;  // Equal shares may differ by rounding.
   if (!network.lists_cables) return {};
-  std::vector<NetworkHostIndex> ring;
-  for (const std::optional<NetworkHostIndex> host : find_hosts(network, order)) {
-    if (host) ring.push_back(*host);
+  std::vector<const Network::Host*> ring;
+  for (const Network::Host& host : order) {
+    if (!host.ports.empty()) ring.push_back(&host);
   }
   if (ring.size() < 2) return {};
 

@@ -61,7 +61,7 @@ inline constexpr auto kFindingKinds = std::to_array<FindingKind>({
     {"fabric-missing", kWarning},
     {"fabric-not-ready", kNote | kWarning},
     {"fabric-slow", kNote | kWarning},
-    {"fabrics-unconnected", kWarning},
+    {"fabrics-unconnected", kWarning | kError},
     {"few-channels", kNote | kWarning, kOfRun},
     {"file-not-needed", kNote},
     {"filter-matches-nothing", kWarning},

@@ -27,7 +27,8 @@ void exercise_network(const Network& network) {
   const std::vector<Bandwidth> rates(names.size());
   require(std::ssize(choose_hosts(network, names, rates, count)) == count, "a wrong count");
   for (const Traffic traffic : {Traffic::ring, Traffic::all_to_all, Traffic::all_to_all_on_rails}) {
-    const std::optional<UplinkLimit> limit = rate_uplinks(network, ring, traffic);
+    const std::optional<UplinkLimit> limit =
+        rate_uplinks(network, ports_of(network, ring), traffic);
     require(!limit || limit->per_host.gb_per_s > 0, "an empty limit");
   }
   check_cabling(network, names);

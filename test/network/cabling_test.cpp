@@ -103,8 +103,13 @@ TEST(Cabling, SaysWhatIsWrong) {
   EXPECT_THAT(check_cabling(scanned(cabling), std::vector{sim::node_name(40)}).switches, IsEmpty());
 }
 
+std::optional<UplinkLimit> limit_of(const Network& network, const std::vector<std::string>& order,
+                                    Traffic traffic) {
+  return rate_uplinks(network, ports_of(network, order), traffic);
+}
+
 double allowed(const Network& network, const std::vector<std::string>& order, Traffic traffic) {
-  return rate_uplinks(network, order, traffic).value().per_host.gb_per_s;
+  return limit_of(network, order, traffic).value().per_host.gb_per_s;
 }
 
 TEST(Uplinks, LimitARingByHowOftenItLeavesALeaf) {
@@ -114,7 +119,7 @@ TEST(Uplinks, LimitARingByHowOftenItLeavesALeaf) {
   std::vector<std::string> worst;
   for (int at = 0; at < 64; ++at) worst.push_back(sim::node_name(at % 4 * 16 + at / 4));
   EXPECT_DOUBLE_EQ(allowed(network, worst, Traffic::ring), 8 * 200 / 16.0);
-  EXPECT_FALSE(rate_uplinks(network, sim::node_names(16), Traffic::ring));
+  EXPECT_FALSE(limit_of(network, sim::node_names(16), Traffic::ring));
   EXPECT_EQ(line_rate(network.hosts.front()), Bandwidth{400});
 }
 
@@ -126,17 +131,17 @@ TEST(Uplinks, LimitAllToAllByThePartThatLeavesALeaf) {
               200 / (2 * (1 - 15.0 / (63 * 8))), 1e-9);
   EXPECT_NEAR(allowed(scanned(cabling), names, Traffic::all_to_all_on_rails), 200 / (2 * 48.0 / 63),
               1e-9);
-  EXPECT_FALSE(rate_uplinks(scanned(cabling), sim::node_names(16), Traffic::all_to_all_on_rails));
+  EXPECT_FALSE(limit_of(scanned(cabling), sim::node_names(16), Traffic::all_to_all_on_rails));
 
   cabling.uplinks.pop_back();
-  const UplinkLimit limit = rate_uplinks(scanned(cabling), names, Traffic::all_to_all).value();
+  const UplinkLimit limit = limit_of(scanned(cabling), names, Traffic::all_to_all).value();
   EXPECT_EQ(limit.limited_by, "leaf3-7");
   EXPECT_EQ(limit.capacity, Bandwidth{150});
 }
 
 TEST(Uplinks, NameTheSpinesOfAPod) {
   const UplinkLimit limit =
-      rate_uplinks(scanned(sim::rail_optimised(kThreeLevels)), sim::node_names(32), Traffic::ring)
+      limit_of(scanned(sim::rail_optimised(kThreeLevels)), sim::node_names(32), Traffic::ring)
           .value();
   EXPECT_EQ(limit.limited_by, "spine0-0, spine0-1");
   EXPECT_EQ(limit.per_host, Bandwidth{200});
@@ -144,11 +149,11 @@ TEST(Uplinks, NameTheSpinesOfAPod) {
 
 TEST(Uplinks, AreNotRatedWithoutSpeeds) {
   const Network tree = read_network(sim::three_level_conf(32, 4, 2), "");
-  EXPECT_FALSE(rate_uplinks(tree, sim::node_names(32), Traffic::ring));
+  EXPECT_FALSE(limit_of(tree, sim::node_names(32), Traffic::ring));
   EXPECT_FALSE(line_rate(tree.hosts.front()));
   sim::Cabling cabling = sim::rail_optimised();
   for (sim::Cabling::Uplink& link : cabling.uplinks) link.rate = "4x???";
-  EXPECT_FALSE(rate_uplinks(scanned(cabling), sim::node_names(64), Traffic::ring));
+  EXPECT_FALSE(limit_of(scanned(cabling), sim::node_names(64), Traffic::ring));
 }
 
 }  // namespace

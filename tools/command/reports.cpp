@@ -59,7 +59,8 @@ void write_for_rccl(const Options& options, const PlannedJob& planned) {
 
 /// A plan is the best on its wiring, so the user should hear if the wiring is not what it should
 /// be. Notes are printed only if they come from loading the input, or are advice for this job.
-void print_verdict(const Input& input, Findings findings, const PlannedJob& planned) {
+void print_verdict(const Input& input, const Diagnosis& diagnosis, const PlannedJob& planned) {
+  Findings findings = diagnosis.findings;
   std::set<std::string> from_loading;
   for (const auto& host : input.loaded) {
     for (const Findings* found : {&host->settings.findings, &host->machine.findings}) {
@@ -73,6 +74,9 @@ void print_verdict(const Input& input, Findings findings, const PlannedJob& plan
   });
   print_diagnostics(input.findings);
   print_diagnostics(findings);
+  if (const auto& job = diagnosis.job;
+      job && job->delivered == Bandwidth{} && job->by_hosts > Bandwidth{})
+    throw Error(input.job.network->file, "the job would not start on this network");
 }
 
 /// The number of hosts that `predict` is about, if neither an option nor a network gives it.
@@ -133,7 +137,7 @@ int plan(const Options& options) {
       std::chrono::steady_clock::now() - start;
 
   const Diagnosis diagnosis = judge(input.job, {.hosts = options.hosts, .always_rate = false});
-  print_verdict(input, diagnosis.findings, planned);
+  print_verdict(input, diagnosis, planned);
   if (planned.failure) throw NoRing(*planned.failure);
   const PlannedKind& shown = planned.domains[planned.limiting];
   const Paths& paths = shown.paths;
@@ -197,7 +201,7 @@ int predict(const Options& options) {
       judge(job, {.hosts = hosts, .chooses_best = has_network, .always_rate = false});
   job = has_network ? subset_of(job, diagnosis.job.value().order) : resized(std::move(job), *hosts);
   const PlannedJob planned = plan_job(job);
-  print_verdict(input, diagnosis.findings, planned);
+  print_verdict(input, diagnosis, planned);
 
   const Paths& paths = planned.domains[planned.limiting].paths;
   if (const auto& file = job.hosts.front().survey->graph_file;
