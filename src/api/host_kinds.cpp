@@ -54,14 +54,6 @@ bool has_faulty_device(const std::shared_ptr<const Survey>& kind) {
 
 }  // namespace
 
-HostKinds::Kind& HostKinds::find_or_add(Kinds& kinds, Kind kind, const std::string& problems) {
-  Kinds::key_type key(hash_of(kind.structure), problems);
-  for (auto [at, end] = kinds.equal_range(key); at != end; ++at) {
-    if (at->second.structure == kind.structure) return at->second;
-  }
-  return kinds.emplace(std::move(key), std::move(kind))->second;
-}
-
 Host HostKinds::add(std::string name, std::shared_ptr<const Survey> survey) {
   Host host{std::move(name), survey, pod_of(survey->machine, survey->settings), 1, survey->name};
   if (survey->files)
@@ -71,7 +63,8 @@ Host HostKinds::add(std::string name, std::shared_ptr<const Survey> survey) {
   const std::string problems =
       problems_key(*survey) + (keeps_names_ ? names_key(survey->machine) : "");
   if (!keeps_names_ && !depends_on_names(*survey)) {
-    Kind& shape = find_or_add(shapes_, {describe_kind(*survey, shape_of), survey}, problems);
+    Shape& shape = shapes_.try_emplace({problems, describe_kind(*survey, shape_of)}, Shape{survey})
+                       .first->second;
     if (shape.survey != survey && !shape.is_faulty)
       shape.is_faulty = has_faulty_device(shape.survey);
     if (shape.is_faulty == false) {
@@ -79,7 +72,7 @@ Host HostKinds::add(std::string name, std::shared_ptr<const Survey> survey) {
       return host;
     }
   }
-  host.survey = find_or_add(exact_, {describe_kind(*survey), std::move(survey)}, problems).survey;
+  host.survey = exact_.try_emplace({problems, describe_kind(*survey)}, survey).first->second;
   return host;
 }
 

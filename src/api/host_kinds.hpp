@@ -19,19 +19,16 @@ class HostKinds {
   Host add(std::string name, std::shared_ptr<const Survey> survey);
 
  private:
-  struct Kind {
-    Structure structure;
+  /// The problems found while loading a host, and its structure.
+  using Key = std::pair<std::string, Structure>;
+  struct Shape {
     std::shared_ptr<const Survey> survey;
     std::optional<bool> is_faulty = {};  ///< Judged when a second host has the shape.
   };
-  /// The key is a structure's hash, and the problems found while loading.
-  using Kinds = std::multimap<std::pair<std::uint64_t, std::string>, Kind>;
-
-  static Kind& find_or_add(Kinds& kinds, Kind kind, const std::string& problems);
 
   bool keeps_names_;
-  Kinds shapes_;
-  Kinds exact_;
+  std::map<Key, Shape> shapes_;
+  std::map<Key, std::shared_ptr<const Survey>> exact_;
 };
 
 }  // namespace xtopo
