@@ -77,7 +77,7 @@ class SetUp {
     exchange_.attempt([&] {
       job.emplace(std::move(ranks), plans, alone_);
       exchange_.report(plan().findings);
-      const Findings crossings = check_rails(*job, job->keeps_rails());
+      const Findings crossings = check_rails(*job);
       if (std::ranges::count(plan().findings, "rails-cross", &Finding::id) == 0)
         exchange_.report(crossings);
       exchange_.report(dump_graphs(local_, group_.rank, paths(), plan()));

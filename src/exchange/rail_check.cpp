@@ -7,7 +7,7 @@
 
 namespace xtopo {
 
-Findings check_rails(const JoinedPlan& job, bool keep_to_rails) {
+Findings check_rails(const JoinedPlan& job) {
   if (job.ranks().domains() == 1) return {};
   using Segments = std::vector<ChannelSegment>;
   const auto first_rank = [&](int domain) { return job.ranks().members(domain).front(); };
@@ -27,7 +27,7 @@ Findings check_rails(const JoinedPlan& job, bool keep_to_rails) {
       if (!can_talk(out->endpoint, in->endpoint))
         throw Error(hosts, cat("channel ", channel,
                                " would join ports of different planes or link layers"));
-      if (keep_to_rails)
+      if (job.keeps_rails())
         throw Error(hosts,
                     cat("channel ", channel,
                         " would change rail between them, and NCCL_CROSS_NIC=0 forbids that"));
