@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/text.hpp"
+#include "base/limits.hpp"
 #include "xtopo/error.hpp"
 
 namespace xtopo {
@@ -25,8 +25,7 @@ std::vector<std::string> files_under(const std::string& path) {
   std::error_code error;
   for (fs::recursive_directory_iterator at(path, error), end; !error && at != end;
        at.increment(error)) {
-    if (++seen > kMaxArchiveEntries)
-      throw Error(path, cat("more than the limit of ", kMaxArchiveEntries, " entries"));
+    require_within(++seen, kMaxArchiveEntries, "entries", path);
     if (at->path().filename().native().starts_with('.')) {
       at.disable_recursion_pending();
     } else if (!at->is_directory(ignored)) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -69,8 +68,7 @@ Network read_network(std::string_view bytes, const std::string& file) {
     text = with_line_feeds;
   }
   if (trim(text).empty()) throw Error(file, "the network file is empty");
-  if (std::cmp_greater(std::ranges::count(text, '\n'), kMaxNetworkLines))
-    throw Error(file, cat("more than the limit of ", kMaxNetworkLines, " lines"));
+  require_within(std::ranges::count(text, '\n'), kMaxNetworkLines, "lines", file);
 
   const NetworkReader reader = reader_for(text);
   if (reader == nullptr) {

@@ -74,10 +74,7 @@ BenchmarkRun& RunList::start() {
   return runs_.back();
 }
 
-void RunList::count_item() {
-  if (++items_ > kMaxResultRows)
-    throw Error(runs_.back().where, cat("more than the limit of ", kMaxResultRows, " rows"));
-}
+void RunList::count_item() { require_within(++items_, kMaxResultRows, "rows", current().where); }
 
 void RunList::add(BenchmarkRow row) {
   count_item();
