@@ -14,6 +14,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "io/scanner.hpp"
 #include "netfile/readers.hpp"
 #include "xtopo/error.hpp"
 
@@ -45,17 +46,6 @@ std::optional<Bandwidth> scanned_rate(std::string_view width, std::string_view s
     if (lanes > 0 && rate.name == speed) return Bandwidth{*lanes * rate.gbit_per_s / 8};
   }
   return {};
-}
-
-/// Returns the text between the next `open` and `close`, and advances `text` past it.
-std::optional<std::string_view> take_between(std::string_view& text, char open, char close) {
-  const std::size_t start = text.find(open);
-  if (start == std::string_view::npos) return {};
-  const std::size_t end = text.find(close, start + 1);
-  if (end == std::string_view::npos) return {};
-  const std::string_view inside = text.substr(start + 1, end - start - 1);
-  text.remove_prefix(end + 1);
-  return inside;
 }
 
 /// One end of a cable.
@@ -226,9 +216,9 @@ class IbnetdiscoverReader {
       // A shell's prompt may start with a bracket too.
       if (line_.size() == 1 || is_digit(line_[1])) read_port_of_record();
     } else if (word == "Switch" || word == "Ca" || word == "Rt") {
-      std::string_view rest = line_;
-      node_ = take_node(rest);
-      node_->description = take_description(rest);
+      Scanner scan(line_);
+      node_ = take_node(scan);
+      node_->description = take_description(scan);
       if (is_unfinished_) refuse_line();
     } else if (word == "SW" || word == "CA" || word == "RT") {
       read_lone_port();
@@ -248,9 +238,13 @@ class IbnetdiscoverReader {
     return *value;
   }
 
+  std::string_view take_between(Scanner& scan, const char* open, const char* close) const {
+    return required(scan.take_through(open) ? scan.take_through(close) : std::nullopt);
+  }
+
   /// Takes a name such as "S-00000000000000a1".
-  ScannedPort take_node(std::string_view& rest) const {
-    const std::string_view name = required(take_between(rest, '"', '"'));
+  ScannedPort take_node(Scanner& scan) const {
+    const std::string_view name = take_between(scan, "\"", "\"");
     ScannedPort node;
     node.kind = name.starts_with("S-")   ? Kind::network_switch
                 : name.starts_with("H-") ? Kind::adapter
@@ -259,29 +253,30 @@ class IbnetdiscoverReader {
     return node;
   }
 
-  std::uint8_t take_port(std::string_view& rest) const {
-    return required(parse_integer<std::uint8_t>(required(take_between(rest, '[', ']'))));
+  std::uint8_t take_port(Scanner& scan) const {
+    return required(parse_integer<std::uint8_t>(take_between(scan, "[", "]")));
   }
 
   /// Reads up to the last quote, since a description may itself contain quotes.
-  static std::string_view take_description(std::string_view& rest) {
+  static std::string_view take_description(Scanner& scan) {
+    const std::string_view rest = scan.rest();
     const std::size_t open = rest.find('"');
     const std::size_t close = rest.rfind('"');
     if (open == close) return {};
-    const std::string_view description = rest.substr(open + 1, close - open - 1);
-    rest.remove_prefix(close + 1);
-    return description;
+    scan = Scanner(rest.substr(close + 1));
+    return rest.substr(open + 1, close - open - 1);
   }
 
   void read_port_of_record() {
-    std::string_view rest = line_;
+    Scanner scan(line_);
     ScannedPort own = required(node_);
-    own.port = take_port(rest);
-    ScannedPort peer = take_node(rest);
-    peer.port = take_port(rest);
-    peer.description = take_description(rest);
+    own.port = take_port(scan);
+    ScannedPort peer = take_node(scan);
+    peer.port = take_port(scan);
+    peer.description = take_description(scan);
 
     // The rest of the line looks like " lid 7 4xNDR", and --full adds more words.
+    const std::string_view rest = scan.rest();
     std::optional<Bandwidth> rate;
     if (const std::size_t x = rest.find('x'); x != std::string_view::npos) {
       const std::size_t start = rest.rfind(' ', x) + 1;
