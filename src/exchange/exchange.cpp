@@ -27,8 +27,7 @@ Exchange::Exchange(const Group& group) : group_(group) {
     throw std::invalid_argument(cat("a job of ", group.ranks, " ranks has no rank ", group.rank));
   if (group.ranks > 1 && !group.all_gather)
     throw std::invalid_argument("a job of several ranks needs an all-gather");
-  everyone_.reserve(group.ranks);
-  for (int rank = 0; rank < group.ranks; ++rank) everyone_.push_back(Rank{rank});
+  everyone_ = IndexRange<Rank>(group.ranks).to_vector();
   message_.reserve(kLongestMessage);  // The failure may be that memory has run out.
 }
 

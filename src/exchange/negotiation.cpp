@@ -38,16 +38,15 @@ std::vector<DomainOffer> negotiate(Exchange& exchange, const SharedBytes& shared
   // This gather throws on every rank if the offers have nothing in common.
   const Rows proposed = exchange.gather_one(proposal);
   std::set<Proposal> proposals;
-  for (std::size_t rank = 0; rank < proposed.size(); ++rank)
-    proposals.insert(proposed.get<Proposal>(rank, sizeof(RecordHeader)));
+  for (const Rank rank : exchange.everyone()) proposals.insert(proposed.record<Proposal>(rank));
   agreement.value().accept({proposals.begin(), proposals.end()});
   while (!agreement.value().is_settled()) {
     Agreement::Scores least{};
     exchange.attempt([&] { least = agreement.value().try_round(); });
     const Rows rows = exchange.gather_one(least);
-    for (std::size_t rank = 0; rank < rows.size(); ++rank)
-      std::ranges::transform(least, rows.get<Agreement::Scores>(rank, sizeof(RecordHeader)),
-                             least.begin(), std::ranges::min);
+    for (const Rank rank : exchange.everyone())
+      std::ranges::transform(least, rows.record<Agreement::Scores>(rank), least.begin(),
+                             std::ranges::min);
     agreement.value().record(least);
   }
   exchange.attempt([&] { agreement.value().apply(); });

@@ -12,15 +12,13 @@ namespace {
 
 std::string name_gpus(const Paths& paths, const HopTable& hops, const RingProblem& problem,
                       const std::vector<solve::Vertex>& vertices) {
-  std::vector<std::string> addresses;
-  addresses.reserve(vertices.size());
-  for (const solve::Vertex vertex : vertices) {
-    const Gpu& gpu = paths.machine().gpus[hops.gpus()[vertex - problem.first_inner()].front()];
-    addresses.push_back(cat(address_of(paths.machine(), gpu),
-                            host_suffix(paths.machine(), below(paths.machine(), gpu.pci))));
-  }
+  const Machine& machine = paths.machine();
+  const auto address = [&](solve::Vertex vertex) {
+    const Gpu& gpu = machine.gpus[hops.gpus()[vertex - problem.first_inner()].front()];
+    return cat(address_of(machine, gpu), host_suffix(machine, below(machine, gpu.pci)));
+  };
   return cat(vertices.size() == 1 ? "GPU " : "the group of GPUs ",
-             join_some(std::move(addresses), 4));
+             join_some(transformed(vertices, address), 4));
 }
 
 }  // namespace

@@ -72,12 +72,7 @@ std::vector<LoggedHost> hosts_in_log(const JobLog& log, bool keeps_pods_whole) {
 
 bool spans_hosts(const JobLog& log) {
   return std::ranges::any_of(log.communicators, [&](const LoggedCommunicator& communicator) {
-    const auto host_of = [&](const LoggedRank& rank) {
-      return log.processes.at(rank.process).host;
-    };
-    return communicator.hosts > 1 ||
-           std::ranges::count(communicator.ranks, host_of(communicator.ranks.front()), host_of) <
-               std::ssize(communicator.ranks);
+    return communicator.hosts > 1 || ranks_by_host(log, communicator).size() > 1;
   });
 }
 

@@ -171,9 +171,8 @@ void ErrorCollector::settle(std::size_t process, bool has_recovered) {
 
 std::vector<LoggedError> ErrorCollector::finish() && {
   while (!pending_.empty()) settle(pending_.begin()->first, /*has_recovered=*/false);
-  std::vector<LoggedError> errors;
-  errors.reserve(kept_.size());
-  for (auto& [key, error] : kept_) errors.push_back(std::move(error));
+  std::vector<LoggedError> errors =
+      transformed(kept_, [](const auto& kept) { return kept.second; });
   const auto stage = [](const LoggedError& error) {
     return std::pair(!error.is_fatal, std::max(error.kind->role, Role::unknown));
   };

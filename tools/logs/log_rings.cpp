@@ -37,8 +37,7 @@ std::vector<Channel> rings_from_lists(const JobLog& log, const LoggedCommunicato
   const std::map<Rank, PciAddress> addresses = logged_gpus(placement.ranks);
   const auto gpu_of = [&](Rank rank) {
     // A pod's machine has the whole communicator, so their ranks are the same.
-    if (communicator.has_clique)
-      return machine.gpus.find_if([&](const Gpu& gpu) { return gpu.rank == rank; });
+    if (communicator.has_clique) return placement.paths.gpu_of(rank);
     return addresses.contains(rank) ? gpu_with_alias(machine, addresses.at(rank)) : std::nullopt;
   };
   const auto is_local = [&](Rank rank) { return gpu_of(rank).has_value(); };
