@@ -21,11 +21,12 @@ std::string model_of(const Machine& machine, NicIndex index) {
                    adapter.width.value_or(0));
 }
 
-bool shares_guid_with_faster_port(const Machine& machine, NicIndex nic) {
+/// Whether a faster port has the same value of `shared`, which is the adapter or the GUID.
+bool has_faster_port(const Machine& machine, NicIndex nic, auto Nic::* shared) {
   const Nic& port = machine.nics[nic];
-  return port.guid && std::ranges::any_of(machine.nics, [&](const Nic& other) {
-           return other.guid == port.guid && other.mbit_per_s > port.mbit_per_s;
-         });
+  return std::ranges::any_of(machine.nics, [&](const Nic& other) {
+    return other.*shared == port.*shared && other.mbit_per_s > port.mbit_per_s;
+  });
 }
 
 class NicFilter {
@@ -102,11 +103,12 @@ class NicFilter {
     for (const NicIndex best : closest(near.indices(), [&](NicIndex nic) { return routes[nic]; })) {
       if (port_rate(best) <= to_beat) continue;
       usable_[best] = true;
-      // If its slower peers were left out, slowing `best` as well would raise the rating.
+      // If its slower peers were left out, slowing `best` as well would raise the rating. An
+      // adapter's slower port is no peer, since it is often on another network.
       for (const NicIndex nic : near.indices()) {
         if (!usable_[nic] && routes[nic].path_class <= routes[best].path_class)
           usable_[nic] = model_of(machine, nic) == model_of(machine, best) &&
-                         !shares_guid_with_faster_port(machine, nic);
+                         !has_faster_port(machine, nic, &Nic::parent);
       }
     }
   }
@@ -120,7 +122,7 @@ class NicFilter {
 }  // namespace
 
 bool is_dropped_by_rccl(const Paths& paths, NicIndex nic) {
-  return paths.settings().rccl.version != 0 && shares_guid_with_faster_port(paths.machine(), nic);
+  return paths.settings().rccl.version != 0 && paths.machine().nics[nic].guid && has_faster_port(paths.machine(), nic, &Nic::guid);
 }
 
 std::vector<NicIndex> candidate_nics(const Paths& paths) { return NicFilter(paths).select(); }
