@@ -44,6 +44,7 @@ constexpr int number(Rank rank) { return static_cast<int>(rank); }
 struct Bandwidth {
   double gb_per_s = 0;
   auto operator<=>(const Bandwidth&) const = default;
+  constexpr Bandwidth operator-(Bandwidth other) const { return {gb_per_s - other.gb_per_s}; }
 };
 
 std::string to_string(PciAddress address);

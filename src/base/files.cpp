@@ -39,12 +39,15 @@ std::vector<std::string_view> lines_of(std::string_view text) {
 
 std::string describe(std::errc error) { return std::make_error_code(error).message(); }
 
+void require_file_size(std::size_t bytes, std::string_view file) {
+  if (bytes > kMaxFileBytes)
+    throw Error(file, cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
+}
+
 std::string read_file(const std::string& path) {
   FileContents contents = read_prefix(path, kMaxFileBytes + 1);
   if (contents.error != std::errc{}) throw Error(path, describe(contents.error));
-  if (contents.text.size() > kMaxFileBytes) {
-    throw Error(path, cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
-  }
+  require_file_size(contents.text.size(), path);
   return std::move(contents.text);
 }
 

@@ -33,5 +33,7 @@ inline constexpr std::size_t kMaxYamlBytes = std::size_t{1} << 20;
 /// Throws Error at `where` if `count` is above `limit`. `things` is a plural, such as "GPUs".
 void require_within(std::size_t count, std::size_t limit, std::string_view things,
                     std::string_view where);
+/// Throws Error at `file` if it has more than kMaxFileBytes.
+void require_file_size(std::size_t bytes, std::string_view file);
 
 }  // namespace xtopo

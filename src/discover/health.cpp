@@ -58,9 +58,7 @@ void read_spare_hardware(const FileSource& files, const Machine& machine, const 
   }
   for (const std::string& name : sysfs.list("/sys/bus/pci/devices")) {
     const std::optional<PciAddress> address = address_in(name);
-    if (!address || address->function != 0 ||
-        std::ranges::count(machine.pci, *address, &PciDevice::address) > 0)
-      continue;
+    if (!address || address->function != 0 || find_pci(machine, address)) continue;
     const std::optional<std::string> path = pci_path(sysfs, *address);
     if (path && is_unstarted_gpu(sysfs, *path, machine))
       health.unstarted_gpus.push_back(tree.add({*path}));

@@ -59,10 +59,9 @@ std::vector<std::string> Hives::hive_of(const std::string& path) {
   for (const auto& [other, known] : members_) {
     if (std::ranges::count(known.peers, path) > 0) return known.peers;
   }
-  std::vector<std::string> peers;
-  for (const int node : sysfs_.list_numbered(path + "/xgmi_hive_info", "node"))
-    peers.push_back(sysfs_.follow(cat(path, "/xgmi_hive_info/node", node)).value_or(""));
-  return peers;
+  return transformed(sysfs_.list_numbered(path + "/xgmi_hive_info", "node"), [&](int node) {
+    return sysfs_.follow(cat(path, "/xgmi_hive_info/node", node)).value_or("");
+  });
 }
 
 const Hives::Member& Hives::member(const std::string& path) {

@@ -6,6 +6,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "plan/rails.hpp"
+#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -103,8 +104,7 @@ bool is_plausible(const GraphSummary& figures) {
 
 DomainPlan describe_plan(const Paths& paths, const Plan& plan, std::size_t most_channels) {
   const Machine& machine = paths.machine();
-  std::vector<GpuIndex> by_rank = machine.gpus.indices().to_vector();
-  std::ranges::sort(by_rank, {}, [&](GpuIndex gpu) { return machine.gpus[gpu].rank; });
+  const std::vector<GpuIndex> by_rank = gpus_in_rank_order(machine);
   ByGpu<Member> member_of(by_rank.size());
   for (Member member = 0; const GpuIndex gpu : by_rank) member_of[gpu] = member++;
   const auto members = [&](std::span<const GpuIndex> gpus) {

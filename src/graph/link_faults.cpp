@@ -32,13 +32,11 @@ Findings faulty_entries(const Machine& machine, const GpuDirectory& directory) {
       } else if (!is_gpu && claims_gpu(link)) {
         // RCCL's dump of a job on some of a host's GPUs keeps its links to the others. A mistyped
         // target leaves the intended peer with a link that has no reverse, which is a warning.
-        const bool is_other_device =
-            std::ranges::count(machine.pci, target, &PciDevice::address) > 0;
         report("dangling-link",
                cat("is linked to ", target, ", where the file has no GPU; the link is ignored"),
                "nothing to do if the file is of a job on some of the GPUs; otherwise correct the "
                "target",
-               is_other_device ? Severity::warning : Severity::note);
+               find_pci(machine, target) ? Severity::warning : Severity::note);
       } else if (is_gpu && !claims_gpu(link)) {
         report("wrong-tclass",
                cat("is linked to the GPU at ", target, " with tclass ",

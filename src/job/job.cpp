@@ -60,8 +60,7 @@ void agree(PlannedJob& planned) {
   });
   while (!agreement.is_settled()) agreement.record(agreement.try_round());
   agreement.apply();
-  std::vector<Bandwidth> in_job(kinds.size());
-  std::ranges::transform(planned.domains, in_job.begin(), bandwidth_of);
+  const std::vector<Bandwidth> in_job = transformed(planned.domains, bandwidth_of);
   const auto slowest = static_cast<std::size_t>(std::ranges::min_element(in_job) - in_job.begin());
   planned.limiting = limiting_host(alone, in_job).value_or(slowest);
   if (in_job[slowest] < in_job[planned.limiting]) planned.limiting = slowest;

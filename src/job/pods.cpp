@@ -17,9 +17,7 @@ void append_host(Machine& pod, const Machine& whole, int position) {
   // visible.
   for (Gpu& gpu : host.gpus) gpu.driver.fabric = fabric_of(whole, gpu);
   host = visible(std::move(host));
-  std::vector<GpuIndex> by_rank = host.gpus.indices().to_vector();
-  std::ranges::sort(by_rank, {}, [&](GpuIndex gpu) { return host.gpus[gpu].rank; });
-  for (std::size_t rank = pod.gpus.size(); const GpuIndex gpu : by_rank)
+  for (std::size_t rank = pod.gpus.size(); const GpuIndex gpu : gpus_in_rank_order(host))
     host.gpus[gpu].rank = static_cast<Rank>(rank++);
 
   const auto moved = [](auto index, std::size_t by) {

@@ -35,11 +35,10 @@ HostGroup compare_host(const JudgedHosts& judged, const Host& host) {
   const RatedKind& best = judged.kinds.front();
   HostGroup group{{}, kind.alone, kind.alone};
   // A log leaves out much that a dump shows, so their structures cannot be compared.
-  if (&kind != &best && best.survey().from_log == kind.survey().from_log) {
-    for (const Difference& difference :
-         differences(describe_kind(best.survey()), describe_kind(kind.survey())))
-      group.differences.push_back(printable(to_string(difference)));
-  }
+  if (&kind != &best && best.survey().from_log == kind.survey().from_log)
+    group.differences = transformed(
+        texts_of(differences(describe_kind(best.survey()), describe_kind(kind.survey()))),
+        printable);
   std::string failure = kind.failure;
   if (&kind != &best && judged.size > 1 && best.failure.empty() &&
       (failure.empty() || host.pod != 0)) {
@@ -63,7 +62,7 @@ HostGroup compare_host(const JudgedHosts& judged, const Host& host) {
                                   : "fix the difference, or leave the host out of the job",
                               lost});
   };
-  const Bandwidth lost{best.alone.gb_per_s - group.in_job.gb_per_s};
+  const Bandwidth lost = best.alone - group.in_job;
   const int ranks = ranks_on(kind.survey());
   if (!failure.empty()) {
     add("host-unusable", Severity::error, "a job with this host would not start: " + failure, lost);
@@ -144,7 +143,7 @@ std::vector<HostGroup> compare_hosts(const JudgedHosts& judged, std::span<const 
 
   for (HostGroup& group : groups) {
     const Host& first = hosts[group.hosts.front()];
-    if (!is_near(group.in_job, best)) group.lost = {best.gb_per_s - group.in_job.gb_per_s};
+    if (!is_near(group.in_job, best)) group.lost = best - group.in_job;
     if (group.lost > Bandwidth{} && group.in_job < like[group.hosts.front()]->in_job)
       group.findings.push_back({"host-slow", Severity::warning, first.name,
                                 cat("its cables in the network file carry only ", group.in_job),

@@ -190,11 +190,11 @@ void missing_links(const CheckInput& input, Suspects& suspects) {
   };
   Gaps of_isolated;
   Gaps others;
-  std::map<GpuIndex, PciIndex> isolated;
+  std::set<GpuIndex> isolated;
   std::vector<std::string> pairs;
   for (const Gap& gap : find_gaps(input)) {
     for (const GpuIndex end : {gap.a, gap.b}) {
-      if (is_isolated(end)) isolated[end] = machine.gpus[end].pci;
+      if (is_isolated(end)) isolated.insert(end);
     }
     if (is_isolated(gap.a) || is_isolated(gap.b)) {
       of_isolated.push_back(gap);
@@ -207,11 +207,9 @@ void missing_links(const CheckInput& input, Suspects& suspects) {
   }
 
   if (!isolated.empty()) {
-    std::vector<PciIndex> gpus;
-    gpus.reserve(isolated.size());
-    for (const auto& [gpu, pci] : isolated) gpus.push_back(pci);
+    const auto gpus = transformed(isolated, [&](GpuIndex gpu) { return machine.gpus[gpu].pci; });
     suspects.push_back(suspect_of(
-        machine, of_isolated, isolated.begin()->first,
+        machine, of_isolated, *isolated.begin(),
         cat(describe_devices(machine, gpus),
             gpus.size() == 1 ? " has lost all its" : " have lost all their", " XGMI links")));
   }

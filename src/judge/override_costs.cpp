@@ -141,7 +141,7 @@ Finding slows_rings(const Machine& overlaid, const RestoredLinks& restored,
     finding.fix = "give each device and each switch above it the true link_speed and link_width";
     finding.add_detail("With the override, " + loss);
   }
-  finding.lost = Bandwidth{rings.possible.gb_per_s - rings.after.bandwidth.gb_per_s};
+  finding.lost = rings.possible - rings.after.bandwidth;
   return blame(overlaid, restored.devices, std::move(finding));
 }
 
@@ -185,7 +185,7 @@ void weigh_override(const Machine& system, const Machine& overlaid, const Settin
               overlaid.file,
               "the override takes GPUDirect from " + describe_devices(after.machine(), gpus),
               "put each NIC's <pci> under its GPU's switch, and remove any gdr=\"0\"",
-              Bandwidth{possible.gb_per_s - now.bandwidth.gb_per_s}};
+              possible - now.bandwidth};
     } else if (!has_switch_above_a_gpu(system)) {
       cost = leaves_nics_outside(after, now.bandwidth);
       if (cost)

@@ -13,11 +13,7 @@ namespace {
 class Coverage {
  public:
   Coverage(const Machine& system, const Machine& file, OverrideReport& report)
-      : system_(system),
-        file_(file),
-        index_(file),
-        report_(report),
-        accounted_for_(file.pci.size()) {}
+      : system_(system), file_(file), report_(report), accounted_for_(file.pci.size()) {}
 
   void compare() && {
     for (const PciDevice& pci : file_.pci) {
@@ -38,7 +34,7 @@ class Coverage {
 
   void classify_device(const std::string& name, std::optional<PciAddress> address,
                        bool found_by_name, bool in_use) {
-    const std::optional<PciIndex> listed = address ? index_.pci(*address) : std::nullopt;
+    const std::optional<PciIndex> listed = find_pci(file_, address);
     if (listed) accounted_for_[*listed] = true;
     (listed || found_by_name ? report_.matched : report_.uncovered).push_back(name);
     if (listed || found_by_name) return;
@@ -55,7 +51,7 @@ class Coverage {
     for (const GpuIndex index : partitions) {
       const Gpu& gpu = system_.gpus[index];
       in_use = in_use || gpu.rank;
-      const Gpu* const listed = index_.gpu(system_, gpu);
+      const Gpu* const listed = entry_for(file_, system_, gpu);
       if (listed == nullptr) continue;
       matched_gpus_.insert(listed);
       if (listed->dev == gpu.dev || system_.hidden_gpus > 0) continue;
@@ -69,7 +65,7 @@ class Coverage {
 
   void compare_nic(const Nic& nic) {
     const std::optional<PciAddress> address = address_of(system_, nic);
-    const Nic* const listed = index_.nic(nic);
+    const Nic* const listed = entry_for(file_, nic);
     classify_device(cat(name_of(system_, nic), address ? cat(" at ", *address) : ""), address,
                     listed != nullptr, true);
     if (listed == nullptr) return;
@@ -120,7 +116,6 @@ class Coverage {
 
   const Machine& system_;
   const Machine& file_;
-  FileIndex index_;
   OverrideReport& report_;
   ByPci<bool> accounted_for_;  ///< For each `<pci>` of the file: it is a switch or is matched.
   std::set<const Gpu*> matched_gpus_;

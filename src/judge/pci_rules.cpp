@@ -68,9 +68,8 @@ void narrow_links(const CheckInput& input, Suspects& suspects) {
         "reseat the card, riser or cable, and check the slot's bifurcation in the firmware"};
     suspects.push_back(
         {blame(system, {index}, std::move(finding)), [address = pci.address](TrialHost& trial) {
-           for (PciDevice& device : trial.machine.pci) {
-             if (device.address == address) device.trained_width.reset();
-           }
+           if (const auto own = find_pci(trial.machine, address))
+             trial.machine.pci[*own].trained_width.reset();
          }});
   }
 }

@@ -144,7 +144,7 @@ class JobRater {
                           "deliver only ",
                           joint.rating.bandwidth),
                       "fix the hosts that differ, or leave some out",
-                      Bandwidth{least.gb_per_s - joint.rating.bandwidth.gb_per_s}));
+                      least - joint.rating.bandwidth));
     result_.findings.back().hosts = std::move(names);
   }
 
@@ -179,8 +179,7 @@ class JobRater {
     result_.findings.push_back(
         {"uplinks-slow", severity_of_loss(ring->per_host, offered), ring->limited_by,
          cat("the uplinks limit rings to ", ring->per_host, ", and the hosts could send ", offered),
-         "add or fix uplinks, or run on hosts under fewer switches",
-         Bandwidth{offered.gb_per_s - ring->per_host.gb_per_s}});
+         "add or fix uplinks, or run on hosts under fewer switches", offered - ring->per_host});
   }
 
   const JudgedHosts& judged_;

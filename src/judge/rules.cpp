@@ -27,9 +27,7 @@ Place graft(Machine& machine, const Machine& from, Place place) {
                 .value_or(CpuIndex{})};
   }
   PciDevice device = from.pci[*place.pci];
-  const std::optional<PciIndex> known =
-      machine.pci.find_if([&](const PciDevice& pci) { return pci.address == device.address; });
-  if (known) return below(machine, *known);
+  if (const auto known = find_pci(machine, device.address)) return below(machine, *known);
   device.parent = graft(machine, from, device.parent);
   return below(machine, machine.pci.add(std::move(device)));
 }

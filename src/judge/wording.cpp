@@ -38,10 +38,8 @@ std::string describe_device(const Machine& machine, PciIndex pci) {
 
 std::string describe_devices(const Machine& machine, std::span<const PciIndex> devices) {
   constexpr std::size_t kNamed = 8;
-  std::vector<std::string> names(devices.size());
-  for (std::size_t i = 0; i < devices.size() && i <= kNamed; ++i)
-    names[i] = describe_device(machine, devices[i]);
-  return join_some(std::move(names), kNamed);
+  const auto describe = [&](PciIndex pci) { return describe_device(machine, pci); };
+  return join_some(transformed(devices, describe), kNamed);
 }
 
 Finding blame(const Machine& machine, const std::vector<PciIndex>& devices, Finding finding) {

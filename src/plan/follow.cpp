@@ -80,8 +80,7 @@ Findings shortfall_of(const std::string& origin, Bandwidth theirs, Bandwidth our
   if (is_near(theirs, ours)) return {};
   return {{"graph-slow", severity_of_loss(theirs, ours), origin,
            cat("its rings deliver ", theirs, ", where ", ours, " is possible"),
-           "write another with `xtopo plan --format graph-xml`",
-           Bandwidth{ours.gb_per_s - theirs.gb_per_s}}};
+           "write another with `xtopo plan --format graph-xml`", ours - theirs}};
 }
 
 }  // namespace xtopo

@@ -9,6 +9,7 @@
 #include "plan/trees.hpp"
 #include "rccl/rccl_channels.hpp"
 #include "topo/architecture.hpp"
+#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -58,9 +59,7 @@ std::vector<Hop> all_nic_hops(const Paths& paths) {
 }
 
 std::vector<Hop> to_next_rank(const Paths& paths) {
-  const ByGpu<Gpu>& gpus = paths.machine().gpus;
-  Channel order{gpus.indices().to_vector()};
-  std::ranges::sort(order.gpus, {}, [&](GpuIndex gpu) { return gpus[gpu].rank; });
+  const Channel order{gpus_in_rank_order(paths.machine())};
   std::vector<Hop> hops = ring_hops({&order, 1});
   if (paths.job().hosts == 1) return hops;
   hops.pop_back();

@@ -35,10 +35,9 @@ class Reviewer {
       }
       // An NVLS channel names only its head.
       if (graph.id == GraphFile::Graph::kNvls) continue;
-      std::vector<Channel> channels;
-      channels.reserve(graph.channels.size());
-      for (const GraphFile::Steps& steps : graph.channels)
-        channels.push_back(read_channel(steps, graph.id == GraphFile::Graph::kRings));
+      std::vector<Channel> channels = transformed(graph.channels, [&](const auto& steps) {
+        return read_channel(steps, graph.id == GraphFile::Graph::kRings);
+      });
       if (graph.id == GraphFile::Graph::kRings && given.rings.empty()) {
         given.swaps_on_odd_hosts =
             graph.cross_nic == static_cast<int>(Crossing::mirrored) && channels.size() % 2 == 0;

@@ -152,7 +152,7 @@ Findings two_ring_cap(const Paths& paths) {
            " here. Without that limit, its search can reach up to ", plan.ring_rating.bandwidth),
        "set RCCL_MODEL_MATCHING_DISABLE=1 for this job only, since whole healthy boards do "
        "better with their presets",
-       Bandwidth{plan.ring_rating.bandwidth.gb_per_s - capped.gb_per_s}}};
+       plan.ring_rating.bandwidth - capped}};
 }
 
 Findings stalled_search(const Paths& paths) {

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/lists.hpp"
 #include "solve/constructions.hpp"
 
 namespace xtopo::solve {
@@ -196,9 +197,7 @@ void TourFinder::improve(std::span<const Cost> costs, Tour& tour) {
   allocate_buffers();
   load_choices(costs, problem_.arcs[tour.front()].group);
   if (cost_of(tour, costs) >= kForbidden || !reduce_choices()) return;
-  std::vector<Vertex> order;
-  order.reserve(vertices_);
-  for (const ArcId arc : tour) order.push_back(problem_.arcs[arc].from);
+  auto order = transformed(tour, [&](ArcId arc) { return problem_.arcs[arc].from; });
 
   for (std::size_t unchanged = 0, first = 0; unchanged < vertices_ && !budget_.spent();
        first = (first + 1) % vertices_) {

@@ -67,10 +67,9 @@ Machine with_nics(Machine machine, const PluginNics& nics) {
     nic.parent = {};
     if (nic.name) nic.name = printable(*nic.name);
 
-    const auto pci = std::ranges::find(machine.pci, address, &PciDevice::address);
     const auto namesake = std::ranges::find(own, nic.name, &Nic::name);
-    if (pci != machine.pci.end()) {
-      nic.parent = below(machine, machine.pci.index_of(*pci));
+    if (const std::optional<PciIndex> pci = find_pci(machine, address)) {
+      nic.parent = below(machine, *pci);
     } else if (nic.name && namesake != own.end()) {
       nic.parent = namesake->parent;
     } else if (address) {

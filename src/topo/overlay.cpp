@@ -34,7 +34,7 @@ Machine without_lines(Machine machine) {
 class Overlay {
  public:
   Overlay(const Machine& machine, const Machine& file)
-      : base_(without_lines(machine)), file_(file), index_(file), result_(base_) {
+      : base_(without_lines(machine)), file_(file), result_(base_) {
     result_.file = file.file;
     result_.markup = file.markup;
     if (file.name) result_.name = file.name;
@@ -53,7 +53,7 @@ class Overlay {
     // A device's NUMA node is no longer unknown if the file has placed the device.
     std::erase_if(result_.findings, [&](const Finding& finding) {
       return finding.id == "numa-unknown" && !finding.devices.empty() &&
-             index_.pci(finding.devices.front().address);
+             find_pci(file_, finding.devices.front().address);
     });
     add_all(result_.findings, file_.findings);
     return std::move(result_);
@@ -79,7 +79,7 @@ class Overlay {
     pci_at_.resize(base_.pci.size());
     for (const PciIndex i : base_.pci.indices()) {
       const PciDevice& real = base_.pci[i];
-      if (const std::optional<PciIndex> listed = index_.pci(real.address)) {
+      if (const std::optional<PciIndex> listed = find_pci(file_, real.address)) {
         PciDevice& pci = result_.pci[pci_at_[i] = *listed];
         fill(pci, real, &PciDevice::vendor, &PciDevice::device, &PciDevice::subsystem_vendor,
              &PciDevice::subsystem_device, &PciDevice::gt_per_s, &PciDevice::width);
@@ -107,7 +107,7 @@ class Overlay {
   }
 
   void place_gpu(Gpu& gpu) const {
-    if (const Gpu* const listed = index_.gpu(base_, gpu)) {
+    if (const Gpu* const listed = entry_for(file_, base_, gpu)) {
       Gpu given = *listed;
       fill(given, gpu, &Gpu::sm, &Gpu::arch, &Gpu::features, &Gpu::integrated, &Gpu::gdr,
            &Gpu::c2c);
@@ -119,7 +119,7 @@ class Overlay {
   }
 
   void place_nic(Nic& nic) const {
-    const Nic* const listed = index_.nic(nic);
+    const Nic* const listed = entry_for(file_, nic);
     if (listed == nullptr) {
       nic.parent = place_of(nic.parent);
       return;
@@ -177,7 +177,6 @@ class Overlay {
 
   Machine base_;
   const Machine& file_;
-  FileIndex index_;
   Machine result_;
   ByCpu<CpuIndex> cpu_at_;  ///< From an index in `base_` to one in `result_`.
   ByPci<PciIndex> pci_at_;
@@ -185,27 +184,18 @@ class Overlay {
 
 }  // namespace
 
-FileIndex::FileIndex(const Machine& file) : file_(file) {
-  for (const PciIndex i : file.pci.indices()) pci_.emplace(file.pci[i].address, i);
-}
-
-std::optional<PciIndex> FileIndex::pci(PciAddress address) const {
-  const auto found = pci_.find(address);
-  return found == pci_.end() ? std::nullopt : std::optional(found->second);
-}
-
-const Gpu* FileIndex::gpu(const Machine& machine, const Gpu& gpu) const {
-  const std::optional<PciIndex> at = pci(address_of(machine, gpu));
-  const auto found = std::ranges::find_if(file_.gpus, [&](const Gpu& listed) {
+const Gpu* entry_for(const Machine& file, const Machine& machine, const Gpu& gpu) {
+  const std::optional<PciIndex> at = find_pci(file, address_of(machine, gpu));
+  const auto found = std::ranges::find_if(file.gpus, [&](const Gpu& listed) {
     return listed.pci == at &&
            (listed.partition == gpu.partition || (listed.lone_partition && gpu.partition == 0));
   });
-  return found == file_.gpus.end() ? nullptr : &*found;
+  return found == file.gpus.end() ? nullptr : &*found;
 }
 
-const Nic* FileIndex::nic(const Nic& nic) const {
+const Nic* entry_for(const Machine& file, const Nic& nic) {
   const Nic* other_port = nullptr;
-  for (const Nic& listed : file_.nics) {
+  for (const Nic& listed : file.nics) {
     if (listed.kind != nic.kind || !nic.name) continue;
     if (listed.name == nic.name && listed.port == nic.port) return &listed;
     const bool has_name =

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "xtopo/machine.hpp"
 
 namespace xtopo {
@@ -12,21 +10,10 @@ namespace xtopo {
 /// several hosts.
 Machine overlay(const Machine& machine, const Machine& file);
 
-/// Finds the devices of a machine in an override file.
-class FileIndex {
- public:
-  explicit FileIndex(const Machine& file);
-
-  /// The first `<pci>` with this address.
-  [[nodiscard]] std::optional<PciIndex> pci(PciAddress address) const;
-  /// By address and partition. RCCL goes by dev, which differs between containers.
-  [[nodiscard]] const Gpu* gpu(const Machine& machine, const Gpu& gpu) const;
-  /// By name, as in RCCL, which may be part of a merged name. Among namesakes, by port.
-  [[nodiscard]] const Nic* nic(const Nic& nic) const;
-
- private:
-  const Machine& file_;
-  std::map<PciAddress, PciIndex> pci_;
-};
+/// The entry of an override `file` for a GPU of `machine`, by address and partition. RCCL goes by
+/// dev, which differs between containers. Null if there is none.
+const Gpu* entry_for(const Machine& file, const Machine& machine, const Gpu& gpu);
+/// By name, as in RCCL, which may be part of a merged name. Among namesakes, by port.
+const Nic* entry_for(const Machine& file, const Nic& nic);
 
 }  // namespace xtopo

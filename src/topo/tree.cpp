@@ -69,6 +69,10 @@ std::optional<int> pod_host(const Machine& machine, Place place) {
   return host_numbers(machine)[place.cpu];
 }
 
+std::optional<PciIndex> find_pci(const Machine& machine, std::optional<PciAddress> address) {
+  return machine.pci.find_if([&](const PciDevice& pci) { return pci.address == address; });
+}
+
 PciLocation location_of(const Machine& machine, PciIndex pci) {
   return {machine.pci[pci].address, pod_host(machine, below(machine, pci)).value_or(0)};
 }
@@ -113,6 +117,13 @@ void require_valid_tree(const Machine& machine) {
     require_within(depth[pci], kMaxNesting, "nested PCI devices", "the machine");
   }
   if (!valid) throw Error("the machine", "one of its devices has a parent that is not in its tree");
+}
+
+std::vector<GpuIndex> gpus_in_rank_order(const Machine& machine) {
+  std::vector<GpuIndex> gpus = machine.gpus.indices().to_vector();
+  std::erase_if(gpus, [&](GpuIndex gpu) { return !machine.gpus[gpu].rank; });
+  std::ranges::sort(gpus, {}, [&](GpuIndex gpu) { return machine.gpus[gpu].rank; });
+  return gpus;
 }
 
 void sort_devices(Machine& machine) {

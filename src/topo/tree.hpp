@@ -23,6 +23,7 @@ ByCpu<int> host_numbers(const Machine& machine);
 /// The number of the host that `place` is on, or nothing if the machine has only one host.
 std::optional<int> pod_host(const Machine& machine, Place place);
 
+std::optional<PciIndex> find_pci(const Machine& machine, std::optional<PciAddress> address);
 PciLocation location_of(const Machine& machine, PciIndex pci);
 
 /// Throws Error if the machine is a pod.
@@ -53,6 +54,9 @@ Machine visible(Machine machine);
 /// Throws Error unless every index in the machine is valid, and parents come before children. For a
 /// machine that a caller built, or that another rank sent.
 void require_valid_tree(const Machine& machine);
+
+/// The GPUs that have a rank, in that order.
+std::vector<GpuIndex> gpus_in_rank_order(const Machine& machine);
 
 /// Puts GPUs and NICs in the order that Machine promises.
 void sort_devices(Machine& machine);

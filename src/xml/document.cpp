@@ -40,9 +40,7 @@ std::string transcode(std::string_view text, pugi::xml_encoding encoding) {
 
 Document::Document(std::string_view text, std::string file, std::string_view root_name)
     : file_(std::move(file)), text_(text) {
-  if (text.size() > kMaxFileBytes) {
-    throw Error(file_, cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
-  }
+  require_file_size(text.size(), file_);
   // Counted before parsing, because the tree is many times larger than its text.
   if (text.size() > kMaxElements) {
     require_within(occurrences(text, '<'), kMaxElements, "tags", file_);

@@ -162,15 +162,12 @@ std::string to_json(const CheckReport& report) {
       rings.push_back({{"hosts", hosts},
                        {"before_gb_per_s", before.bandwidth},
                        {"after_gb_per_s", after.bandwidth}});
-    Json sentences = Json::array();
-    Json details = Json::array();
-    for (const OverrideChange& change : report.override_changes) {
-      sentences.push_back(to_string(change));
-      details.push_back(change_json(change));
-    }
-    json["override"] = {{"matched", effects->matched},     {"stale", effects->stale},
-                        {"uncovered", effects->uncovered}, {"changes", sentences},
-                        {"change_details", details},       {"rings", rings}};
+    json["override"] = {{"matched", effects->matched},
+                        {"stale", effects->stale},
+                        {"uncovered", effects->uncovered},
+                        {"changes", texts_of(report.override_changes)},
+                        {"change_details", transformed(report.override_changes, change_json)},
+                        {"rings", rings}};
   }
   if (report.log_review) add_log_json(json, report.input.log.value(), *report.log_review);
   if (!report.runs.empty()) json["results"] = results_json(report.runs);

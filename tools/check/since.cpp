@@ -6,6 +6,7 @@
 #include "judge/wording.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/structure.hpp"
+#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -23,12 +24,9 @@ Findings structure_changes(const Survey& before, const Survey& now) {
       differences(structure_of(before.machine), structure_of(now.before_override()));
   if (changes.empty()) return {};
   std::ranges::stable_partition(changes, is_loss);
-  std::vector<std::string> sentences(changes.size());
-  std::ranges::transform(changes, sentences.begin(),
-                         [](const Difference& change) { return to_string(change); });
   const bool has_lost = is_loss(changes.front());
   return {{"changed-since", has_lost ? Severity::warning : Severity::note, before.name,
-           "since this capture, " + join_some(std::move(sentences), kListed),
+           "since this capture, " + join_some(texts_of(changes), kListed),
            has_lost
                ? "unless the hardware was removed on purpose, look for errors in the kernel log"
                : "nothing to do, if the change is intended"}};
@@ -43,10 +41,7 @@ Findings counter_growth(const Survey& before, const Survey& now) {
   for (const auto& [counter, count] : read_counters(*now.files, now.before_override())) {
     const auto old = earlier.find(counter);
     if (old == earlier.end() || count == old->second || count == 0) continue;
-    const std::optional<PciIndex> pci =
-        now.before_override().pci.find_if([&, address = counter.device](const PciDevice& device) {
-          return device.address == address;
-        });
+    const std::optional<PciIndex> pci = find_pci(now.before_override(), counter.device);
     const std::string name =
         pci ? describe_device(now.before_override(), *pci) : to_string(counter.device);
     findings.push_back(

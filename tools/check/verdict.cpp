@@ -108,9 +108,6 @@ std::string verdict_text(const CheckReport& report, const Style& style) {
 }
 
 void add_verdict_json(Json& json, const CheckReport& report) {
-  Json rings = Json::array();
-  for (const Delivery& delivery : worth_stating(report.deliveries))
-    rings.push_back(delivery_json(delivery));
   Json causes = Json::array();
   for (const Finding* cause : causes_in(report))
     causes.push_back({{"id", cause->id}, {"where", cause->where}, {"lost_gb_per_s", cause->lost}});
@@ -123,7 +120,7 @@ void add_verdict_json(Json& json, const CheckReport& report) {
                      {"gpus", physical_gpus(machine).size()},
                      {"partitions", machine.gpus.size()},
                      {"nics", machine.nics.size()},
-                     {"rings", rings},
+                     {"rings", transformed(worth_stating(report.deliveries), delivery_json)},
                      {"all_to_all", report.all_to_all ? delivery_json(*report.all_to_all) : Json()},
                      {"causes", causes},
                      {"ignored", report.ignored},

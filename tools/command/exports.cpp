@@ -130,8 +130,7 @@ int capture(const Options& options) {
     throw Error(input.name,
                 "a topology file or a log can be attached as it is; capture records a machine, a "
                 "directory or an archive");
-  print_diagnostics(input.settings.findings);
-  print_diagnostics(input.machine.findings);
+  print_diagnostics(input);
 
   Recording recording{input.recording.hip, input.settings.given, hwloc_xml_of(input), {}, {}};
   const SideFiles named = read_side_files(options.source);
@@ -195,7 +194,7 @@ int export_env(const Options& options) {
   print_diagnostics(*input.job.hosts.front().survey);
   const Environment environment =
       environment_for(input.job, options.hosts, options.hosts.value_or(input.job.usual_size()) > 1);
-  if (environment.variables.empty() && isatty(STDERR_FILENO) != 0)
+  if (environment.empty() && isatty(STDERR_FILENO) != 0)
     std::cerr << "No further variable is known to help stock RCCL here.\n";
   write_result(options, kReportFile, options.json ? env_json(environment) : env_text(environment));
   return kFine;

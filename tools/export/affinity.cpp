@@ -37,10 +37,8 @@ Affinity affinity_of(const Paths& whole) {
     throw Error("export affinity",
                 "the machine has no GPU, or no InfiniBand or RoCE NIC with a name");
   const Paths paths(machine, whole.settings());
-  std::vector<GpuIndex> by_rank = machine.gpus.indices().to_vector();
-  std::ranges::sort(by_rank, {}, [&](GpuIndex gpu) { return machine.gpus[gpu].rank; });
   Affinity affinity;
-  for (const GpuIndex gpu : by_rank) {
+  for (const GpuIndex gpu : gpus_in_rank_order(machine)) {
     Names& own = affinity.gpus.emplace_back();
     for (const NicIndex nic : paths.local_nics(gpu).nics) {
       for (Names* names : {&own, &affinity.all}) add_device_names(machine.nics[nic], *names);

@@ -16,11 +16,10 @@ Environment environment_for(const Job& job, std::optional<int> hosts, bool spans
   Environment environment;
   const auto remedy = [&](std::string_view id, const char* name, const char* condition) {
     const auto found = std::ranges::find(findings, id, &Finding::id);
-    if (found != findings.end())
-      environment.variables.push_back({name, "1", found->message, condition});
+    if (found != findings.end()) environment.push_back({name, "1", found->message, condition});
   };
   if (hosts != 1) remedy("dmabuf-off", "NCCL_DMABUF_ENABLE", "");
-  if (!environment.variables.empty()) {
+  if (!environment.empty()) {
     // The other variables must suit the machine as it is with DMA-BUF on.
     const Job mended = edited(job, [](Survey& host) {
       if (host.before_override().needs_dmabuf) set_gpudirect(host.machine, true);
@@ -42,7 +41,7 @@ std::string env_text(const Environment& environment) {
     const std::string lines = wrap(sentences, 0);
     for (const std::string_view line : split(trim(lines), '\n')) text += cat("# ", line, '\n');
   };
-  for (const auto& [name, value, reason, condition] : environment.variables) {
+  for (const auto& [name, value, reason, condition] : environment) {
     add_comment(cat(name, ": ", reason, '.',
                     condition.empty() ? "" : cat(" Set it only if ", condition, '.')));
     text += cat(condition.empty() ? "" : "# ", name, '=', value, '\n');
@@ -52,7 +51,7 @@ std::string env_text(const Environment& environment) {
 
 std::string env_json(const Environment& environment) {
   Json variables = Json::array();
-  for (const auto& [name, value, reason, condition] : environment.variables)
+  for (const auto& [name, value, reason, condition] : environment)
     variables.push_back({{"name", name},
                          {"value", value},
                          {"reason", reason},

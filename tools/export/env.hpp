@@ -11,10 +11,7 @@ struct Variable {
   /// If not empty, the variable may do harm or nothing, and is only for jobs of which this holds.
   std::string condition = {};
 };
-
-struct Environment {
-  std::vector<Variable> variables;
-};
+using Environment = std::vector<Variable>;
 
 /// For a job of `hosts`, or by default for jobs of one host and of several. `spans_hosts` says that
 /// the job at hand has several.

@@ -13,10 +13,9 @@ std::vector<std::optional<std::size_t>> match_names(std::span<const std::string>
                                                     std::span<const std::string> among) {
   Network list;
   for (const std::string& name : among) list.hosts.push_back({name});
-  std::vector<std::optional<std::size_t>> positions;
-  for (const std::optional<NetworkHostIndex> host : find_hosts(list, names))
-    positions.push_back(host ? std::optional(static_cast<std::size_t>(*host)) : std::nullopt);
-  return positions;
+  return transformed(find_hosts(list, names), [](std::optional<NetworkHostIndex> host) {
+    return host ? std::optional(static_cast<std::size_t>(*host)) : std::nullopt;
+  });
 }
 
 Host HostList::host_from(const std::string& name, LoadedHost machine) {

@@ -79,7 +79,7 @@ class InputReader {
     if (xml_) return take_xml();
     if (damage_) std::rethrow_exception(damage_);
     if (is_archive_) throw lacks(cat("it holds no XML file whose root is <", root_, '>'));
-    require_size(name_);
+    require_file_size(size_, name_);
     return {name_, std::move(text_)};  // The XML reader says what is wrong with it.
   }
 
@@ -130,7 +130,7 @@ class InputReader {
       if (!element.empty()) add_xml({file.entry_name(), std::move(element)});
     } else if (has_root ||
                (!is_archive_ && !is_log() && find_root_tag(text_, root_) != std::string::npos)) {
-      require_size(file.entry_name());
+      require_file_size(size_, file.entry_name());
       add_xml({file.entry_name(), std::move(text_)});
       return;
     }
@@ -142,14 +142,9 @@ class InputReader {
         !is_packed_ && !is_log() && !found_.has_results && looks_like_network(head);
   }
 
-  void require_size(const std::string& name) const {
-    if (size_ > kMaxFileBytes)
-      throw Error(name, cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
-  }
-
   /// The error for a user who took a lone file for a topology file.
   [[nodiscard]] Error why_no_topology() const try {
-    require_size(name_);
+    require_file_size(size_, name_);
     if (found_.has_results)
       return {name_,
               "this is a benchmark's output, and shows no machine; give it to `xtopo check "

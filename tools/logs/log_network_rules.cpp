@@ -251,7 +251,7 @@ std::optional<Finding> idle_nics(const LogRuleInput& input) {
     if (has_plan && input.placement->rating.delivered && input.placement->ranks == ranks) {
       const auto& [delivered, possible] = input.placement->rating;
       if (is_near(*delivered, possible.value())) continue;
-      lost = Bandwidth{possible->gb_per_s - delivered->gb_per_s};
+      lost = *possible - *delivered;
     }
     const auto filter = cite_logged(input.log.process_of(*ranks.front()), {"NCCL_IB_HCA"});
     return input.about(

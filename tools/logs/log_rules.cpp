@@ -84,8 +84,7 @@ std::optional<std::string> cite_logged(const LoggedProcess& process,
 std::optional<Bandwidth> gain_from(const Paths& repaired, const LoggedPlacement& placement) {
   const std::optional<Plan> plan = placement.plan ? plan_if_possible(repaired) : std::nullopt;
   if (!plan || plan->ring_rating.bandwidth <= placement.plan->ring_rating.bandwidth) return {};
-  return Bandwidth{plan->ring_rating.bandwidth.gb_per_s -
-                   placement.plan->ring_rating.bandwidth.gb_per_s};
+  return plan->ring_rating.bandwidth - placement.plan->ring_rating.bandwidth;
 }
 
 std::optional<Finding> shared_memory_in_use(const LogRuleInput& input) {
@@ -173,7 +172,7 @@ std::optional<Finding> slow_rings(const LogRuleInput& input) {
            ? "replace the graph file with the output of `xtopo plan --format graph-xml`"
            : "try the variables of `xtopo export env`; if there are none, set NCCL_GRAPH_FILE to "
              "the output of `xtopo plan --format graph-xml`",
-       Bandwidth{possible->gb_per_s - delivered->gb_per_s}});
+       *possible - *delivered});
 }
 
 }  // namespace xtopo

@@ -78,7 +78,7 @@ class NetworkScan {
     }
     const SwitchIndex own = switch_at(from);
     if (!claim(own, from.port)) return;
-    check_limit(++cables_, kMaxNetworkLinks, "cables");
+    require_within(++cables_, kMaxNetworkLinks, "cables", file_);
     if (to.kind == Kind::adapter) add_adapter(to, own, rate);
     if (to.kind != Kind::network_switch) return;
     const SwitchIndex other = switch_at(to);
@@ -99,7 +99,7 @@ class NetworkScan {
           "no adapter in the scan names its host; run rdma-ndd on the hosts, which puts their "
           "names in the node descriptions");
     }
-    check_limit(assign_levels(network_), kMaxSwitchLevels, "levels of switches");
+    require_within(assign_levels(network_), kMaxSwitchLevels, "levels of switches", file_);
     tell_switches_apart();
     // The order of a scan depends on where it started.
     std::ranges::sort(network_.hosts, {}, &Network::Host::name);
@@ -113,7 +113,7 @@ class NetworkScan {
   SwitchIndex switch_at(const ScannedPort& end) {
     const auto [entry, is_new] = switches_.try_emplace(end.guid, network_.switches.next_index());
     if (is_new) {
-      check_limit(switches_.size(), kMaxSwitches, "switches");
+      require_within(switches_.size(), kMaxSwitches, "switches", file_);
       network_.switches.add({std::string(scanned_switch_name(end.description))});
       cabled_ports_.emplace_back();
     }
@@ -142,14 +142,9 @@ class NetworkScan {
     }
     const auto [entry, is_new] = hosts_.try_emplace(parts[0], network_.hosts.next_index());
     if (is_new) network_.hosts.add({std::string(parts[0])});
-    check_limit(hosts_.size(), kMaxHosts, "hosts");
+    require_within(hosts_.size(), kMaxHosts, "hosts", file_);
     if (adapter.port > 1) port += cat(':', int{adapter.port});
     network_.hosts[entry->second].ports.push_back({leaf, std::move(port), rate});
-  }
-
-  void check_limit(std::size_t count, std::size_t limit, std::string_view things) const {
-    if (count > limit)
-      throw Error(file_, cat("the scan has more than the limit of ", limit, ' ', things));
   }
 
   /// Unmanaged switches all have the vendor's default description, so append the GUID to repeated

@@ -46,8 +46,7 @@ class SlurmNetworkBuilder {
   std::vector<std::string> expand(std::string_view list, const std::string& where) {
     std::vector<std::string> names = expand_hostlist(list, where);
     names_listed_ += names.size();
-    if (names_listed_ > kMaxNetworkLinks)
-      throw Error(where, cat("the file lists more than the limit of ", kMaxNetworkLinks, " names"));
+    require_within(names_listed_, kMaxNetworkLinks, "names", where);
     return names;
   }
 
@@ -56,8 +55,7 @@ class SlurmNetworkBuilder {
     for (const std::string& name : expand(entry.nodes, entry.where)) {
       const auto [found, is_new] = hosts_.try_emplace(name, network_.hosts.next_index());
       if (is_new) network_.hosts.add({name});
-      if (hosts_.size() > kMaxHosts)
-        throw Error(entry.where, cat("the file has more than the limit of ", kMaxHosts, " hosts"));
+      require_within(hosts_.size(), kMaxHosts, "hosts", entry.where);
       std::vector<Network::Port>& ports = network_.hosts[found->second].ports;
       if (ports.empty() || ports.back().leaf != leaf) ports.push_back({leaf});
     }
@@ -142,9 +140,7 @@ void SlurmTopology::add(Entry entry) {
   constexpr std::array kNouns = {"a switch", "a block", "a ring"};
   if (entry.name.empty())
     throw Error(entry.where, cat(kNouns.at(static_cast<std::size_t>(entry.shape)), " has no name"));
-  if (entries.size() == kMaxSwitches)
-    throw Error(entry.where,
-                cat("the file has more than the limit of ", kMaxSwitches, " switches"));
+  require_within(entries.size() + 1, kMaxSwitches, "switches", entry.where);
   entries.push_back(std::move(entry));
 }
 

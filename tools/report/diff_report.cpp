@@ -14,12 +14,11 @@ void Grouping::add(std::string name, const Machine& machine) {
   }
   members_[group->second].push_back(std::move(name));
   job_.hosts[group->second].count = static_cast<int>(members_[group->second].size());
-  ++size_;
 }
 
 DiffReport Grouping::report() && {
   const Host& baseline =
-      size_ > 2 && members_.size() > 1 ? *rank_kinds(job_, 2).front().first : job_.hosts.front();
+      size() > 2 && members_.size() > 1 ? *rank_kinds(job_, 2).front().first : job_.hosts.front();
   const Structure usual = structure_of(baseline.survey->machine);
   DiffReport report{std::vector<DiffReport::ComparedGroup>(members_.size())};
   for (const auto& [structure, group] : positions_)
@@ -49,10 +48,8 @@ std::string to_text(const DiffReport& report, const Style& style) {
 std::string to_json(const DiffReport& report) {
   Json groups = Json::array();
   for (const DiffReport::ComparedGroup& group : report.groups) {
-    Json sentences = Json::array();
     Json details = Json::array();
     for (const Difference& difference : group.differences) {
-      sentences.push_back(to_string(difference));
       details.push_back({{"kind", to_string(difference.kind)},
                          {"device", difference.device},
                          {"property", difference.property},
@@ -60,8 +57,9 @@ std::string to_json(const DiffReport& report) {
                          {"before", difference.before},
                          {"after", difference.after}});
     }
-    groups.push_back(
-        {{"members", group.members}, {"differences", sentences}, {"details", details}});
+    groups.push_back({{"members", group.members},
+                      {"differences", texts_of(group.differences)},
+                      {"details", details}});
   }
   return report_text({{"groups", groups}});
 }

@@ -19,7 +19,7 @@ struct DiffReport {
 class Grouping {
  public:
   void add(std::string name, const Machine& machine);
-  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] int size() const { return job_.size(); }
   /// The group whose rings deliver the most comes first, then the rest by size. Two machines keep
   /// their order.
   [[nodiscard]] DiffReport report() &&;
@@ -28,7 +28,6 @@ class Grouping {
   std::map<Structure, std::size_t> positions_;
   std::vector<std::vector<std::string>> members_;
   Job job_;  ///< An entry for each group.
-  std::size_t size_ = 0;
 };
 
 /// The report must have a group.

@@ -1,6 +1,7 @@
 #include "report/reports.hpp"
 
 #include "job/host_order.hpp"
+#include "topo/tree.hpp"
 
 namespace xtopo {
 
@@ -23,8 +24,7 @@ std::vector<std::vector<Seat>> all_seats(const Paths& paths, const Plan& plan) {
     throw Error("--ranks", "ranks times channels is above the limit of 200000; use the library");
 
   // A file's ranks may have gaps.
-  std::vector<GpuIndex> by_rank = machine.gpus.indices().to_vector();
-  std::ranges::sort(by_rank, {}, [&](GpuIndex gpu) { return machine.gpus[gpu].rank; });
+  const std::vector<GpuIndex> by_rank = gpus_in_rank_order(machine);
   ByGpu<int> local_rank(by_rank.size());
   for (int local = 0; local < size; ++local) local_rank[by_rank[local]] = local;
 

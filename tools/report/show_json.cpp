@@ -1,5 +1,6 @@
 #include "report/reports.hpp"
 
+#include "base/lists.hpp"
 #include "render/json.hpp"
 #include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
@@ -20,8 +21,7 @@ Json pcie_json(const PciDevice& pci) {
 }
 
 Json gpu_json(const Machine& machine, const Paths& paths, const Gpu& gpu) {
-  Json nics = Json::array();
-  for (const NicIndex nic : nics_of(paths, gpu)) nics.push_back(paths.machine().nics[nic].dev);
+  const auto dev_of = [&](NicIndex nic) { return paths.machine().nics[nic].dev; };
   const auto [product, bandwidth, memory] = hardware_of(machine, gpu);
   return {
       {"dev", gpu.dev},
@@ -43,7 +43,7 @@ Json gpu_json(const Machine& machine, const Paths& paths, const Gpu& gpu) {
         {"allocatable", memory.allocatable}}},
       {"pcie", pcie_json(machine.pci[gpu.pci])},
       {"gdr", gpu.gdr},
-      {"nics", nics},
+      {"nics", transformed(nics_of(paths, gpu), dev_of)},
   };
 }
 

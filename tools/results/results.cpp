@@ -29,8 +29,7 @@ void read_result_file(const std::string& name, const std::function<std::string_v
   if (starts_as_json(block)) {
     std::string text;
     for (; !block.empty(); block = next_block()) {
-      if (text.size() + block.size() > kMaxFileBytes)
-        throw Error(name, cat("larger than the limit of ", kMaxFileBytes >> 20, " MiB"));
+      require_file_size(text.size() + block.size(), name);
       text += block;
     }
     read_result_json(decode_text(text), runs);

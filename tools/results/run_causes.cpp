@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "results/results_review.hpp"
 #include "topo/finding_ids.hpp"
+#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -15,8 +16,7 @@ constexpr double kAccountedShare = 0.75;
 /// across hosts, so does every other PCI device in the job's machine.
 bool job_uses(const Paths& job, const PciLocation& device) {
   const Machine& machine = job.machine();
-  if (job.job().hosts > 1)
-    return std::ranges::count(machine.pci, device.address, &PciDevice::address) > 0;
+  if (job.job().hosts > 1) return find_pci(machine, device.address).has_value();
   return std::ranges::any_of(
       machine.gpus, [&](const Gpu& gpu) { return address_of(machine, gpu) == device.address; });
 }

@@ -5,16 +5,10 @@
 #include "results/results_review.hpp"
 #include "topo/architecture.hpp"
 #include "topo/device_name.hpp"
+#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
-
-std::vector<GpuIndex> gpus_in_rank_order(const Machine& machine) {
-  std::vector<GpuIndex> gpus = machine.gpus.indices().to_vector();
-  std::erase_if(gpus, [&](GpuIndex gpu) { return !machine.gpus[gpu].rank; });
-  std::ranges::sort(gpus, {}, [&](GpuIndex gpu) { return machine.gpus[gpu].rank; });
-  return gpus;
-}
 
 /// The GPUs that the run's header lists for its first host. Empty unless all are in `unused`.
 std::vector<GpuIndex> listed_gpus(const BenchmarkRun& run, const Machine& machine,
