@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "discover/sysfs.hpp"
+#include "topo/wiring.hpp"
 #include "xtopo/machine.hpp"
 
 namespace xtopo {
@@ -25,7 +26,6 @@ inline std::string render_node_path(std::optional<int> minor) {
 }
 
 /// A pod's UUID as RCCL holds it: bytes 0-7 and 8-15, each little-endian.
-using PodId = std::array<std::uint64_t, 2>;
 std::optional<PodId> parse_pod_id(std::string_view text);
 
 /// The XGMI fields of the driver's `gpu_metrics` table, which the GPU's firmware keeps up to date.

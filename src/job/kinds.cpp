@@ -149,21 +149,25 @@ Job resized(Job job, int size) {
   return resized(std::move(job), size, std::move(places));
 }
 
-Job with_hosts_like(const Job& job, int size, const Host& usual, const Host* odd) {
+Job with_hosts_like(const Job& job, int size, const Host& usual, std::span<const Host* const> odd) {
   // A host that has fallen out of its pod joins the largest, whichever kind is the usual one.
   std::map<PodKey, int> pods;
   int strays = 0;
   for (const Host& host : job.hosts) {
-    if (&host != odd) (host.pod != 0 && usual.pod != 0 ? pods[host.pod] : strays) += host.count;
+    if (std::ranges::count(odd, &host) == 0)
+      (host.pod != 0 && usual.pod != 0 ? pods[host.pod] : strays) += host.count;
   }
   if (pods.empty()) pods[usual.pod] = 0;
   std::ranges::max_element(pods, {}, [](const auto& pod) { return pod.second; })->second += strays;
   Job like;
   for (const auto& [pod, count] : pods)
     like.hosts.push_back({usual.name, usual.survey, pod, count});
-  if (odd == nullptr) return resized(std::move(like), size, {});
-  like.hosts.push_back({odd->name, odd->survey, odd->pod});
-  return resized(std::move(like), size, {{odd->survey.get(), 1}});
+  Places places;
+  for (const Host* host : odd) {
+    like.hosts.push_back({host->name, host->survey, host->pod});
+    places[host->survey.get()] = 1;
+  }
+  return resized(std::move(like), size, std::move(places));
 }
 
 Job subset_of(const Job& job, std::span<const std::size_t> hosts) {

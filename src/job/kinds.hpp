@@ -56,9 +56,10 @@ const Host& reference_of(const Job& job);
 /// The job with `size` hosts. Its fastest pods and hosts are left out, or its reference is
 /// repeated.
 Job resized(Job job, int size);
-/// A job of `size` hosts like `usual`, in the pods that this job's hosts are in. If `odd` is given,
-/// that host of the job stays as it is.
-Job with_hosts_like(const Job& job, int size, const Host& usual, const Host* odd = nullptr);
+/// A job of `size` hosts like `usual`, in the pods that this job's hosts are in. The `odd` hosts
+/// of the job stay as they are.
+Job with_hosts_like(const Job& job, int size, const Host& usual,
+                    std::span<const Host* const> odd = {});
 /// The job with the hosts at these positions, in this order.
 Job subset_of(const Job& job, std::span<const std::size_t> hosts);
 /// The job after `edit` has changed each kind of host.

@@ -42,12 +42,10 @@ PodKey pod_of(const std::optional<Fabric>& fabric, const Settings& settings) {
   // Between hosts, a pod's GPUs have no path but P2P over the fabric.
   const bool allowed =
       settings.mnnvl_enable && !settings.p2p_disable && settings.p2p_level != PathClass::loc;
-  if (!allowed || !fabric ||
-      (fabric->uuid_high.value_or(0) == 0 && fabric->uuid_low.value_or(0) == 0))
-    return 0;
-  return hash_text(cat(fabric->uuid_high.value_or(0), ' ', fabric->uuid_low.value_or(0), ' ',
-                       fabric->vpod_id.value_or(-1))) |
-         1;
+  if (!allowed || !fabric) return 0;
+  // A tray's capture and another tray's dump must agree, so the key comes from the pseudonym.
+  const PodId id = pod_pseudonym({fabric->uuid_high.value_or(0), fabric->uuid_low.value_or(0)});
+  return id == PodId{} ? 0 : hash_text(cat(id[1], ' ', fabric->vpod_id.value_or(-1))) | 1;
 }
 
 PodKey pod_of(const Machine& host, const Settings& settings) {

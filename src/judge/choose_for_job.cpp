@@ -65,11 +65,38 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
   const std::vector<Bandwidth> rates = transformed(group_of, &HostGroup::in_job);
   const std::vector<bool> warnings =
       transformed(group_of, [](const HostGroup* group) { return has_warning(group->findings); });
+  const auto job_of = [&](const std::vector<int>& choice) {
+    return subset_of(job, with_pods_together(job, choice));
+  };
+  const bool has_pods = std::ranges::any_of(job.hosts, &Host::pod);
+  // A choice that delivers more is better, and then one with fewer warnings.
+  const auto merit_of = [&](const std::vector<int>& choice) {
+    const Job chosen = job_of(choice);
+    Bandwidth rating =
+        has_pods ? plan_job(chosen).rating.bandwidth
+                 : std::ranges::min(transformed(choice, [&](int at) { return rates[at]; }));
+    if (job.network && size_of(chosen).hosts > 1) {
+      const NetworkRating limits = rate_network(chosen);
+      rating = through(limits, limits.ring, rating);
+    }
+    return std::pair(rating, std::ranges::count_if(choice, [&](int at) { return !warnings[at]; }));
+  };
+  const auto best_of = [&](const std::vector<std::vector<int>>& choices) {
+    const auto merits = transformed(choices, merit_of);
+    return choices[std::ranges::max_element(merits) - merits.begin()];
+  };
   std::vector<std::vector<int>> choices{
       choose_hosts(network, host_names(job), rates, judged.size, warnings)};
+  const Bandwidth of_fastest = merit_of(choices.front()).first;
+  // Slower hosts under fewer switches may deliver more than the uplinks let the fastest deliver.
+  for (const Bandwidth enough :
+       network.lists_cables ? std::set(rates.begin(), rates.end()) : std::set<Bandwidth>{}) {
+    const auto capped = transformed(rates, [&](Bandwidth rate) { return std::min(rate, enough); });
+    if (enough > of_fastest)
+      choices.push_back(choose_hosts(network, host_names(job), capped, judged.size));
+  }
   const Bandwidth bound = bound_on_any_choice(judged);
-  if (std::ranges::count(job.hosts, PodKey{0}, &Host::pod) == std::ssize(job.hosts))
-    return {choices.front(), bound};
+  if (!has_pods) return {best_of(choices), bound};
 
   // In pods, which hosts are chosen together matters more than how fast each is.
   const std::vector<Merit> merits = merits_of(judged, group_of);
@@ -80,15 +107,7 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
   if (std::ssize(healthy) >= judged.size)
     choices.push_back(in_fewest_pods(judged, merits, healthy, order));
   choices.push_back(in_fewest_pods(judged, merits, best_first, order));
-
-  const auto job_of = [&](const std::vector<int>& choice) {
-    return subset_of(job, with_pods_together(job, choice));
-  };
-  const auto rating_of = [&](const std::vector<int>& choice) {
-    return plan_job(job_of(choice)).rating.bandwidth;
-  };
-  const std::vector<Bandwidth> ratings = transformed(choices, rating_of);
-  return {choices[std::ranges::max_element(ratings) - ratings.begin()],
+  return {best_of(choices),
           std::max(bound, plan_job(judged.like_reference(job_of(choices.back()))).bound)};
 }
 

@@ -29,7 +29,9 @@ std::optional<std::string> shortfall_of(const JudgedHosts& judged, const RatedKi
 }
 
 /// The group that a host would make with those like it, if all had the same health and cables.
-HostGroup compare_host(const JudgedHosts& judged, const Host& host) {
+/// The job is rated with only the `odd` hosts unlike the reference.
+HostGroup compare_host(const JudgedHosts& judged, const Host& host,
+                       std::span<const Host* const> odd) {
   const RatedKind& kind = judged.kind_of(host);
   constexpr std::size_t kDifferencesListed = 4;
   const RatedKind& best = judged.kinds.front();
@@ -43,7 +45,7 @@ HostGroup compare_host(const JudgedHosts& judged, const Host& host) {
   if (&kind != &best && judged.size > 1 && best.failure.empty() &&
       (failure.empty() || host.pod != 0)) {
     const PlannedJob with_one =
-        plan_job(with_hosts_like(judged.job, judged.size, *best.first, &host));
+        plan_job(with_hosts_like(judged.job, judged.size, *best.first, odd));
     // In a pod, the other hosts' NICs may make up for this one's.
     group.in_job = best.first->pod != 0 ? with_one.rating.bandwidth
                                         : std::min(kind.alone, with_one.rating.bandwidth);
@@ -67,7 +69,9 @@ HostGroup compare_host(const JudgedHosts& judged, const Host& host) {
   if (!failure.empty()) {
     add("host-unusable", Severity::error, "a job with this host would not start: " + failure, lost);
   } else if (!is_near(group.in_job, best.alone)) {
-    add("host-slow", Severity::warning, cat("it holds any job that includes it to ", group.in_job),
+    add("host-slow", Severity::warning,
+        cat(odd.size() > 1 ? "with the other slow hosts of its pod, " : "",
+            "it holds any job that includes it to ", group.in_job),
         lost);
   } else if (ranks != ranks_on(best.survey())) {
     add("host-differs", Severity::warning,
@@ -109,14 +113,23 @@ void add_own_findings(const JudgedHosts& judged, HostGroup& group) {
 std::vector<HostGroup> compare_hosts(const JudgedHosts& judged, std::span<const Findings> cabling,
                                      std::span<const std::optional<Bandwidth>> line_rates) {
   const std::vector<Host>& hosts = judged.job.hosts;
-  // What a fault costs the job also depends on how many other hosts its pod has.
-  std::map<std::pair<const Survey*, std::size_t>, HostGroup> compared;
+  // The hosts of a pod share its NICs, so a slow host is rated together with its pod's others.
+  const auto is_slow = [&, &best = judged.kinds.front()](const Host* host) {
+    const RatedKind& kind = judged.kind_of(*host);
+    return !is_near(kind.alone, best.alone) || kind.pod_ports < best.pod_ports;
+  };
+  const auto kind_of = [](const Host* host) { return host->survey.get(); };
+  std::map<std::tuple<const Survey*, std::size_t, std::vector<const Survey*>>, HostGroup> compared;
   std::vector<const HostGroup*> like(hosts.size());
   for (const Domain& domain : domains_of(judged.job)) {
     const std::vector<const Host*> members = domain.hosts();
+    std::vector<const Host*> slow;
+    std::ranges::copy_if(members, std::back_inserter(slow), is_slow);
     for (const Host* host : members) {
-      const auto [entry, is_new] = compared.try_emplace({host->survey.get(), members.size()});
-      if (is_new) entry->second = compare_host(judged, *host);
+      const std::vector<const Host*> odd = is_slow(host) ? slow : std::vector{host};
+      const auto [entry, is_new] =
+          compared.try_emplace({kind_of(host), members.size(), transformed(odd, kind_of)});
+      if (is_new) entry->second = compare_host(judged, *host, odd);
       like[host - hosts.data()] = &entry->second;
     }
   }

@@ -13,32 +13,6 @@
 namespace xtopo {
 namespace {
 
-/// Each domain as one host of the network, since a pod's rings use the ports of all its hosts and
-/// hops within a pod use none. If the network lacks one of a pod's hosts, the pod gets no port.
-std::vector<Network::Host> ports_of_domains(const Job& job, const Network& network) {
-  const std::vector<Network::Host> own = ports_of(network, host_names(job));
-  return transformed(domains_of(job), [&](const Domain& domain) {
-    Network::Host whole{domain.members.front().host->name};
-    for (const Host* host : domain.hosts()) {
-      const std::vector<Network::Port>& ports = own[host - job.hosts.data()].ports;
-      if (ports.empty() && !host->survey->machine.nics.empty()) return Network::Host{whole.name};
-      whole.ports.insert(whole.ports.end(), ports.begin(), ports.end());
-    }
-    return whole;
-  });
-}
-
-/// For each host, what the cables of its domain carry.
-std::vector<std::optional<Bandwidth>> line_rates_of(const Job& job, const Network& network) {
-  const std::vector<Network::Host> ports = ports_of_domains(job, network);
-  std::vector<std::optional<Bandwidth>> rates(job.hosts.size());
-  for (std::size_t i = 0; const Domain& domain : domains_of(job)) {
-    const std::optional<Bandwidth> rate = line_rate(ports[i++]);
-    for (const Domain::Members& some : domain.members) rates[some.host - job.hosts.data()] = rate;
-  }
-  return rates;
-}
-
 class JobRater {
  public:
   explicit JobRater(const JudgedHosts& judged)
@@ -52,8 +26,9 @@ class JobRater {
     const bool uses_network =
         judged_.job.network && size_of(judged_.like_reference(judged_.job)).hosts > 1;
     const CablingFindings cabling = check_cabling(network_, names);
-    result_.groups = compare_hosts(
-        judged_, cabling.hosts, line_rates_of(judged_.job, uses_network ? network_ : no_network_));
+    using Limits = std::vector<std::optional<Bandwidth>>;
+    result_.groups = compare_hosts(judged_, cabling.hosts,
+                                   uses_network ? cable_limits(judged_.job) : Limits(names.size()));
     for (const HostGroup& group : result_.groups) {
       for (const std::size_t host : group.hosts) group_of_[host] = &group;
     }
@@ -65,10 +40,11 @@ class JobRater {
     result_.order = with_pods_together(judged_.job, choice.hosts);
     add_all(result_.findings, cabling.switches);
     add_all(result_.findings, ordered.findings);
-    const Job job = resized(subset_of(judged_.job, result_.order), judged_.size);
+    const Job named = subset_of(judged_.job, result_.order);
+    const Job job = resized(named, judged_.size);
     rate_hosts(job);
     result_.bound = std::max(result_.bound, choice.bound);
-    if (judged_.job.network) rate_network(job);
+    if (named.network && result_.by_hosts && result_.domains > 1) apply_network(named, job);
     std::ranges::stable_sort(result_.findings, std::greater{}, &Finding::severity);
     return std::move(result_);
   }
@@ -115,19 +91,17 @@ class JobRater {
   }
 
   /// Lists every host that is as slow as the slowest. If the job is slower than any single host
-  /// explains, lists every host that loses bandwidth, and the kinds in the limiting domain.
+  /// explains, lists every host that loses bandwidth, and the hosts of the limiting kind.
   void find_limiting_hosts(const PlannedJob& joint) {
     const auto rate_of = [&](std::size_t host) { return group_of_[host]->in_job; };
     const Bandwidth least = rate_of(std::ranges::min(result_.order, {}, rate_of));
     const bool is_joint = !is_near(joint.rating.bandwidth, least);
-    const std::vector<std::string>& in_domain = joint.domains[joint.limiting].hosts;
-    std::set<const Survey*> limiting;
-    for (const std::string& name : in_domain) limiting.insert(kind_named(name));
-    if (in_domain.size() > 1) limiting.erase(&judged_.kinds.front().survey());
+    const std::vector<std::string>& domain = joint.domains[joint.limiting].hosts;
+    const Survey* const limiting = domain.size() == 1 ? kind_named(domain.front()) : nullptr;
     std::vector<std::string> names;
     for (const std::size_t host : result_.order) {
       const bool loses_bandwidth = group_of_[host]->lost > Bandwidth{};
-      if (is_joint ? loses_bandwidth || limiting.contains(hosts_[host].survey.get())
+      if (is_joint ? loses_bandwidth || hosts_[host].survey.get() == limiting
                    : loses_bandwidth && is_near(least, rate_of(host))) {
         result_.limited_by.push_back(host);
         names.push_back(printable(hosts_[host].name));
@@ -148,29 +122,22 @@ class JobRater {
     result_.findings.back().hosts = std::move(names);
   }
 
-  void rate_network(const Job& job) {
-    const std::vector<Network::Host> order = ports_of_domains(job, network_);
-    NetworkRating& network = result_.network;
-    network.ring = rate_uplinks(network_, order, Traffic::ring);
-    network.all_to_all = rate_uplinks(network_, order, Traffic::all_to_all);
-    network.all_to_all_on_rails = rate_uplinks(network_, order, Traffic::all_to_all_on_rails);
-    if (!result_.by_hosts || result_.domains == 1) return;
-    if (const std::optional<Finding> apart = check_fabrics(network_, order)) {
+  /// The limits are those of all the `named` hosts, since `job` may have any of them that are
+  /// alike.
+  void apply_network(const Job& named, const Job& job) {
+    if (const std::optional<Finding> apart = check_fabrics(network_, ports_of_domains(named))) {
       result_.findings.push_back(*apart);
       if (network_.lists_cables) {
-        network = {};
         result_.delivered = Bandwidth{};
         result_.limited_by.clear();
         return;
       }
     }
-    // The slowest cables count, even if resizing the job has left their host out.
-    for (const Job& hosts : {job, subset_of(judged_.job, result_.order)}) {
-      for (const std::optional<Bandwidth> rate : line_rates_of(hosts, network_)) {
-        if (rate) network.slowest_host = std::min(*rate, network.slowest_host.value_or(*rate));
-      }
-    }
-
+    const auto hosts_in = [](const Domain& domain) {
+      return static_cast<int>(domain.hosts().size());
+    };
+    const NetworkRating& network = result_.network =
+        rate_network(named, std::ranges::min(transformed(domains_of(job), hosts_in)));
     const Bandwidth offered = through(network, {}, *result_.by_hosts);
     const std::optional<UplinkLimit>& ring = network.ring;
     result_.delivered = through(network, ring, offered);

@@ -6,8 +6,7 @@
 #include <span>
 
 #include "job/nesting.hpp"
-#include "xtopo/finding.hpp"
-#include "xtopo/network.hpp"
+#include "xtopo/job.hpp"
 
 namespace xtopo {
 
@@ -80,6 +79,17 @@ OrderedHosts order_hosts(const Network& network, std::span<const std::string> na
 /// How many hops of a closed ring over `order` leave a leaf switch. In a rail-optimised network a
 /// hop counts once, not once for each rail. Unknown hosts count as sharing a leaf of their own.
 int leaf_crossings(const Network& network, std::span<const std::string> order);
+
+// These three need a job that has a network.
+
+/// Each domain as one host, since a pod's rings use the ports of all its hosts. If the network
+/// lacks one of them, the pod gets no port.
+std::vector<Network::Host> ports_of_domains(const Job& job);
+/// A pod of fewer than `least_in_pod` hosts is taken to grow to that size, with like cables.
+NetworkRating rate_network(const Job& job, int least_in_pod = 1);
+/// What each host's cables leave of the job. A host with the best cables, or with unknown ones,
+/// gets the figure of the best domain, so that it is not blamed for another's.
+std::vector<std::optional<Bandwidth>> cable_limits(const Job& job);
 
 /// What a host that could send `offered` gets past its own cables and these uplinks.
 inline Bandwidth through(const NetworkRating& network, const std::optional<UplinkLimit>& uplinks,

@@ -1,5 +1,6 @@
 #include "topo/wiring.hpp"
 
+#include "base/scramble.hpp"
 #include "topo/pci.hpp"
 
 namespace xtopo {
@@ -121,6 +122,12 @@ std::optional<Fabric> fabric_of(const Machine& machine, const Gpu& gpu) {
   std::tie(from_driver.mbyte_per_s, from_driver.gb_per_s) =
       std::tie(fabric.mbyte_per_s, fabric.gb_per_s);
   return from_driver;
+}
+
+PodId pod_pseudonym(PodId id) {
+  constexpr std::uint64_t kMark = 0x6f706f7478;  // "xtopo"
+  return id == PodId{} || id[0] == kMark ? id
+                                         : PodId{kMark, scramble(scramble(id[0]) ^ id[1]) >> 16};
 }
 
 bool same_pod(const Fabric& a, const Fabric& b) {

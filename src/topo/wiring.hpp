@@ -58,6 +58,12 @@ PeerLink gpu_link(PciAddress target, int count, const Fabric* fabric = nullptr);
 /// is not on a fabric.
 std::optional<Fabric> fabric_of(const Machine& machine, const Gpu& gpu);
 
+/// The high and low halves of a pod's UUID. The null id means "no pod".
+using PodId = std::array<std::uint64_t, 2>;
+/// What a capture has in place of the id: 48 bits of a hash, which tell pods apart and are too few
+/// to give the id back. The pseudonym of a pseudonym is itself, and so is that of the null id.
+PodId pod_pseudonym(PodId id);
+
 bool same_pod(const Fabric& a, const Fabric& b);
 
 /// Rewrites the entries as RCCL needs them: every partition lists the alias of every partition that

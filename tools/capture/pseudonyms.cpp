@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/scramble.hpp"
 #include "base/text.hpp"
 
 namespace xtopo {
@@ -27,10 +26,6 @@ std::string Pseudonyms::digits(std::string_view hex_digits) {
 
 std::uint64_t Pseudonyms::number(std::uint64_t id) {
   return id == 0 ? 0 : parse_integer<std::uint64_t>(digits(bare_hex(id, 16)), 16).value_or(0);
-}
-
-PodId pod_pseudonym(PodId id) {
-  return id == PodId{} ? id : PodId{0, scramble(scramble(id[0]) ^ id[1]) >> 32 | 1ULL << 32};
 }
 
 std::string Pseudonyms::host(std::string_view name) {

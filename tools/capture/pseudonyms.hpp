@@ -7,8 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include "discover/drm.hpp"
-
 namespace xtopo {
 
 /// Replaces ids with random ones, one hex digit at a time. Ids that share a prefix get replacements
@@ -35,11 +33,6 @@ class Pseudonyms {
   std::random_device random_;
   std::map<std::string, unsigned> shift_after_;  ///< By prefix.
 };
-
-/// Captures of one pod's trays must agree on its id, so this replacement is not random. It keeps 32
-/// bits of a hash of the id's 128, which tells pods apart and is too few to give the id back. The
-/// null id, which means "no pod", stays.
-PodId pod_pseudonym(PodId id);
 
 /// A topology or graph file with its ids replaced, and its comments and unknown values blanked.
 /// Lines and layout stay, so findings about it do too.

@@ -4,6 +4,7 @@
 #include <array>
 #include <sstream>
 
+#include "topo/wiring.hpp"
 #include "xml/document.hpp"
 #include "xml/schema.hpp"
 

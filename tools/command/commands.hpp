@@ -4,6 +4,7 @@
 
 #include "command/options.hpp"
 #include "input/input.hpp"
+#include "xtopo/judge.hpp"
 
 namespace xtopo::cli {
 
@@ -48,5 +49,7 @@ LoadedHost load_one_machine(const LoadOptions& source, bool whole_pod = false);
 
 /// Prints what loading the host has found.
 void print_diagnostics(const Survey& host);
+/// Throws Error if the hosts could run a job, and their network cannot.
+void require_connected(const Input& input, const Diagnosis& diagnosis);
 
 }  // namespace xtopo::cli

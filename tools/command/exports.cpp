@@ -83,6 +83,7 @@ Findings findings_about(Findings findings, const std::vector<std::string>& hosts
 PlannedKind domain_to_draw(const CheckReport& report, std::optional<int> hosts, bool with_rings) {
   const Input& input = report.input;
   if (with_rings) {
+    require_connected(input, report);
     // As in `plan`, the rings are our own.
     PlannedJob planned = plan_job(edited(resized(input.job, hosts.value_or(input.job.usual_size())),
                                          [](Survey& host) { host.graph_file.reset(); }));

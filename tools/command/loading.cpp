@@ -27,6 +27,12 @@ LoadedHost load_one_machine(const LoadOptions& source, bool whole_pod) {
   return whole_pod ? with_its_pod(input, host) : loaded_host(input, *host.survey);
 }
 
+void require_connected(const Input& input, const Diagnosis& diagnosis) {
+  const std::optional<JobRating>& job = diagnosis.job;
+  if (job && job->delivered == Bandwidth{} && job->by_hosts > Bandwidth{})
+    throw Error(input.job.network->file, "the job would not start, since no cables join its hosts");
+}
+
 void print_diagnostics(const Survey& host) {
   print_diagnostics(host.settings.findings);
   print_diagnostics(host.machine.findings);

@@ -74,9 +74,7 @@ void print_verdict(const Input& input, const Diagnosis& diagnosis, const Planned
   });
   print_diagnostics(input.findings);
   print_diagnostics(findings);
-  if (const auto& job = diagnosis.job;
-      job && job->delivered == Bandwidth{} && job->by_hosts > Bandwidth{})
-    throw Error(input.job.network->file, "the job would not start on this network");
+  require_connected(input, diagnosis);
 }
 
 /// The number of hosts that `predict` is about, if neither an option nor a network gives it.

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "draw/picture_parts.hpp"
+#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -170,7 +171,8 @@ class PictureMaker {
     return cat(text, "; ",
                options_.only_ring ? cat("ring ", *options_.only_ring, " of the ", count)
                                   : count_of(count, "ring"),
-               " planned for ", count_of(paths_.job().hosts, "host"));
+               " planned for ",
+               count_of(paths_.job().hosts, pod_host(paths_.machine(), {}) ? "pod" : "host"));
   }
 
   /// The legend lists only the styles that the picture uses.
