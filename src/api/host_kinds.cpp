@@ -7,6 +7,7 @@
 #include "job/job.hpp"
 #include "job/kinds.hpp"
 #include "rccl/stock_rccl.hpp"
+#include "topo/finding_ids.hpp"
 #include "xtopo/judge.hpp"
 
 namespace xtopo {
@@ -47,9 +48,8 @@ bool depends_on_names(const Survey& kind) {
 /// The user needs each host's own name for a faulty device.
 bool has_faulty_device(const std::shared_ptr<const Survey>& kind) {
   const Diagnosis diagnosis = judge(job_of_like_hosts(kind, 2), {.hosts = 2, .always_rate = false});
-  return std::ranges::any_of(diagnosis.findings, [](const Finding& finding) {
-    return finding.severity != Severity::note && !finding.devices.empty();
-  });
+  return std::ranges::any_of(warnings_in(diagnosis.findings),
+                             [](const Finding& warning) { return !warning.devices.empty(); });
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "exchange/joined_plan.hpp"
 #include "exchange/negotiation.hpp"
 #include "plan/channels.hpp"
+#include "topo/finding_ids.hpp"
 
 namespace xtopo {
 namespace {
@@ -84,9 +85,7 @@ class SetUp {
       if (local_.share_of_links)
         rate_again(paths().limited_to(*local_.share_of_links), own_.value().plan.value());
       if (job->summary().limiting_rank != group_.rank) return;
-      Findings warnings = judge_local_host(local_, paths(), job->summary());
-      std::erase_if(warnings, [](const Finding& one) { return one.severity == Severity::note; });
-      limit = encode(std::move(warnings));
+      limit = encode(warnings_in(judge_local_host(local_, paths(), job->summary())));
     });
     Findings findings;
     if (hosts_differ_) {

@@ -58,10 +58,9 @@ void for_common_links(const Paths& parent, const Paths& child,
 /// order. The result is empty for a negative colour.
 std::vector<Rank> ranks_of_colour(Exchange& exchange, int colour, int key) {
   const Rows rows = exchange.gather_one(ColourRecord{colour, key});
-  std::vector<Rank> ranks;
-  for (const Rank rank : exchange.everyone()) {
-    if (colour >= 0 && rows.record<ColourRecord>(rank).colour == colour) ranks.push_back(rank);
-  }
+  std::vector<Rank> ranks = filtered(exchange.everyone(), [&](Rank rank) {
+    return colour >= 0 && rows.record<ColourRecord>(rank).colour == colour;
+  });
   std::ranges::stable_sort(ranks, {},
                            [&](Rank rank) { return rows.record<ColourRecord>(rank).key; });
   return ranks;

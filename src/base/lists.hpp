@@ -14,4 +14,13 @@ auto transformed(const auto& items, auto convert) {
   return results;
 }
 
+/// Those of `items` that `keep` accepts.
+auto filtered(const auto& items, auto keep) {
+  std::vector<std::decay_t<decltype(*items.begin())>> kept;
+  for (const auto& item : items) {
+    if (std::invoke(keep, item)) kept.push_back(item);
+  }
+  return kept;
+}
+
 }  // namespace xtopo

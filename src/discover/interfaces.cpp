@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/limits.hpp"
+#include "base/lists.hpp"
 #include "discover/ports.hpp"
 
 namespace xtopo {
@@ -141,8 +142,8 @@ FoundPorts find_socket_ports(Sysfs& sysfs, const Settings& settings) {
   const std::vector<std::string> candidates = interfaces_with_addresses(sysfs);
   FoundPorts found;
   for (const std::string_view filter : filters) {
-    std::vector<std::string> names = candidates;
-    std::erase_if(names, [&](const std::string& name) { return !passes_filter(filter, name); });
+    const auto names =
+        filtered(candidates, [&](auto& name) { return passes_filter(filter, name); });
     for (const std::string& name :
          one_for_each_wire(sysfs, std::move(names), is_chosen && !filter.starts_with('^'))) {
       if (found.size() == kMostInterfaces) break;

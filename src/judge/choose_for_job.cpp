@@ -1,5 +1,6 @@
 // Chooses the hosts for a job that needs only some of them.
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "base/lists.hpp"
@@ -79,21 +80,26 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
       const NetworkRating limits = rate_network(chosen);
       rating = through(limits, limits.ring, rating);
     }
-    return std::pair(rating, std::ranges::count_if(choice, [&](int at) { return !warnings[at]; }));
+    return std::pair(std::round(rating.gb_per_s * 1000) / 1000,
+                     std::ranges::count_if(choice, [&](int at) { return !warnings[at]; }));
   };
   const auto best_of = [&](const std::vector<std::vector<int>>& choices) {
     const auto merits = transformed(choices, merit_of);
     return choices[std::ranges::max_element(merits) - merits.begin()];
   };
-  std::vector<std::vector<int>> choices{
-      choose_hosts(network, host_names(job), rates, judged.size, warnings)};
-  const Bandwidth of_fastest = merit_of(choices.front()).first;
-  // Slower hosts under fewer switches may deliver more than the uplinks let the fastest deliver.
-  for (const Bandwidth enough :
-       network.lists_cables ? std::set(rates.begin(), rates.end()) : std::set<Bandwidth>{}) {
-    const auto capped = transformed(rates, [&](Bandwidth rate) { return std::min(rate, enough); });
-    if (enough > of_fastest)
-      choices.push_back(choose_hosts(network, host_names(job), capped, judged.size));
+  // The candidates take the fastest hosts, or the fastest healthy ones. Slower hosts under fewer
+  // switches may also deliver more than the uplinks let those deliver.
+  std::vector<std::vector<int>> choices;
+  const auto try_with = [&](const auto& rate_of) {
+    const std::vector<Bandwidth> given = transformed(IndexRange<int>(rates.size()), rate_of);
+    choices.push_back(choose_hosts(network, host_names(job), given, judged.size));
+  };
+  try_with([&](int at) { return rates[at]; });
+  try_with([&](int at) { return warnings[at] ? Bandwidth{} : rates[at]; });
+  const Bandwidth of_fastest{merit_of(choices.front()).first};
+  for (const Bandwidth enough : std::set(rates.begin(), rates.end())) {
+    if (network.lists_cables && enough > of_fastest)
+      try_with([&](int at) { return std::min(rates[at], enough); });
   }
   const Bandwidth bound = bound_on_any_choice(judged);
   if (!has_pods) return {best_of(choices), bound};
@@ -102,8 +108,7 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
   const std::vector<Merit> merits = merits_of(judged, group_of);
   std::vector<int> best_first = order;
   std::ranges::stable_sort(best_first, std::greater{}, [&](int host) { return merits[host]; });
-  std::vector<int> healthy = best_first;
-  std::erase_if(healthy, [&](int host) { return warnings[host]; });
+  const std::vector<int> healthy = filtered(best_first, [&](int host) { return !warnings[host]; });
   if (std::ssize(healthy) >= judged.size)
     choices.push_back(in_fewest_pods(judged, merits, healthy, order));
   choices.push_back(in_fewest_pods(judged, merits, best_first, order));

@@ -123,8 +123,7 @@ std::vector<HostGroup> compare_hosts(const JudgedHosts& judged, std::span<const 
   std::vector<const HostGroup*> like(hosts.size());
   for (const Domain& domain : domains_of(judged.job)) {
     const std::vector<const Host*> members = domain.hosts();
-    std::vector<const Host*> slow;
-    std::ranges::copy_if(members, std::back_inserter(slow), is_slow);
+    const std::vector<const Host*> slow = filtered(members, is_slow);
     for (const Host* host : members) {
       const std::vector<const Host*> odd = is_slow(host) ? slow : std::vector{host};
       const auto [entry, is_new] =

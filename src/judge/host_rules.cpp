@@ -11,9 +11,8 @@ namespace xtopo {
 namespace {
 
 Settings without_setting(const Settings& settings, const std::string& name) {
-  Assignments rest = settings.in_effect;
-  std::erase_if(rest, [&](const Assignment& given) { return given.name == name; });
-  return make_settings(rest);
+  const auto is_other = [&](const Assignment& given) { return given.name != name; };
+  return make_settings(filtered(settings.in_effect, is_other));
 }
 
 /// The GPUs and RDMA ports that report no GPUDirect support.

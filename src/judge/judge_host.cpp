@@ -28,8 +28,7 @@ void fold_repeats(Findings& findings) {
   for (const FindingKind& kind : kFindingKinds) {
     if ((kind.traits & kRepeatsInFile) == 0) continue;
     const auto has_id = [&](const Finding& finding) { return finding.id == kind.id; };
-    Findings alike;
-    std::ranges::copy_if(findings, std::back_inserter(alike), has_id);
+    const Findings alike = filtered(findings, has_id);
     if (alike.size() < 2) continue;
     std::erase_if(findings, has_id);
     findings.push_back(as_one(alike));

@@ -136,24 +136,19 @@ double rate_to_reach(std::span<const Bandwidth> rates, const HostFabrics& fabric
 }  // namespace
 
 std::vector<int> choose_hosts(const Network& network, std::span<const std::string> names,
-                              std::span<const Bandwidth> rates, int count,
-                              const std::vector<bool>& has_warning) {
+                              std::span<const Bandwidth> rates, int count) {
   if (count < 1 || count > std::ssize(names))
     throw Error(cat("choosing ", count), cat("the number must be from 1 to ", names.size()));
 
   const HostFabrics fabrics = fabrics_of(network, ports_of(network, names));
   const double least = rate_to_reach(rates, fabrics, count);
-  FabricCounts healthy;
-  for (std::size_t host = 0; host < has_warning.size(); ++host) {
-    if (rates[host].gb_per_s >= least && !has_warning[host]) healthy.add(fabrics[host]);
-  }
   std::vector<int> known;
   std::vector<int> unknown;
   FabricCounts counts;
   const bool is_ordered = network.shape == Network::Shape::rings;
   for (const int host :
        is_ordered ? order_hosts(network, names).order : IndexRange<int>(names.size()).to_vector()) {
-    if (rates[host].gb_per_s < least || (healthy.has_in_one(count) && has_warning[host])) continue;
+    if (rates[host].gb_per_s < least) continue;
     (fabrics[host] ? known : unknown).push_back(host);
     counts.add(fabrics[host]);
   }

@@ -100,10 +100,9 @@ inline Bandwidth through(const NetworkRating& network, const std::optional<Uplin
 
 /// Chooses `count` hosts, within one fabric if any has enough, so that the slowest is as fast as
 /// possible, and then so that they span the fewest switches. `rates` has an entry for each name.
-/// Hosts marked in `has_warning` are chosen only if the others are too few. Returns positions in
+/// Returns positions in
 /// `names`, in ring order. Throws Error if `count` is not between 1 and the number of hosts.
 std::vector<int> choose_hosts(const Network& network, std::span<const std::string> names,
-                              std::span<const Bandwidth> rates, int count,
-                              const std::vector<bool>& has_warning = {});
+                              std::span<const Bandwidth> rates, int count);
 
 }  // namespace xtopo

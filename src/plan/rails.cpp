@@ -120,11 +120,9 @@ std::optional<Plan> with_pattern(const Paths& paths, Plan plan, const RailPatter
                                  Bandwidth target) {
   const std::vector<NicIndex> nics = candidate_nics(paths);
   const auto ports_for = [&](const Endpoint& rail) {
-    std::vector<NicIndex> ports = nics;
-    std::erase_if(ports, [&](NicIndex nic) {
-      return !(pattern.crosses ? can_talk : on_one_rail)(paths.graph().endpoints[nic], rail);
+    return filtered(nics, [&](NicIndex nic) {
+      return (pattern.crosses ? can_talk : on_one_rail)(paths.graph().endpoints[nic], rail);
     });
-    return ports;
   };
   // Replaces `rings` unless they already fit, and says whether every channel has a ring.
   const auto fit = [&](std::vector<Channel>& rings, const std::vector<Endpoint>& from,

@@ -43,12 +43,9 @@ class NicFilter {
     if (std::ranges::count(near, false) > 0) {
       for (const NodeId gpu : gpus_) mark_faster(gpu, near);
     }
-    std::vector<NicIndex> nics;
-    for (const NicIndex nic : usable_.indices()) {
-      if (usable_[nic] && !duplicates_port(nic) && !is_dropped_by_rccl(paths_, nic))
-        nics.push_back(nic);
-    }
-    return nics;
+    return filtered(usable_.indices(), [&](NicIndex nic) {
+      return usable_[nic] && !duplicates_port(nic) && !is_dropped_by_rccl(paths_, nic);
+    });
   }
 
  private:
@@ -122,7 +119,8 @@ class NicFilter {
 }  // namespace
 
 bool is_dropped_by_rccl(const Paths& paths, NicIndex nic) {
-  return paths.settings().rccl.version != 0 && paths.machine().nics[nic].guid && has_faster_port(paths.machine(), nic, &Nic::guid);
+  return paths.settings().rccl.version != 0 && paths.machine().nics[nic].guid &&
+         has_faster_port(paths.machine(), nic, &Nic::guid);
 }
 
 std::vector<NicIndex> candidate_nics(const Paths& paths) { return NicFilter(paths).select(); }

@@ -48,11 +48,13 @@ void sort_by_severity(Findings& findings) {
   });
 }
 
+Findings warnings_in(const Findings& findings) {
+  return filtered(findings, [](const Finding& one) { return one.severity != Severity::note; });
+}
+
 void drop_superseded(Findings& findings) {
   std::set<std::string> warnings;
-  for (const Finding& finding : findings) {
-    if (finding.severity != Severity::note) warnings.insert(finding.id);
-  }
+  for (const Finding& warning : warnings_in(findings)) warnings.insert(warning.id);
   std::erase_if(findings, [&](const Finding& finding) {
     return std::ranges::any_of(words(finding_kind(finding.id)->superseded_by),
                                [&](std::string_view id) { return warnings.contains(cat(id)); });

@@ -167,6 +167,8 @@ inline constexpr auto kFindingKinds = std::to_array<FindingKind>({
 /// Null if the table has no such id.
 const FindingKind* finding_kind(std::string_view id);
 bool has_trait(const Finding& finding, unsigned trait);
+/// Errors too.
+Findings warnings_in(const Findings& findings);
 /// Whether the table allows the finding's severity.
 bool fits_its_kind(const Finding& finding);
 /// The most severe first, and then the most costly.

@@ -11,10 +11,10 @@
 namespace xtopo {
 namespace {
 
-std::vector<std::string> ids_of(const std::vector<const Finding*>& findings) {
+std::vector<std::string> ids_of(const Findings& findings) {
   std::vector<std::string> ids;
-  for (const Finding* finding : findings) {
-    if (std::ranges::count(ids, finding->id) == 0) ids.push_back(finding->id);
+  for (const Finding& finding : findings) {
+    if (std::ranges::count(ids, finding.id) == 0) ids.push_back(finding.id);
   }
   return ids;
 }
@@ -45,10 +45,10 @@ class Metrics {
 }  // namespace
 
 std::string to_line(const CheckReport& report) {
-  const std::vector<const Finding*> causes = causes_in(report);
+  const Findings causes = causes_in(report);
   if (causes.empty()) return "Healthy\n";
   return fmt::format("Not healthy [{}]: {:.200}\n", join(ids_of(causes), ","),
-                     printable(causes.front()->summary()));
+                     printable(causes.front().summary()));
 }
 
 std::string to_markdown(const CheckReport& report) {

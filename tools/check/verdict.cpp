@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "render/json.hpp"
+#include "topo/finding_ids.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
@@ -61,14 +62,9 @@ std::string examined(const CheckReport& report) {
 
 }  // namespace
 
-std::vector<const Finding*> causes_in(const CheckReport& report) {
-  std::vector<const Finding*> causes;
-  for (const Finding& finding : report.findings) {
-    if (finding.severity != Severity::note) causes.push_back(&finding);
-  }
-  std::ranges::stable_sort(causes, std::greater{}, [](const Finding* cause) {
-    return std::pair(cause->severity, cause->lost);
-  });
+Findings causes_in(const CheckReport& report) {
+  Findings causes = warnings_in(report.findings);
+  sort_by_severity(causes);
   return causes;
 }
 
@@ -94,9 +90,9 @@ std::string verdict_text(const CheckReport& report, const Style& style) {
     add("rings", delivery_text(delivery));
   if (const std::optional<Delivery>& pairs = report.all_to_all)
     add("all-to-all", delivery_text(*pairs));
-  const std::vector<const Finding*> causes = causes_in(report);
+  const Findings causes = causes_in(report);
   for (std::size_t i = 0; i < std::min(causes.size(), kCausesListed); ++i) {
-    const Finding& cause = *causes[i];
+    const Finding& cause = causes[i];
     add("causes", cat(cause.lost > Bandwidth{} ? cat(cause.lost.value(), ": ") : "",
                       cause.summary(), " [", cause.id, ']'));
   }
@@ -109,8 +105,8 @@ std::string verdict_text(const CheckReport& report, const Style& style) {
 
 void add_verdict_json(Json& json, const CheckReport& report) {
   Json causes = Json::array();
-  for (const Finding* cause : causes_in(report))
-    causes.push_back({{"id", cause->id}, {"where", cause->where}, {"lost_gb_per_s", cause->lost}});
+  for (const Finding& cause : causes_in(report))
+    causes.push_back({{"id", cause.id}, {"where", cause.where}, {"lost_gb_per_s", cause.lost}});
   const InputKind kind = kind_of_input(report);
   // The input is not named, so that a capture gives the same JSON as its machine.
   const Machine machine = visible(report.host.machine);

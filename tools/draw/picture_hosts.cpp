@@ -45,8 +45,7 @@ FoldedHosts fold_hosts(const Paths& paths, const Findings& findings) {
     const auto kind = std::ranges::find_if(rack->kinds, [&](const Rack::LikeHosts& each) {
       return std::ranges::binary_search(each.hosts, host);
     });
-    std::vector<int> hosts = kind->hosts;
-    std::erase_if(hosts, [&](int other) { return marks[other] != marks[host]; });
+    auto hosts = filtered(kind->hosts, [&](int other) { return marks[other] == marks[host]; });
     if (hosts.front() != host) {
       folded.hidden.insert(node);
       continue;

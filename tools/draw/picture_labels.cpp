@@ -40,10 +40,8 @@ std::string gpudirect_line(const Paths& paths, const std::vector<GpuIndex>& part
 Picture::Box gpu_label(const Paths& paths, NodeId node) {
   const Machine& machine = paths.machine();
   const Graph& graph = paths.graph();
-  std::vector<GpuIndex> partitions;
-  for (const GpuIndex gpu : machine.gpus.indices()) {
-    if (graph.gpu_nodes[gpu] == node) partitions.push_back(gpu);
-  }
+  const Partitions partitions =
+      filtered(machine.gpus.indices(), [&](GpuIndex gpu) { return graph.gpu_nodes[gpu] == node; });
   const Gpu& first = machine.gpus[partitions.front()];
   const Product* const product = product_of(machine, first);
   // "MI300X", from "AMD Instinct MI300X".

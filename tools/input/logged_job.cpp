@@ -7,16 +7,14 @@
 #include "job/domains.hpp"
 #include "job/kinds.hpp"
 #include "network/network.hpp"
+#include "topo/finding_ids.hpp"
 #include "xtopo/judge.hpp"
 
 namespace xtopo {
 namespace {
 
 Findings warnings_about(const Job& job) {
-  Findings findings = job.hosts.empty() ? Findings{} : judge(job, {.always_rate = false}).findings;
-  std::erase_if(findings,
-                [](const Finding& finding) { return finding.severity == Severity::note; });
-  return findings;
+  return job.hosts.empty() ? Findings{} : warnings_in(judge(job, {.always_rate = false}).findings);
 }
 
 /// "gpu" for "GPU12.example.org".

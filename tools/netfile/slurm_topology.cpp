@@ -97,10 +97,10 @@ class SlurmNetworkBuilder {
 
   /// Each larger block size groups consecutive blocks. Adds a switch above each such group.
   void join_blocks() {
-    std::vector<SwitchIndex> row;
-    for (const SwitchIndex at : network_.switches.indices()) {
-      if (entry_of(at).shape == Network::Shape::blocks) row.push_back(at);
-    }
+    const auto is_block = [&](SwitchIndex at) {
+      return entry_of(at).shape == Network::Shape::blocks;
+    };
+    std::vector<SwitchIndex> row = filtered(network_.switches.indices(), is_block);
     std::size_t size_below = 0;
     for (const std::size_t size :
          std::set(topology_.block_sizes.begin(), topology_.block_sizes.end())) {
