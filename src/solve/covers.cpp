@@ -54,13 +54,6 @@ class CoverSearch {
     return std::ranges::all_of(problem_.uses_of(arc),
                                [&](ResourceId used) { return load_[used] < quota_[used]; });
   }
-  [[nodiscard]] bool is_within_quota(ArcId arc) const {
-    return std::ranges::all_of(problem_.uses_of(arc),
-                               [&](ResourceId used) { return load_[used] <= quota_[used]; });
-  }
-  void add_load(ArcId arc, int times) {
-    for (const ResourceId used : problem_.uses_of(arc)) load_[used] += times;
-  }
   void put(Cover& cover, ArcId arc) const { cover.out[from(arc)] = cover.in[to(arc)] = arc; }
 
   bool match_covers(std::size_t count) {
@@ -72,9 +65,8 @@ class CoverSearch {
         ++stamp_;
         if (!augment(cover, vertex)) return false;
       }
-      for (const ArcId arc : cover.out) add_load(arc, 1);
-      if (!std::ranges::all_of(cover.out, [&](ArcId arc) { return is_within_quota(arc); }))
-        return false;
+      add_load(problem_, cover.out, 1, load_);
+      if (overuses(problem_, cover.out, load_, quota_)) return false;
       cover.defects = count_defects(cover);
     }
     return true;
@@ -168,12 +160,12 @@ class CoverSearch {
     }
     const auto replace = [&](const std::vector<ArcId>& old_arcs,
                              const std::vector<ArcId>& new_arcs) {
-      for (const ArcId arc : old_arcs) add_load(arc, -1);
-      for (const ArcId arc : new_arcs) add_load(arc, 1);
+      add_load(problem_, old_arcs, -1, load_);
+      add_load(problem_, new_arcs, 1, load_);
       for (const ArcId arc : new_arcs) put(cover, arc);
     };
     replace(removed, added);
-    if (std::ranges::all_of(added, [&](ArcId arc) { return is_within_quota(arc); })) {
+    if (!overuses(problem_, added, load_, quota_)) {
       const std::size_t defects = count_defects(cover);
       if (accepts(cover.defects, defects)) {
         cover.defects = defects;

@@ -44,7 +44,7 @@ Packing::Packing(const Problem& problem, TourFinder& finder, std::vector<int> qu
 
 void Packing::offer(const Tour& tour) {
   add_load(problem_, tour, 1, load_);
-  if (overuses(tour)) {
+  if (overuses(problem_, tour, load_, quota_)) {
     add_load(problem_, tour, -1, load_);
   } else {
     tours_.push_back(tour);
@@ -59,24 +59,26 @@ bool Packing::fill(std::size_t count) {
     add_load(problem_, tour, 1, load_);
     tours_.push_back(std::move(tour));
   }
-  find_overused();
+  count_overuse();
   return true;
 }
 
 void Packing::negotiate() {
-  for (const ResourceId resource : overused_) history_[resource] += kHistoryCost;
+  for (ResourceId resource = 0; resource < quota_.size(); ++resource) {
+    if (load_[resource] > quota_[resource]) history_[resource] += kHistoryCost;
+  }
   if (++turn_ % kTurnsPerHalfLife == 0) {
     for (Cost& history : history_) history /= 2;
   }
   std::size_t index = scramble(turn_) % tours_.size();
-  while (turn_ % kTurnsPerFreeMove != 0 && !overuses(tours_[index]))
+  while (turn_ % kTurnsPerFreeMove != 0 && !overuses(problem_, tours_[index], load_, quota_))
     index = (index + 1) % tours_.size();
 
   Tour& tour = tours_[index];
   add_load(problem_, tour, -1, load_);
   tour = cheaper_than(std::move(tour), index);
   add_load(problem_, tour, 1, load_);
-  find_overused();
+  count_overuse();
 }
 
 Tour Packing::cheaper_than(Tour tour, std::size_t position) {
@@ -98,23 +100,11 @@ Tour Packing::cheaper_than(Tour tour, std::size_t position) {
   return tour;
 }
 
-void Packing::find_overused() {
-  overused_.clear();
+void Packing::count_overuse() {
   overuse_ = 0;
-  for (ResourceId resource = 0; resource < quota_.size(); ++resource) {
-    if (load_[resource] <= quota_[resource]) continue;
-    overused_.push_back(resource);
-    overuse_ += load_[resource] - quota_[resource];
-  }
+  for (ResourceId resource = 0; resource < quota_.size(); ++resource)
+    overuse_ += std::max(load_[resource] - quota_[resource], 0);
   least_overuse_ = std::min(least_overuse_, overuse_);
-}
-
-bool Packing::overuses(const Tour& tour) const {
-  return std::ranges::any_of(tour, [&](ArcId arc) {
-    return std::ranges::any_of(problem_.uses_of(arc), [&](ResourceId resource) {
-      return load_[resource] > quota_[resource];
-    });
-  });
 }
 
 Tours tours_of_groups(const Problem& problem, std::span<const int> groups, double target,

@@ -20,7 +20,7 @@ class Packing {
   /// Reroutes one tour. Call it only while fits() is false.
   void negotiate();
 
-  [[nodiscard]] bool fits() const { return overused_.empty(); }
+  [[nodiscard]] bool fits() const { return overuse_ == 0; }
   /// The number of uses beyond the quotas: the current value, and the lowest so far.
   [[nodiscard]] std::size_t overuse() const { return overuse_; }
   [[nodiscard]] std::size_t least_overuse() const { return least_overuse_; }
@@ -28,8 +28,7 @@ class Packing {
   [[nodiscard]] double bandwidth() const { return delivered(problem_, tours_.size(), load_); }
 
  private:
-  void find_overused();
-  [[nodiscard]] bool overuses(const Tour& tour) const;
+  void count_overuse();
   Tour cheaper_than(Tour tour, std::size_t position);
 
   const Problem& problem_;
@@ -41,7 +40,6 @@ class Packing {
   std::vector<Cost> history_;
   std::vector<Cost> prices_;
   std::vector<Cost> costs_;
-  std::vector<ResourceId> overused_;
   Tours tours_;
   std::size_t turn_ = 0;
   std::size_t overuse_ = 0;

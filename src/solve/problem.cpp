@@ -61,6 +61,14 @@ void add_load(const Problem& problem, const Tour& tour, int times, std::vector<i
   }
 }
 
+bool overuses(const Problem& problem, std::span<const ArcId> arcs, const std::vector<int>& load,
+              const std::vector<int>& quota) {
+  return std::ranges::any_of(arcs, [&](ArcId arc) {
+    return std::ranges::any_of(problem.uses_of(arc),
+                               [&](ResourceId used) { return load[used] > quota[used]; });
+  });
+}
+
 double delivered(const Problem& problem, std::size_t count, const std::vector<int>& load) {
   double each = std::numeric_limits<double>::infinity();
   for (ResourceId resource = 0; resource < load.size(); ++resource) {

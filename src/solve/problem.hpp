@@ -58,6 +58,9 @@ struct Problem {
 std::vector<ResourceId> merge_resources(Problem& problem);
 
 void add_load(const Problem& problem, const Tour& tour, int times, std::vector<int>& load);
+/// Whether any of these arcs uses a resource whose load is above its quota.
+bool overuses(const Problem& problem, std::span<const ArcId> arcs, const std::vector<int>& load,
+              const std::vector<int>& quota);
 /// The bandwidth of `count` tours that together put `load` on the resources.
 double delivered(const Problem& problem, std::size_t count, const std::vector<int>& load);
 

@@ -135,22 +135,20 @@ void Solver::keep_if_better(std::span<const Tour> tours, double bandwidth) {
 /// Tries the tours that need no search. Walecki's tours fill a full mesh of any size, which the
 /// search does slowly or not at all past about 14 vertices.
 void Solver::construct() {
-  // Vertex order and its reverse suit a PCI tree, whose GPUs are numbered depth first. With a
-  // hundred GPUs, the search can end at half of what these two tours deliver.
-  if (is_large()) {
-    const Tours both_ways = tours_in_order(problem_);
-    for (std::size_t count = 1; count <= both_ways.size(); ++count)
-      keep_if_better(std::span(both_ways).first(count),
-                     delivered(problem_, std::span(both_ways).first(count)));
-  }
-  for (const Sharing sharing : {Sharing::none, Sharing::twice}) {
-    if (bandwidth_ >= goal()) return;
-    Tours tours = walecki_tours(problem_, sharing, counts_.back());
+  const auto try_each_prefix = [&](std::span<const Tour> tours) {
     std::vector<int> load(problem_.capacities.size());
     for (std::size_t count = 1; count <= tours.size(); ++count) {
       add_load(problem_, tours[count - 1], 1, load);
-      keep_if_better(std::span(tours).first(count), delivered(problem_, count, load));
+      keep_if_better(tours.first(count), delivered(problem_, count, load));
     }
+  };
+  // Vertex order and its reverse suit a PCI tree, whose GPUs are numbered depth first. With a
+  // hundred GPUs, the search can end at half of what these two tours deliver.
+  if (is_large()) try_each_prefix(tours_in_order(problem_));
+  for (const Sharing sharing : {Sharing::none, Sharing::twice}) {
+    if (bandwidth_ >= goal()) return;
+    Tours tours = walecki_tours(problem_, sharing, counts_.back());
+    try_each_prefix(tours);
     if (sharing == Sharing::none) constructed_ = std::move(tours);
   }
 }
