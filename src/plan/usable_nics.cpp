@@ -29,92 +29,67 @@ bool has_faster_port(const Machine& machine, NicIndex nic, auto Nic::* shared) {
   });
 }
 
-class NicFilter {
- public:
-  explicit NicFilter(const Paths& paths)
-      : paths_(paths), graph_(paths.graph()), usable_(graph_.nic_nodes.size()) {
-    for (const Partitions& partitions : physical_gpus(paths.machine()))
-      gpus_.push_back(graph_.gpu_nodes[partitions.front()]);
-  }
+Bandwidth port_rate(const Graph& graph, NicIndex nic) {
+  return graph.links[graph.nodes[graph.nic_nodes[nic]].up.value()].capacity;
+}
 
-  std::vector<NicIndex> select() && {
-    mark_near();
-    const ByNic<bool> near = usable_;
-    if (std::ranges::count(near, false) > 0) {
-      for (const NodeId gpu : gpus_) mark_faster(gpu, near);
+/// Whether a NIC is a redundant virtual function: every rank sees its port's first function.
+bool duplicates_port(const Paths& paths, NicIndex nic) {
+  const Machine& machine = paths.machine();
+  const NicIndex first = paths.graph().nodes[paths.graph().nic_nodes[nic]].nic.value();
+  return first != nic && std::ranges::all_of(machine.gpus, [&](const Gpu& gpu) {
+           return dev_for(machine.nics[first], gpu.rank).has_value();
+         });
+}
+
+/// Whether each NIC is within PXB of a GPU: they share a switch, or their switches are linked.
+ByNic<bool> near_any_of(const Graph& graph, std::span<const NodeId> gpus) {
+  ByNode<bool> leads_to_gpu(graph.nodes.size());
+  const auto for_switches_above = [&](NodeId node, const auto& visit) {
+    while (const std::optional<LinkId> up = graph.nodes[node].up) {
+      node = graph.links[*up].to;
+      if (graph.nodes[node].kind == Node::Kind::pci_switch) visit(node);
     }
-    return filtered(usable_.indices(), [&](NicIndex nic) {
-      return usable_[nic] && !duplicates_port(nic) && !is_dropped_by_rccl(paths_, nic);
+  };
+  for (const NodeId gpu : gpus) {
+    for_switches_above(gpu, [&](NodeId above) {
+      leads_to_gpu[above] = true;
+      for (const LinkId link : graph.nodes[above].across) leads_to_gpu[graph.links[link].to] = true;
     });
   }
+  ByNic<bool> near(graph.nic_nodes.size());
+  for (const NicIndex nic : near.indices())
+    for_switches_above(graph.nic_nodes[nic],
+                       [&](NodeId above) { near[nic] = near[nic] || leads_to_gpu[above]; });
+  return near;
+}
 
- private:
-  [[nodiscard]] Bandwidth port_rate(NicIndex nic) const {
-    return graph_.links[graph_.nodes[graph_.nic_nodes[nic]].up.value()].capacity;
+void mark_faster(const Paths& paths, NodeId gpu, const ByNic<bool>& near, ByNic<bool>& usable) {
+  const Graph& graph = paths.graph();
+  Bandwidth to_beat;
+  Bandwidth fastest_far;
+  for (const NicIndex nic : near.indices()) {
+    if (near[nic] && graph.nodes[graph.nic_nodes[nic]].place.cpu == graph.nodes[gpu].place.cpu)
+      to_beat = std::max(to_beat, port_rate(graph, nic));
+    if (!near[nic]) fastest_far = std::max(fastest_far, port_rate(graph, nic));
   }
-  [[nodiscard]] CpuIndex cpu_above(NodeId node) const { return graph_.nodes[node].place.cpu; }
-
-  /// Whether a NIC is a redundant virtual function: every rank sees its port's first function.
-  [[nodiscard]] bool duplicates_port(NicIndex nic) const {
-    const Machine& machine = paths_.machine();
-    const NicIndex first = graph_.nodes[graph_.nic_nodes[nic]].nic.value();
-    return first != nic && std::ranges::all_of(machine.gpus, [&](const Gpu& gpu) {
-             return dev_for(machine.nics[first], gpu.rank).has_value();
-           });
-  }
-
-  /// Marks the NICs within PXB of a GPU: they share a switch, or their switches are linked.
-  void mark_near() {
-    ByNode<bool> leads_to_gpu(graph_.nodes.size());
-    const auto for_switches_above = [&](NodeId node, const auto& visit) {
-      while (const std::optional<LinkId> up = graph_.nodes[node].up) {
-        node = graph_.links[*up].to;
-        if (graph_.nodes[node].kind == Node::Kind::pci_switch) visit(node);
-      }
-    };
-    for (const NodeId gpu : gpus_) {
-      for_switches_above(gpu, [&](NodeId above) {
-        leads_to_gpu[above] = true;
-        for (const LinkId link : graph_.nodes[above].across)
-          leads_to_gpu[graph_.links[link].to] = true;
-      });
-    }
-    for (const NicIndex nic : usable_.indices())
-      for_switches_above(graph_.nic_nodes[nic],
-                         [&](NodeId above) { usable_[nic] = usable_[nic] || leads_to_gpu[above]; });
-  }
-
-  void mark_faster(NodeId gpu, const ByNic<bool>& near) {
-    Bandwidth to_beat;
-    Bandwidth fastest_far;
+  if (fastest_far <= to_beat) return;
+  const Machine& machine = paths.machine();
+  ByNic<Path> routes;
+  for (const NodeId nic : graph.nic_nodes)
+    routes.push_back(route_through_host(graph, gpu, nic, Acs::ignore));
+  for (const NicIndex best : closest(near.indices(), [&](NicIndex nic) { return routes[nic]; })) {
+    if (port_rate(graph, best) <= to_beat) continue;
+    usable[best] = true;
+    // If its slower peers were left out, slowing `best` as well would raise the rating. An
+    // adapter's slower port is no peer, since it is often on another network.
     for (const NicIndex nic : near.indices()) {
-      if (near[nic] && cpu_above(graph_.nic_nodes[nic]) == cpu_above(gpu))
-        to_beat = std::max(to_beat, port_rate(nic));
-      if (!near[nic]) fastest_far = std::max(fastest_far, port_rate(nic));
-    }
-    if (fastest_far <= to_beat) return;
-    const Machine& machine = paths_.machine();
-    ByNic<Path> routes;
-    for (const NodeId nic : graph_.nic_nodes)
-      routes.push_back(route_through_host(graph_, gpu, nic, Acs::ignore));
-    for (const NicIndex best : closest(near.indices(), [&](NicIndex nic) { return routes[nic]; })) {
-      if (port_rate(best) <= to_beat) continue;
-      usable_[best] = true;
-      // If its slower peers were left out, slowing `best` as well would raise the rating. An
-      // adapter's slower port is no peer, since it is often on another network.
-      for (const NicIndex nic : near.indices()) {
-        if (!usable_[nic] && routes[nic].path_class <= routes[best].path_class)
-          usable_[nic] = model_of(machine, nic) == model_of(machine, best) &&
-                         !has_faster_port(machine, nic, &Nic::parent);
-      }
+      if (!usable[nic] && routes[nic].path_class <= routes[best].path_class)
+        usable[nic] = model_of(machine, nic) == model_of(machine, best) &&
+                      !has_faster_port(machine, nic, &Nic::parent);
     }
   }
-
-  const Paths& paths_;
-  const Graph& graph_;
-  std::vector<NodeId> gpus_;
-  ByNic<bool> usable_;
-};
+}
 
 }  // namespace
 
@@ -123,15 +98,27 @@ bool is_dropped_by_rccl(const Paths& paths, NicIndex nic) {
          has_faster_port(paths.machine(), nic, &Nic::guid);
 }
 
-std::vector<NicIndex> candidate_nics(const Paths& paths) { return NicFilter(paths).select(); }
+std::vector<NicIndex> candidate_nics(const Paths& paths) {
+  const std::vector<NodeId> gpus =
+      transformed(physical_gpus(paths.machine()),
+                  [&](const Partitions& gpu) { return paths.graph().gpu_nodes[gpu.front()]; });
+  const ByNic<bool> near = near_any_of(paths.graph(), gpus);
+  ByNic<bool> usable = near;
+  if (std::ranges::count(near, false) > 0) {
+    for (const NodeId gpu : gpus) mark_faster(paths, gpu, near, usable);
+  }
+  return filtered(usable.indices(), [&](NicIndex nic) {
+    return usable[nic] && !duplicates_port(paths, nic) && !is_dropped_by_rccl(paths, nic);
+  });
+}
 
-std::vector<NicIndex> of_one_link_layer(const Paths& paths, std::vector<NicIndex> nics) {
+std::vector<NicIndex> usable_nics(const Paths& paths) {
+  std::vector<NicIndex> nics = candidate_nics(paths);
   const Graph& graph = paths.graph();
   std::map<LinkLayer, double> capacity;
   for (const NicIndex nic : nics) {
     if (const auto layer = graph.endpoints[nic].link_layer)
-      capacity[*layer] +=
-          graph.links[graph.nodes[graph.nic_nodes[nic]].up.value()].capacity.gb_per_s;
+      capacity[*layer] += port_rate(graph, nic).gb_per_s;
   }
   if (capacity.size() < 2) return nics;
   const LinkLayer best =
@@ -146,10 +133,6 @@ Machine with_only_usable_nics(const Paths& paths) {
   machine.nics.clear();
   for (const NicIndex nic : usable_nics(paths)) machine.nics.push_back(paths.machine().nics[nic]);
   return machine;
-}
-
-std::vector<NicIndex> usable_nics(const Paths& paths) {
-  return of_one_link_layer(paths, candidate_nics(paths));
 }
 
 }  // namespace xtopo

@@ -21,7 +21,5 @@ bool is_dropped_by_rccl(const Paths& paths, NicIndex nic);
 
 /// usable_nics() before it is restricted to one link layer.
 std::vector<NicIndex> candidate_nics(const Paths& paths);
-/// Those of `nics` that have the link layer with the most capacity.
-std::vector<NicIndex> of_one_link_layer(const Paths& paths, std::vector<NicIndex> nics);
 
 }  // namespace xtopo
