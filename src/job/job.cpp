@@ -7,7 +7,6 @@
 #include "job/agreement.hpp"
 #include "job/kinds.hpp"
 #include "job/offer.hpp"
-#include "plan/usable_nics.hpp"
 #include "rccl/graph_files.hpp"
 
 namespace xtopo {
@@ -123,8 +122,7 @@ PlannedKind plan_kind(Paths paths, const GraphFile* file, std::size_t most_chann
   PlannedKind planned{{}, std::move(paths), file != nullptr};
   const Paths& own = planned.paths;
   try {
-    Plan plan = plan_over(own, own.job().hosts > 1 ? usable_nics(own) : std::vector<NicIndex>{},
-                          limits_for(own).at_most(most_channels));
+    Plan plan = plan_domain(own, most_channels);
     if (file == nullptr) note_unused_nics(own, plan);
     planned.plan =
         file != nullptr ? follow(own, channels_of(own, *file), std::move(plan)) : std::move(plan);

@@ -60,7 +60,7 @@ class ChannelLimits {
 ChannelLimits limits_for(const Paths& paths);
 
 /// make_plan() for paths whose job counts a pod as one host.
-Plan plan_domain(const Paths& paths);
+Plan plan_domain(const Paths& paths, std::size_t most_channels = kMaxChannels);
 /// The same, but empty if there is no ring.
 std::optional<Plan> plan_if_possible(const Paths& paths);
 

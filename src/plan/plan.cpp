@@ -38,9 +38,9 @@ ChannelLimits limits_for(const Paths& paths) {
                        is_pod && paths.job().hosts > 1 ? kMostRingsBetweenHosts : kDefaultRings);
 }
 
-Plan plan_domain(const Paths& paths) {
+Plan plan_domain(const Paths& paths, std::size_t most_channels) {
   return plan_over(paths, paths.job().hosts > 1 ? usable_nics(paths) : std::vector<NicIndex>{},
-                   limits_for(paths));
+                   limits_for(paths).at_most(most_channels));
 }
 
 Plan plan_over(const Paths& paths, const std::vector<NicIndex>& nics, const ChannelLimits& limits,
