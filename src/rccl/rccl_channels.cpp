@@ -48,12 +48,6 @@ int fewest_for_local_peers(const Paths& paths) {
   return (is_mi300_or_later(first) ? 4 : 2) * std::max(static_cast<int>(links), 1);
 }
 
-struct ChannelRule {
-  std::size_t usual;
-  std::size_t multiplier;
-  std::size_t cap;
-};
-
 ChannelRule mi350_rule(std::size_t gpus, bool one_host, std::size_t units) {
   if (!one_host) return {64, 4, std::min<std::size_t>(units, 64)};
   return {gpus < 8 ? 48U : 112U,
@@ -94,11 +88,8 @@ RcclChannels::RcclChannels(const Paths& paths) {
   constexpr std::size_t kRcclElements = 8188;  // Its parser's limit, less the 3 outer elements.
   const Gpu& gpu = paths.machine().gpus[GpuIndex{}];
   const std::size_t gpus = paths.machine().gpus.size();
-  const ChannelRule rule = channel_rule(gpu, gpus, paths.job().hosts);
-  usual_ = rule.usual;
-  multiplier_ = rule.multiplier;
-  cap_ = rule.cap;
-  most_ = std::clamp<std::size_t>(paths.settings().max_nchannels.value_or(cap_), 1, cap_);
+  rule_ = channel_rule(gpu, gpus, paths.job().hosts);
+  most_ = std::clamp<std::size_t>(paths.settings().max_nchannels.value_or(rule_.cap), 1, rule_.cap);
   least_ = paths.settings().min_nchannels.value_or(0);
   // RCCL ignores a minimum above 64 on one host of fewer than 8 ranks.
   least_ = least_ > 64 && gpus < 8 && paths.job().hosts == 1 ? 0 : std::min(least_, most_);
@@ -111,8 +102,8 @@ RcclChannels::RcclChannels(const Paths& paths) {
 }
 
 std::size_t RcclChannels::from_listed(std::size_t listed) const {
-  const std::size_t doubled = std::min(listed <= cap_ / 2 ? 2 * listed : listed, most_);
-  return std::max({doubled, listed * std::min(multiplier_, most_ / listed), least_});
+  const std::size_t doubled = std::min(listed <= rule_.cap / 2 ? 2 * listed : listed, most_);
+  return std::max({doubled, listed * std::min(rule_.multiplier, most_ / listed), least_});
 }
 
 std::size_t RcclChannels::to_list(std::size_t rings) const {
@@ -120,7 +111,7 @@ std::size_t RcclChannels::to_list(std::size_t rings) const {
     // If several lengths give the same number of channels, the longest is best, because RCCL's
     // tuning caps each listed channel's speed.
     const std::size_t run = from_listed(listed);
-    return std::tuple(run % rings == 0, std::min(run, usual_), cap_ - run, listed);
+    return std::tuple(run % rings == 0, std::min(run, rule_.usual), rule_.cap - run, listed);
   };
   std::size_t best = rings;
   for (std::size_t listed = rings; listed <= most_listed_; listed += rings) {
@@ -130,8 +121,9 @@ std::size_t RcclChannels::to_list(std::size_t rings) const {
 }
 
 std::size_t RcclChannels::to_run(std::size_t rings) const {
-  return rings * std::max<std::size_t>(
-                     std::min((std::max(usual_, least_) + rings - 1) / rings, most_ / rings), 1);
+  return rings *
+         std::max<std::size_t>(
+             std::min((std::max(rule_.usual, least_) + rings - 1) / rings, most_ / rings), 1);
 }
 
 P2pChannels p2p_channels(const Paths& paths, int channels) {

@@ -10,12 +10,18 @@
 
 namespace xtopo {
 
+struct ChannelRule {
+  std::size_t usual;
+  std::size_t multiplier;
+  std::size_t cap;  ///< The limit set by the architecture and its compute units.
+};
+
 class RcclChannels {
  public:
   explicit RcclChannels(const Paths& paths);
 
   /// The most channels that stock RCCL runs on machines of this kind.
-  [[nodiscard]] std::size_t usual() const { return std::min(usual_, most_); }
+  [[nodiscard]] std::size_t usual() const { return std::min(rule_.usual, most_); }
   /// The most channels that a graph file may list.
   [[nodiscard]] std::size_t most_listed() const { return most_listed_; }
   /// The number of channels that RCCL runs if the graph file lists `listed`.
@@ -26,10 +32,8 @@ class RcclChannels {
   [[nodiscard]] std::size_t to_run(std::size_t rings) const;
 
  private:
-  std::size_t usual_ = 8;
-  std::size_t multiplier_ = 2;
-  std::size_t cap_ = 32;  ///< The limit set by the architecture and its compute units.
-  std::size_t most_ = 0;  ///< `cap_`, lowered by NCCL_MAX_NCHANNELS.
+  ChannelRule rule_ = {};
+  std::size_t most_ = 0;  ///< `rule_.cap`, lowered by NCCL_MAX_NCHANNELS.
   std::size_t least_ = 0;
   std::size_t most_listed_ = 0;
   /// The longest odd list. Across hosts, RCCL splits a longer list between its two binary trees.
