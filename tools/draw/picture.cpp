@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "draw/picture_parts.hpp"
+#include "topo/finding_ids.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
@@ -12,14 +13,15 @@ namespace {
 
 class PictureMaker {
  public:
-  PictureMaker(const Paths& paths, const Findings& findings, const PictureOptions& options)
+  PictureMaker(const Paths& paths, const Findings& warnings, const PictureOptions& options)
       : paths_(paths),
         graph_(paths.graph()),
+        warnings_(warnings),
         options_(options),
         // A ring passes through every host, so none can be left out of its picture.
-        folded_(options.rings.empty() ? fold_hosts(paths, findings) : FoldedHosts{}),
+        folded_(options.rings.empty() ? fold_hosts(paths, warnings) : FoldedHosts{}),
         boxes_(device_boxes(graph_, folded_.hidden)),
-        faults_(locate_faults(paths, boxes_, findings)) {
+        faults_(locate_faults(paths, boxes_, warnings)) {
     for (const DeviceBox& box : boxes_) {
       if (box.parent || box.side == DeviceBox::Side::top) box_of_[box.node] = &box;
     }
@@ -43,7 +45,7 @@ class PictureMaker {
     }
     for (const std::size_t box : faults_.uplinks) draw_uplink(boxes_[box], look::kFault);
     draw_corridor();
-    add_margins(picture_, title(), legend(), folded_.differences, faults_.warnings);
+    add_margins(picture_, title(), legend(), folded_.differences, warnings_);
     return std::move(picture_);
   }
 
@@ -202,6 +204,7 @@ class PictureMaker {
 
   const Paths& paths_;
   const Graph& graph_;
+  const Findings& warnings_;  ///< Errors too.
   const PictureOptions& options_;
   FoldedHosts folded_;
   std::vector<DeviceBox> boxes_;
@@ -220,7 +223,7 @@ Picture picture_of(const Paths& paths, const Findings& findings, const PictureOp
     throw Error(cat("ring ", *ring),
                 cat("the plan has ", count_of(options.rings.size(), "ring"), ", numbered from 0"));
   }
-  return PictureMaker(paths, findings, options).make();
+  return PictureMaker(paths, warnings_in(findings), options).make();
 }
 
 }  // namespace xtopo

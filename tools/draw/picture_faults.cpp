@@ -14,8 +14,8 @@ struct Site {
   Node::Kind kind;
 };
 
-void mark_device(const Site& site, const std::vector<DeviceBox>& boxes, PictureFaults& faults) {
-  const auto number = static_cast<int>(faults.warnings.size());
+void mark_device(const Site& site, int number, const std::vector<DeviceBox>& boxes,
+                 PictureFaults& faults) {
   std::vector<int>& numbers = faults.numbers[site.box];
   if (numbers.empty() || numbers.back() != number) numbers.push_back(number);
   if (site.node != boxes[site.box].node && site.kind == Node::Kind::pci_switch)
@@ -46,15 +46,14 @@ std::map<PciLocation, std::vector<Site>> sites_of(const Paths& paths,
 }  // namespace
 
 PictureFaults locate_faults(const Paths& paths, const std::vector<DeviceBox>& boxes,
-                            const Findings& findings) {
+                            const Findings& warnings) {
   auto sites = sites_of(paths, boxes);
   PictureFaults faults;
   faults.numbers.resize(boxes.size());
-  for (const Finding& finding : findings) {
-    if (finding.severity == Severity::note) continue;
-    faults.warnings.push_back(&finding);
+  for (int number = 0; const Finding& finding : warnings) {
+    ++number;
     for (const PciLocation& device : finding.devices) {
-      for (const Site& site : sites[device]) mark_device(site, boxes, faults);
+      for (const Site& site : sites[device]) mark_device(site, number, boxes, faults);
     }
     for (const auto& [one, other] : finding.links) {
       for (const Site& from : sites[one]) {

@@ -16,13 +16,12 @@ struct HostMarks {
   bool operator==(const HostMarks&) const = default;
 };
 
-std::vector<HostMarks> marks_of(const Rack& rack, const Findings& findings) {
+std::vector<HostMarks> marks_of(const Rack& rack, const Findings& warnings) {
   std::vector<HostMarks> marks(rack.hosts);
   for (const Rack::PodFabric& fabric : rack.fabrics) {
     for (const int host : fabric.hosts) marks[host].fabrics.insert(fabric.node);
   }
-  for (const Finding& finding : findings) {
-    if (finding.severity == Severity::note) continue;
+  for (const Finding& finding : warnings) {
     for (const auto& [address, host] : finding.devices)
       marks.at(host).warnings.emplace(finding.id, address);
   }
@@ -31,10 +30,10 @@ std::vector<HostMarks> marks_of(const Rack& rack, const Findings& findings) {
 
 }  // namespace
 
-FoldedHosts fold_hosts(const Paths& paths, const Findings& findings) {
+FoldedHosts fold_hosts(const Paths& paths, const Findings& warnings) {
   const std::optional<Rack> rack = rack_of(paths.machine(), paths);
   if (!rack) return {};
-  const std::vector<HostMarks> marks = marks_of(*rack, findings);
+  const std::vector<HostMarks> marks = marks_of(*rack, warnings);
 
   FoldedHosts folded;
   folded.hosts = rack->hosts;

@@ -51,8 +51,7 @@ double add_legend(Picture& picture, const std::vector<LegendEntry>& legend, Pict
 }  // namespace
 
 void add_margins(Picture& picture, const std::string& title, const std::vector<LegendEntry>& legend,
-                 const std::vector<std::string>& notes,
-                 const std::vector<const Finding*>& warnings) {
+                 const std::vector<std::string>& notes, const Findings& warnings) {
   constexpr double kMarginGap = 26;
   constexpr double kNarrowestPage = 560;
   constexpr double kIndent = 18;
@@ -87,8 +86,7 @@ void add_margins(Picture& picture, const std::string& title, const std::vector<L
   };
   for (const std::string& note : notes) add_paragraph(note, look::kInk);
   for (std::size_t i = 0; i < warnings.size(); ++i)
-    add_paragraph(cat(i + 1, ". ", warnings[i]->id, ": ", warnings[i]->message),
-                  look::kFaultColour);
+    add_paragraph(cat(i + 1, ". ", warnings[i].id, ": ", warnings[i].message), look::kFaultColour);
 }
 
 }  // namespace xtopo

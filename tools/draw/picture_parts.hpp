@@ -88,11 +88,9 @@ struct LegendEntry {
 /// Adds the title above the machine, and below it the legend, the notes, and every warning,
 /// numbered from 1.
 void add_margins(Picture& picture, const std::string& title, const std::vector<LegendEntry>& legend,
-                 const std::vector<std::string>& notes,
-                 const std::vector<const Finding*>& warnings);
+                 const std::vector<std::string>& notes, const Findings& warnings);
 
 struct PictureFaults {
-  std::vector<const Finding*> warnings;  ///< Errors too.
   /// For each box, the warnings that name its device or a switch on its uplink, numbered from 1.
   std::vector<std::vector<int>> numbers;
   std::set<std::size_t> uplinks;                   ///< The boxes whose uplinks are at fault.
@@ -100,7 +98,7 @@ struct PictureFaults {
 };
 
 PictureFaults locate_faults(const Paths& paths, const std::vector<DeviceBox>& boxes,
-                            const Findings& findings);
+                            const Findings& warnings);
 
 // picture_labels.cpp: what a picture says about each device and link.
 
@@ -128,6 +126,6 @@ struct FoldedHosts {
 };
 
 /// One host stands for all that are like it, are on the same fabrics, and have the same warnings.
-FoldedHosts fold_hosts(const Paths& paths, const Findings& findings);
+FoldedHosts fold_hosts(const Paths& paths, const Findings& warnings);
 
 }  // namespace xtopo
