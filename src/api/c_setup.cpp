@@ -93,9 +93,8 @@ SurveyOptions options_from(const xtopo_options* pointer) {
   }
   if (given.nic_count < 0 || (given.nic_count > 0 && given.nics == nullptr))
     throw std::invalid_argument("nic_count does not fit nics");
-  if (given.nics != nullptr) options.nics.emplace();
-  for (const xtopo_plugin_nic& nic : take_all(given.nics, given.nic_count, "a NIC"))
-    options.nics->push_back(nic_from(nic));
+  if (given.nics != nullptr)
+    options.nics = transformed(take_all(given.nics, given.nic_count, "a NIC"), nic_from);
   return options;
 }
 

@@ -17,16 +17,13 @@ using Port = HostOffer::Port;
 
 auto key_of(const Endpoint& rail) { return std::tuple(rail.link_layer, rail.plane, rail.rail); }
 
-/// Orders offers by their content, so that the order of the hosts cannot matter.
-bool comes_before(const HostOffer& a, const HostOffer& b) {
-  const auto key = [](const HostOffer& offer) {
-    std::vector<std::pair<decltype(key_of({})), Bandwidth>> ends;
-    ends.reserve(offer.ports.size());
-    for (const auto& [rail, capacity] : offer.ports) ends.emplace_back(key_of(rail), capacity);
-    for (const Endpoint& rail : offer.own.first) ends.emplace_back(key_of(rail), Bandwidth{});
-    return std::tuple(!offer.follows_graph_file, offer.bandwidth, ends);
-  };
-  return key(a) < key(b);
+/// Offers are sorted by this, so that the order of the hosts cannot matter.
+auto content_of(const HostOffer& offer) {
+  std::vector<std::pair<decltype(key_of({})), Bandwidth>> ends;
+  ends.reserve(offer.ports.size());
+  for (const auto& [rail, capacity] : offer.ports) ends.emplace_back(key_of(rail), capacity);
+  for (const Endpoint& rail : offer.own.first) ends.emplace_back(key_of(rail), Bandwidth{});
+  return std::tuple(!offer.follows_graph_file, offer.bandwidth, ends);
 }
 
 /// How many channels each port gets, and what they then deliver together.
@@ -59,7 +56,7 @@ std::size_t position_of(std::span<const Port> rails, const Endpoint& port) {
 
 PatternMaker::PatternMaker(std::vector<HostOffer> offers, int domains)
     : offers_(std::move(offers)), is_odd_(domains % 2 == 1) {
-  std::ranges::sort(offers_, comes_before);
+  std::ranges::sort(offers_, {}, content_of);
   most_channels_ = std::ranges::min_element(offers_, {}, &HostOffer::most_channels)->most_channels;
   least_channels_ =
       std::ranges::max_element(offers_, {}, &HostOffer::least_channels)->least_channels;

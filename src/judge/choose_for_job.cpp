@@ -16,15 +16,6 @@ namespace {
 /// host, and does not depend on the host's name or position.
 using Merit = std::tuple<Bandwidth, bool, std::ptrdiff_t>;
 
-std::vector<Merit> merits_of(const JudgedHosts& judged,
-                             std::span<const HostGroup* const> group_of) {
-  return transformed(judged.job.hosts, [&](const Host& host) {
-    const HostGroup& group = *group_of[&host - judged.job.hosts.data()];
-    return Merit{group.in_job, !has_warning(group.findings),
-                 judged.kinds.data() - &judged.kind_of(host)};
-  });
-}
-
 /// Shares the job evenly among the fewest pods, because the smallest pod limits the rings. If the
 /// hosts do not divide evenly, the worse pods get the extra ones. The chosen hosts keep their
 /// `order`.
@@ -105,7 +96,9 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
   if (!has_pods) return {best_of(choices), bound};
 
   // In pods, which hosts are chosen together matters more than how fast each is.
-  const std::vector<Merit> merits = merits_of(judged, group_of);
+  const std::vector<Merit> merits = transformed(IndexRange<int>(rates.size()), [&](int at) {
+    return Merit{rates[at], !warnings[at], judged.kinds.data() - &judged.kind_of(job.hosts[at])};
+  });
   std::vector<int> best_first = order;
   std::ranges::stable_sort(best_first, std::greater{}, [&](int host) { return merits[host]; });
   const std::vector<int> healthy = filtered(best_first, [&](int host) { return !warnings[host]; });

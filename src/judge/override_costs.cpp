@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "judge/rules.hpp"
-#include "plan/rater.hpp"
 
 namespace xtopo {
 namespace {
@@ -27,30 +26,28 @@ struct RestoredLinks {
 };
 
 RestoredLinks with_real_links(const Machine& system, const Machine& overlaid) {
-  const auto find = [&](const PciDevice& pci) {
-    return std::ranges::find(system.pci, pci.address, &PciDevice::address);
-  };
   RestoredLinks restored{overlaid};
   for (const PciIndex i : overlaid.pci.indices()) {
     const PciDevice& given = overlaid.pci[i];
-    const auto real = find(given);
-    if (real == system.pci.end()) continue;
+    const std::optional<PciIndex> found = find_pci(system, given.address);
+    if (!found) continue;
+    const PciDevice& real = system.pci[*found];
     // RCCL takes a switch with no speed or width for a slow one.
-    bool is_slowed = real->gt_per_s > given.gt_per_s || real->width > given.width;
-    for (auto up = given.parent.pci; up && find(overlaid.pci[*up]) == system.pci.end();
+    bool is_slowed = real.gt_per_s > given.gt_per_s || real.width > given.width;
+    for (auto up = given.parent.pci; up && !find_pci(system, overlaid.pci[*up].address);
          up = overlaid.pci[*up].parent.pci) {
       const PciDevice& above = overlaid.pci[*up];
       is_slowed |=
-          (real->gt_per_s > 0 && !(above.gt_per_s > 0)) || (real->width > 0 && !(above.width > 0));
+          (real.gt_per_s > 0 && !(above.gt_per_s > 0)) || (real.width > 0 && !(above.width > 0));
     }
     if (!is_slowed) continue;
     restored.devices.push_back(i);
     // Switches above the device that exist only in the override probably repeat the mistake.
     for (std::optional up = i; up; up = overlaid.pci[*up].parent.pci) {
       PciDevice& pci = restored.machine.pci[*up];
-      if (up != i && find(pci) != system.pci.end()) break;
-      pci.gt_per_s = std::max(pci.gt_per_s, real->gt_per_s);
-      pci.width = std::max(pci.width, real->width);
+      if (up != i && find_pci(system, pci.address)) break;
+      pci.gt_per_s = std::max(pci.gt_per_s, real.gt_per_s);
+      pci.width = std::max(pci.width, real.width);
     }
   }
   return restored;
@@ -121,8 +118,7 @@ std::optional<Rating> rate_on_true_wiring(const Machine& system, const Machine& 
       if (!*end) return {};
     }
   }
-  HopRouter router(paths);
-  return rate_rings(router, rings);
+  return rate_rings(paths, rings);
 }
 
 Finding slows_rings(const Machine& overlaid, const RestoredLinks& restored,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/limits.hpp"
+#include "base/lists.hpp"
 
 namespace xtopo {
 namespace {
@@ -53,11 +54,9 @@ class ProblemBuilder {
       add({vertex(far), vertex(near)}, limits_.between_gpus, back, out);
     }
     if (!may_have_tour(problem_)) return {};
-    const std::vector<solve::ResourceId> links = merge_resources(problem_);
-    problem_.resource_links.reserve(links.size());
-    for (const solve::ResourceId link : links)
-      problem_.resource_links.push_back(link < graph.links.size() ? std::optional(LinkId{link})
-                                                                  : std::nullopt);
+    problem_.resource_links = transformed(merge_resources(problem_), [&](solve::ResourceId link) {
+      return link < graph.links.size() ? std::optional(LinkId{link}) : std::nullopt;
+    });
     return std::move(problem_);
   }
 

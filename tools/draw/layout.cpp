@@ -148,8 +148,7 @@ void arrange(std::vector<DeviceBox>& boxes, double label_width, bool is_busy) {
   for (DeviceBox& box : boxes) {
     if (box.side == Side::top) continue;
     box.frame.width = widths[box.column];
-    box.frame.centre.x =
-        (starts[box.column] + box.frame.width / 2) * (box.side == Side::left ? -1 : 1);
+    box.frame.centre.x = -inwards(box) * (starts[box.column] + box.frame.width / 2);
   }
 }
 

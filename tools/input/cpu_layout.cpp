@@ -12,6 +12,7 @@
 #include "io/child_process.hpp"
 #include "topo/cpu_set.hpp"
 #include "xtopo/error.hpp"
+#include "xtopo/index.hpp"
 
 namespace xtopo {
 namespace {
@@ -53,9 +54,7 @@ std::string list_objects(hwloc_topology_t topology, hwloc_obj_type_t type) {
 
 std::vector<CpuSet> parse_objects(std::string_view lines) {
   std::vector<CpuSet> objects;
-  for (const std::string_view line : split(lines, '\n'))
-    objects.push_back(cpus_from_list(line).value_or(CpuSet{}));
-  objects.pop_back();
+  while (!lines.empty()) objects.push_back(cpus_from_list(take_line(lines)).value_or(CpuSet{}));
   return objects;
 }
 
@@ -123,13 +122,9 @@ CpuSet whole_packages(const CpuLayout& layout, const CpuSet& cpus) {
 }
 
 std::vector<unsigned> cores_within(const CpuLayout& layout, const CpuSet& cpus) {
-  const auto has = [&](unsigned cpu) { return std::ranges::binary_search(cpus, cpu); };
-  std::vector<unsigned> cores;
-  for (unsigned core = 0; core < layout.cores.size(); ++core) {
-    if (!layout.cores[core].empty() && std::ranges::all_of(layout.cores[core], has))
-      cores.push_back(core);
-  }
-  return cores;
+  return filtered(IndexRange<unsigned>(layout.cores.size()), [&](unsigned core) {
+    return !layout.cores[core].empty() && std::ranges::includes(cpus, layout.cores[core]);
+  });
 }
 
 }  // namespace xtopo

@@ -159,8 +159,7 @@ class InputReader {
   /// A file that is named as XML wins over one, such as a README, that may only quote some.
   void add_xml(NamedText file) {
     const auto is_named_xml = [](const NamedText& candidate) {
-      return lower(candidate.name.substr(candidate.name.rfind('/') + 1)).find(".xml") !=
-             std::string::npos;
+      return contains(lower(candidate.name.substr(candidate.name.rfind('/') + 1)), ".xml");
     };
     if (xml_ && is_named_xml(*xml_) && !is_named_xml(file)) return;
     if (xml_ && !is_named_xml(*xml_) && is_named_xml(file)) xml_names_.clear();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "base/text.hpp"
 #include "logs/log_rules.hpp"
@@ -63,8 +62,7 @@ std::optional<Finding> missing_log_data(const JobLog& log, bool has_machine) {
 
 LogReview review_log(const JobLog& log, const Machine* given_machine) {
   // Communicators share the job's faults, so report each fault once, for the largest one affected.
-  std::vector<std::size_t> order(log.communicators.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::size_t> order = IndexRange<std::size_t>(log.communicators.size()).to_vector();
   std::ranges::stable_sort(order, std::greater{},
                            [&](std::size_t i) { return log.communicators[i].size; });
 

@@ -24,9 +24,7 @@ std::optional<NicIndex> nic_numbered(std::optional<Dev> dev, const LoggedProcess
 }
 
 bool is_whole_ring(const Channel& ring, const Paths& paths) {
-  const std::set<GpuIndex> distinct(ring.gpus.begin(), ring.gpus.end());
-  return distinct.size() == ring.gpus.size() && distinct.size() == paths.machine().gpus.size() &&
-         (paths.job().hosts == 1 || (ring.entry && ring.exit));
+  return !channel_fault(paths, ring) && (paths.job().hosts == 1 || ring.entry);
 }
 
 /// This and rings_from_search() return nothing unless the log gives every ring in full.
