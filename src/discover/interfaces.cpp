@@ -66,9 +66,8 @@ std::set<std::string> wires_under(Sysfs& sysfs, const std::string& name) {
 
 /// Those that are up and have an address. A member of a bond or bridge has none.
 std::vector<std::string> interfaces_with_addresses(Sysfs& sysfs) {
-  std::vector<std::string> names = sysfs.list(std::string(kInterfaces));
-  std::erase_if(names, [&](const std::string& name) {
-    return !sysfs.follow(cat(kInterfaces, name)) || !is_up(sysfs, name);
+  auto names = filtered(sysfs.list(std::string(kInterfaces)), [&](const std::string& name) {
+    return sysfs.follow(cat(kInterfaces, name)) && is_up(sysfs, name);
   });
 
   std::set<std::string> members;

@@ -42,9 +42,8 @@ std::vector<NicIndex> preferred_nics(const Paths& paths, const Plan& plan, GpuIn
       in_rings.push_back(*ring.entry);
   }
   const ByNic<Endpoint>& endpoints = paths.graph().endpoints;
-  std::vector<NicIndex> own = paths.local_nics(gpu).nics;
-  std::erase_if(own, [&](NicIndex nic) {
-    return std::ranges::none_of(
+  const std::vector<NicIndex> own = filtered(paths.local_nics(gpu).nics, [&](NicIndex nic) {
+    return std::ranges::any_of(
         in_rings, [&](NicIndex used) { return can_talk(endpoints[nic], endpoints[used]); });
   });
   return own.empty() ? in_rings : own;

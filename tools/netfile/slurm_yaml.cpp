@@ -63,9 +63,7 @@ class SlurmYamlReader {
     const YAML::Node value = map[key];
     if (!value || value.IsNull()) return "";
     if (!value.IsSequence()) return scalar(value);
-    std::vector<std::string> items;
-    for (const YAML::Node& item : value) items.push_back(scalar(item));
-    return join(items, ",");
+    return join(transformed(value, [&](const YAML::Node& item) { return scalar(item); }), ",");
   }
 
   const std::string& scalar(const YAML::Node& value) {
