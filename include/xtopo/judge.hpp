@@ -44,6 +44,19 @@ struct OverrideReport {
   Findings findings;
 };
 
+/// What the what-if changes of a job's hosts and network do to its rings.
+struct WhatIfReport {
+  struct Rings {
+    int hosts = 1;
+    Bandwidth before;
+    Bandwidth after;
+    std::optional<std::string> limit =
+        {};  ///< If the changes gain nothing, the wire that stops them.
+  };
+  std::vector<std::string> changes;
+  std::vector<Rings> rings;
+};
+
 /// Hosts with the same kind, rating and findings. The reference is the kind that delivers the most.
 struct HostGroup {
   std::vector<std::size_t> hosts;  ///< Positions in `Job::hosts`.
@@ -83,6 +96,7 @@ struct Diagnosis {
   std::optional<OverrideReport> override_report = {};
   /// Only if the job names several hosts or has a network, or with `chooses_best`.
   std::optional<JobRating> job = {};
+  std::optional<WhatIfReport> what_if = {};  ///< Only with `always_rate`.
 };
 
 /// Judges each kind of host: its hardware, its settings, its topology file, its override and its

@@ -87,6 +87,11 @@ struct PciDevice {
   std::optional<int> width;        ///< Likewise.
   /// Set only if the uplink trained narrower than `width`, and is not merely idle or emulated.
   std::optional<int> trained_width;
+  /// Set only if the uplink runs slower than `gt_per_s`, and leads to an RDMA NIC, which does not
+  /// slow its link to save power.
+  std::optional<double> trained_gt_per_s;
+  /// Set only if any other uplink runs slower. It may be idle, so no rating depends on this.
+  std::optional<double> idle_gt_per_s;
   /// Set only if ACS in the switch port above sends this device's peer traffic up to the CPU.
   std::optional<bool> acs_redirect;
   std::vector<SwitchLink> switch_links;
@@ -156,6 +161,8 @@ struct DriverFacts {
   std::vector<HiddenLink> hidden_links;
 };
 
+inline constexpr int kFullXgmiWidth = 16;
+
 /// A whole GPU, or one partition. Partitions of one GPU share a PciDevice.
 struct Gpu {
   PciIndex pci{};
@@ -173,6 +180,13 @@ struct Gpu {
   std::optional<bool> gdr;
   /// The system could not tell whether it has GPUDirect. Like RCCL, xtopo then assumes that it has.
   std::optional<bool> gdr_assumed;
+  /// These three are set only if the GPU's XGMI links run below their full width or speed.
+  std::optional<int> xgmi_width;       ///< The lanes of each link, out of kFullXgmiWidth.
+  std::optional<int> xgmi_speed;       ///< The Gb/s of each lane.
+  std::optional<int> xgmi_full_speed;  ///< What `xgmi_speed` should be.
+  /// Set only if the driver denies some of the host's GPUs access to each other over PCIe. Two GPUs
+  /// then have that access if they are in one group.
+  std::optional<int> peer_group;
   std::vector<PeerLink> links;
   std::optional<C2cLink> c2c;
   DriverFacts driver;
@@ -254,6 +268,10 @@ CpuSet cpus_of(const Cpu& cpu);
 std::optional<Bandwidth> speed_of(const Nic& nic);
 /// The lanes that the uplink really has. 0 if that is unknown.
 int working_width(const PciDevice& pci);
+/// The GT/s at which the uplink runs under load. 0 if that is unknown.
+double working_speed(const PciDevice& pci);
+/// The share of their full bandwidth that the GPU's XGMI links have, from above 0 to 1.
+double xgmi_share(const Gpu& gpu);
 /// Whether a network plugin would carry rings over this port.
 bool usable(const Nic& nic);
 /// The number by which a rank knows a port. Empty if it does not have that port.

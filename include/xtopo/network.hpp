@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,6 +56,9 @@ struct Network {
   BySwitch<Switch> switches;
   ByNetworkHost<Host> hosts;
   std::vector<Uplink> uplinks;
+  /// If a what-if change has been made to the network, the change and what the network was before.
+  std::string change;
+  std::shared_ptr<const Network> unchanged;
 };
 
 struct UplinkLimit {

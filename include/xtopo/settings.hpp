@@ -35,6 +35,7 @@ struct RcclRelease {
   /// Between hosts of 7 or 8 fully linked GPUs that match no preset, its search finds few rings.
   bool search_stalls = false;
   int most_merged_ports = 8;
+  bool chooses_gid = true;  ///< With no NCCL_IB_GID_INDEX. Otherwise it takes index 0.
 };
 
 /// Most members are the variable NCCL_ + their name; docs/settings.md has the full list.
@@ -80,6 +81,8 @@ struct Settings {
   std::optional<std::string> net_plugin;
   bool ib_disable = false;
   int ib_gid_index = -1;  ///< RCCL chooses if it is negative.
+  std::optional<std::string> ib_addr_family;
+  int ib_roce_version_num = 2;
   bool ib_pci_relaxed_ordering = true;
   std::optional<std::string> ib_hca;
   std::optional<std::string> socket_ifname;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "xtopo/file_source.hpp"
 #include "xtopo/machine.hpp"
@@ -25,6 +26,15 @@ struct SurveyOptions {
   bool no_hip = false;
   std::optional<PluginNics> nics = {};  ///< In place of those that xtopo finds.
   Assignments settings = {};            ///< These win over the environment.
+  /// Changes to make to the machine, in order and before any override, such as "gpu0-gpu1=off" or
+  /// "nics=200G". docs/what-if.md lists them. One that makes no sense throws Error.
+  std::vector<std::string> what_if = {};
+};
+
+/// The changes that were made to a machine, and what it was before them.
+struct WhatIf {
+  std::vector<std::string> changes;
+  Machine unchanged;
 };
 
 /// A topology file, such as NCCL_TOPO_FILE, that has been laid over a machine.
@@ -45,9 +55,14 @@ struct Survey {
   /// If the machine was discovered, the files that show its health.
   std::shared_ptr<const FileSource> files = {};
   bool from_log = false;  ///< Much of the machine is then inferred.
+  std::shared_ptr<const WhatIf> what_if = {};
 
   [[nodiscard]] const Machine& before_override() const {
     return override_file ? override_file->beneath : machine;
+  }
+  /// Before any override and any change.
+  [[nodiscard]] const Machine& as_found() const {
+    return what_if ? what_if->unchanged : before_override();
   }
 };
 

@@ -35,9 +35,11 @@ std::string counted(std::size_t count, const std::string& noun) {
   return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
-SurveyedHost survey_host(const InputPath& path, const SettingsByName& settings, bool use_hip) {
+SurveyedHost survey_host(const InputPath& path, const SettingsByName& settings, bool use_hip,
+                         const std::optional<std::vector<std::string>>& what_if) {
   SurveyOptions options = options_from(path, settings);
   options.no_hip = !use_hip;
+  if (what_if) options.what_if = *what_if;
   Survey host = survey(options);
   Paths paths(host.machine, host.settings);
   return {std::move(host), std::move(paths)};
@@ -138,11 +140,12 @@ void bind_host(nb::module_& module) {
           "Return whether every pair of these GPUs, by default all, has P2P over direct XGMI.");
 
   module.def("survey", survey_host, "path"_a = nb::none(), nb::kw_only(), "settings"_a = nb::none(),
-             "use_hip"_a = false, WithoutGil(),
+             "use_hip"_a = false, "what_if"_a = nb::none(), WithoutGil(),
              "Read this machine, or the topology file or sysfs directory at `path`.\n\n"
              "`settings`, such as {'NCCL_P2P_LEVEL': 'PXB'}, win over the environment. With\n"
              "`use_hip`, a HIP runtime that the program has loaded is asked too. That starts it,\n"
-             "and it then ignores changes to HIP_VISIBLE_DEVICES.");
+             "and it then ignores changes to HIP_VISIBLE_DEVICES. `what_if` is a list of changes\n"
+             "to make to the machine, such as ['gpu0-gpu1=off', 'nics=200G'].");
 }
 
 }  // namespace xtopo::python

@@ -92,12 +92,22 @@ void bind_verdict(nb::module_& module) {
       .def_ro("hosts", &Delivery::hosts, "The size of the job.")
       .def_ro("gb_per_s", &Delivery::now, "What it delivers now.")
       .def_ro("should_gb_per_s", &Delivery::should, "What it would with every fault fixed.");
+  using Changed = WhatIfReport::Rings;
+  record<Changed>(module, "Change", "What the `what_if` changes of a survey do to a job's rings.")
+      .def_ro("hosts", &Changed::hosts, "The size of the job.")
+      .def_ro("before_gb_per_s", &Changed::before, "What the unchanged hosts deliver.")
+      .def_ro("after_gb_per_s", &Changed::after, "What the changed hosts deliver.")
+      .def_ro("limit", &Changed::limit, "If the changes gain nothing, the wire that stops them.");
   record<Diagnosis>(module, "Verdict", "What `xtopo check` says of a job.")
       .def_prop_ro(
           "healthy", [](const Diagnosis& self) { return !has_warning(self.findings); },
           "No finding is a warning or an error.")
       .def_ro("rings", &Diagnosis::deliveries, "The rings of each job that was judged.")
       .def_ro("all_to_all", &Diagnosis::all_to_all, "What each rank sends while all send to all.")
+      .def_prop_ro(
+          "what_if",
+          [](const Diagnosis& self) { return self.what_if.value_or(WhatIfReport{}).rings; },
+          "The same rings before and after the changes. It is empty if there are none.")
       .def_ro("findings", &Diagnosis::findings, "The most severe first.");
   module.def(
       "check",

@@ -6,6 +6,7 @@ model, in GB/s in each direction.
 """
 
 from ._core import (
+    Change,
     Communicator,
     Delivery,
     Error,
@@ -39,6 +40,7 @@ from ._groups import from_mpi, from_torch
 __version__: str = version()
 
 __all__ = [
+    "Change",
     "Communicator",
     "Delivery",
     "Error",

@@ -21,6 +21,8 @@ std::string problems_key(const Survey& kind) {
   // An override is judged against the underlying machine, so that machine must match too.
   if (const std::optional<Override>& laid = kind.override_file)
     text += cat(' ', hash_text(laid->text), ' ', hash_of(job_structure_of(laid->beneath)));
+  // Hosts that a change has made alike may have differed before it.
+  if (kind.what_if) text += cat(' ', hash_of(job_structure_of(kind.what_if->unchanged)));
   // GPUs that the job does not use still take their places in a pod, and `diff` compares them.
   if (ranks_on(kind) < std::ssize(kind.machine.gpus))
     text += cat(' ', hash_of(structure_of(kind.machine)));
@@ -57,8 +59,8 @@ bool has_faulty_device(const std::shared_ptr<const Survey>& kind) {
 Host HostKinds::add(std::string name, std::shared_ptr<const Survey> survey) {
   Host host{std::move(name), survey, pod_of(survey->machine, survey->settings), 1, survey->name};
   if (survey->files)
-    host.health = std::make_shared<Health>(
-        read_health(*survey->files, survey->before_override(), survey->settings));
+    host.health =
+        std::make_shared<Health>(read_health(*survey->files, survey->as_found(), survey->settings));
 
   const std::string problems =
       problems_key(*survey) + (keeps_names_ ? names_key(survey->machine) : "");

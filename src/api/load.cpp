@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "discover/directory_source.hpp"
+#include "judge/what_if.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/overlay.hpp"
 #include "topo/settings_sources.hpp"
@@ -140,10 +141,12 @@ void add_setting_files(const Survey& host, InputFiles& files) {
 Survey load_local_host(const SurveyOptions& options, Detail detail) {
   Survey host;
   load_system(host, options, detail);
+  apply_what_if(host, options.what_if);
   apply_override(host, read_setting_file(host.settings, "NCCL_TOPO_FILE"));
   // An override may say where a port is, but cannot give it GPUDirect if its plugin has none.
-  for (Nic& nic : host.machine.nics) {
-    if (options.nics && options.nics->at(number(nic.dev.value())).nic.gdr != true) nic.gdr = false;
+  for (const NicIndex nic : host.machine.nics.indices()) {
+    if (options.nics && host.before_override().nics[nic].gdr != true)
+      host.machine.nics[nic].gdr = false;
   }
   if (host.text) adapt_to_this_job(host.machine, host.settings);
   return host;

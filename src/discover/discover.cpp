@@ -39,6 +39,7 @@ Machine scan(const FileSource& files, const Settings& settings, const std::optio
   add_nics(sysfs, settings, nics, tree, machine);
   read_gpudirect(sysfs, settings, nics.has_value(), machine);
   tree.read_acs();
+  tree.read_speeds();
   report_wide_domains(sysfs);
   if (machine.cpus.empty()) tree.cpu(-1);
   // RCCL needs a class on every device. GPUs and NICs have one by now, so the rest are switches.

@@ -22,8 +22,8 @@ Machine discover(const FileSource& files, const Settings& settings,
 /// `machine` is what discover() made of the same files and settings.
 Health read_health(const FileSource& files, const Machine& machine, const Settings& settings);
 
-/// The error counters of the machine's devices. Reading one may make the driver collect and reset a
-/// hardware counter, so only a capture and a comparison with one do so.
+/// The error counters of the machine's devices. Only a capture and a comparison with one
+/// need them all.
 Counters read_counters(const FileSource& files, const Machine& machine);
 
 }  // namespace xtopo

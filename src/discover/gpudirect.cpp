@@ -51,26 +51,10 @@ bool has_peer_memory(Sysfs& sysfs, const Settings& settings) {
   return false;
 }
 
-std::optional<bool> configured_for_dmabuf(Sysfs& sysfs) {
+std::string kernel_release(Sysfs& sysfs) {
   std::string release = sysfs.text("/proc/sys/kernel/osrelease").value_or("");
   std::erase(release, '/');
-  for (const std::string& path : std::to_array<std::string>(
-           {"/proc/config.gz", "/boot/config-" + release,
-            cat("/usr/src/linux-", release, "/.config"), "/usr/src/linux/.config",
-            cat("/usr/lib/modules/", release, "/config"), "/usr/lib/ostree-boot/config-" + release,
-            "/usr/lib/kernel/config-" + release,
-            cat("/usr/src/linux-headers-", release, "/.config"),
-            cat("/lib/modules/", release, "/build/.config")})) {
-    const FileContents contents = sysfs.read(path, kLargestConfiguration);
-    if (contents.error != std::errc{}) continue;
-    const std::string options = relevant_kernel_options(contents.text);
-    // Linux 7 dropped the option, and always notifies.
-    const bool always_notifies = !contains(options, kMoveNotifyOption) &&
-                                 parse_integer<int>(split(release, '.').front()) >= 7;
-    return contains(options, cat(kPeerDmaOption, "=y")) &&
-           (always_notifies || contains(options, cat(kMoveNotifyOption, "=y")));
-  }
-  return {};
+  return release;
 }
 
 std::optional<bool> has_dmabuf_symbols(Sysfs& sysfs) {
@@ -82,6 +66,16 @@ std::optional<bool> has_dmabuf_symbols(Sysfs& sysfs) {
 }
 
 }  // namespace
+
+std::optional<bool> configured_for_dmabuf(Sysfs& sysfs) {
+  const std::optional<std::string> options = read_kernel_options(sysfs);
+  if (!options) return {};
+  // Linux 7 dropped the option, and always notifies.
+  const bool always_notifies = !contains(*options, kMoveNotifyOption) &&
+                               parse_integer<int>(split(kernel_release(sysfs), '.').front()) >= 7;
+  return contains(*options, cat(kPeerDmaOption, "=y")) &&
+         (always_notifies || contains(*options, cat(kMoveNotifyOption, "=y")));
+}
 
 void read_gpudirect(Sysfs& sysfs, const Settings& settings, bool from_plugin, Machine& machine) {
   const bool has_rdma =
@@ -107,12 +101,28 @@ void read_gpudirect(Sysfs& sysfs, const Settings& settings, bool from_plugin, Ma
                   "in a container, mount the host's /boot"});
 }
 
+std::optional<std::string> read_kernel_options(Sysfs& sysfs) {
+  const std::string release = kernel_release(sysfs);
+  for (const std::string& path : std::to_array<std::string>(
+           {"/proc/config.gz", "/boot/config-" + release,
+            cat("/usr/src/linux-", release, "/.config"), "/usr/src/linux/.config",
+            cat("/usr/lib/modules/", release, "/config"), "/usr/lib/ostree-boot/config-" + release,
+            "/usr/lib/kernel/config-" + release,
+            cat("/usr/src/linux-headers-", release, "/.config"),
+            cat("/lib/modules/", release, "/build/.config")})) {
+    const FileContents contents = sysfs.read(path, kLargestConfiguration);
+    if (contents.error == std::errc{}) return relevant_kernel_options(contents.text);
+  }
+  return {};
+}
+
 std::string relevant_kernel_options(std::string_view configuration) {
   const std::string text =
       gunzip(configuration, kLargestConfiguration).value_or(std::string(configuration));
   std::string kept;
   for (const std::string_view line : split(text, '\n')) {
-    if (contains(line, kPeerDmaOption) || contains(line, kMoveNotifyOption))
+    if (contains(line, kPeerDmaOption) || contains(line, kMoveNotifyOption) ||
+        contains(line, kPeerAccessOption))
       kept += cat(line, '\n');
   }
   return kept;

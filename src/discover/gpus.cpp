@@ -218,7 +218,12 @@ void add_gpus(Sysfs& sysfs, const Kfd& kfd, PciTree& tree, Machine& machine) {
     std::vector<PeerLink> links = find_peer_links(sysfs, kfd, hives, package, packages);
     add_package(sysfs, kfd, package, tree, machine);
     machine.gpus.back().links = std::move(links);
+    if (!package.path) continue;
+    for (Gpu& gpu : machine.gpus) {
+      if (gpu.pci == machine.gpus.back().pci) hives.note_slow_links(*package.path, gpu);
+    }
   }
+  read_peer_access(sysfs, packages, machine);
   expand_links(machine);
   report_gaps(sysfs, kfd, packages);
   report_short_gpus(sysfs, machine);

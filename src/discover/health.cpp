@@ -8,6 +8,7 @@
 #include "discover/kfd.hpp"
 #include "discover/pci_tree.hpp"
 #include "discover/ports.hpp"
+#include "discover/steps.hpp"
 #include "topo/catalogue.hpp"
 #include "topo/pci.hpp"
 #include "topo/tree.hpp"
@@ -15,17 +16,22 @@
 namespace xtopo {
 namespace {
 
-/// Whether the PCI device at `path`, which is not one of the machine's, should be one of its GPUs.
-bool is_unstarted_gpu(Sysfs& sysfs, const std::string& path, const Machine& machine) {
+/// The device id of the AMD GPU at `path`. Empty for any other device.
+std::optional<std::uint32_t> amd_gpu_at(Sysfs& sysfs, const std::string& path) {
   const auto id = [&](std::string_view name) {
     return sysfs.number<std::uint32_t>(cat(path, '/', name), 16);
   };
-  if (id("vendor") != kAmdVendor || !is_gpu_class(id("class").value_or(0))) return false;
+  if (id("vendor") != kAmdVendor || !is_gpu_class(id("class").value_or(0))) return {};
+  return id("device").value_or(0);
+}
+
+/// Whether the GPU at `path`, which is not one of the machine's, should be.
+bool is_unstarted(Sysfs& sysfs, const std::string& path, std::uint32_t device,
+                  const Machine& machine) {
   // A card of another model may be there only for its display.
-  const std::optional<std::uint32_t> device = id("device");
   const bool has_peer = std::ranges::any_of(
       machine.gpus, [&](const Gpu& gpu) { return machine.pci[gpu.pci].device == device; });
-  if (!has_peer && id("class") != kAcceleratorClass &&
+  if (!has_peer && sysfs.number<std::uint32_t>(path + "/class", 16) != kAcceleratorClass &&
       !(machine.gpus.empty() && is_catalogued(device)))
     return false;
   // Another driver, or a virtual function, means that it is kept for a guest.
@@ -60,7 +66,10 @@ void read_spare_hardware(const FileSource& files, const Machine& machine, const 
     const std::optional<PciAddress> address = address_in(name);
     if (!address || address->function != 0 || find_pci(machine, address)) continue;
     const std::optional<std::string> path = pci_path(sysfs, *address);
-    if (path && is_unstarted_gpu(sysfs, *path, machine))
+    const std::optional<std::uint32_t> gpu = path ? amd_gpu_at(sysfs, *path) : std::nullopt;
+    if (!gpu) continue;
+    health.other_gpus.push_back(*gpu);
+    if (is_unstarted(sysfs, *path, *gpu, machine))
       health.unstarted_gpus.push_back(tree.add({*path}));
   }
 }
@@ -85,6 +94,9 @@ struct CounterFile {
   bool is_corrected;
 };
 
+constexpr CounterFile kXgmiErrors{"ras/xgmi_wafl_err_count", "ue:", "uncorrectable XGMI errors",
+                                  false};
+
 /// `xgmi_error` is never read, since reading that file clears it for every other tool.
 constexpr auto kPciCounters = std::to_array<CounterFile>({
     {"aer_dev_correctable", "TOTAL_ERR_COR", "correctable PCIe errors", true},
@@ -92,22 +104,27 @@ constexpr auto kPciCounters = std::to_array<CounterFile>({
     {"aer_dev_fatal", "TOTAL_ERR_FATAL", "fatal PCIe errors", false},
     {"pcie_replay_count", "", "PCIe replays", true},
     {"ras/xgmi_wafl_err_count", "ce:", "correctable XGMI errors", true},
-    {"ras/xgmi_wafl_err_count", "ue:", "uncorrectable XGMI errors", false},
+    kXgmiErrors,
 });
 constexpr auto kPortCounters = std::to_array<CounterFile>({
     {"counters/link_downed", "", "link drops", false},
     {"counters/symbol_error", "", "symbol errors", true},
 });
 
+std::optional<std::uint64_t> read_count(Sysfs& sysfs, const std::string& folder,
+                                        const CounterFile& file) {
+  const std::string text = sysfs.read(cat(folder, '/', file.path)).text;
+  const std::vector<std::string_view> all = words(text);
+  auto value = file.key.empty() ? all.begin() : std::ranges::find(all, file.key);
+  if (!file.key.empty() && value != all.end()) ++value;
+  return value == all.end() ? std::nullopt : parse_integer<std::uint64_t>(*value);
+}
+
 void read_files(Sysfs& sysfs, std::span<const CounterFile> files, const std::string& folder,
                 PciAddress device, std::string_view suffix, Counters& counters) {
-  for (const auto& [path, key, name, is_corrected] : files) {
-    const std::string text = sysfs.read(cat(folder, '/', path)).text;
-    const std::vector<std::string_view> all = words(text);
-    auto value = key.empty() ? all.begin() : std::ranges::find(all, key);
-    if (!key.empty() && value != all.end()) ++value;
-    if (const auto count = value == all.end() ? std::nullopt : parse_integer<std::uint64_t>(*value))
-      counters[{device, cat(name, suffix), is_corrected}] = *count;
+  for (const CounterFile& file : files) {
+    if (const std::optional<std::uint64_t> count = read_count(sysfs, folder, file))
+      counters[{device, cat(file.name, suffix), file.is_corrected}] = *count;
   }
 }
 
@@ -116,6 +133,11 @@ void read_files(Sysfs& sysfs, std::span<const CounterFile> files, const std::str
 Health read_health(const FileSource& files, const Machine& machine, const Settings& settings) {
   Health health;
   Sysfs sysfs(files, health.findings);
+  const bool has_cards = std::ranges::any_of(machine.gpus, [&](const Gpu& gpu) {
+    const Gpu& first = machine.gpus.front();
+    return gpu.pci != first.pci &&
+           (!gpu.driver.hive_id || gpu.driver.hive_id != first.driver.hive_id);
+  });
   for (const PciDevice& device : machine.pci) {
     const std::optional<std::string> path = pci_path(sysfs, device.address);
     if (!path) continue;
@@ -123,22 +145,19 @@ Health read_health(const FileSource& files, const Machine& machine, const Settin
     state.address = device.address;
     state.port = address_in(port_above(*path)).value_or(device.address);
     state.has_numa_node = parse_integer<int>(trim(sysfs.read(*path + "/numa_node").text)) >= 0;
-    const PciLink link = read_link(sysfs, *path, "current");
-
-    if (link.gt_per_s > 0 && read_width(sysfs, *path, "current") > 0)
-      state.gt_per_s = link.gt_per_s;
+    state.idle_gt_per_s = device.idle_gt_per_s;
     if (device.parent.pci)
       state.acs_is_known =
           acs_redirects(sysfs.read(port_above(*path) + "/config").text).has_value();
     if (std::ranges::count(machine.gpus, machine.pci.index_of(device), &Gpu::pci) == 0) continue;
 
     state.iommu_translates = sysfs.read(*path + "/iommu_group/type").text.starts_with("DMA");
-    // Reading the table wakes a card that is asleep, so only the members of a hive are asked.
-    if (!sysfs.exists(*path + "/xgmi_hive_info")) continue;
-    const XgmiMetrics metrics = parse_gpu_metrics(sysfs.read(*path + "/gpu_metrics").text);
-    state.xgmi_lanes = metrics.width;
-    state.xgmi_gbit_per_s = metrics.gbit_per_s;
+    if (has_cards) state.window = read_memory_window(sysfs, *path);
+    if (sysfs.exists(*path + "/xgmi_hive_info"))
+      state.xgmi_errors = read_count(sysfs, *path, kXgmiErrors).value_or(0);
   }
+  if (has_cards) read_p2p_support(sysfs, health);
+  health.is_guest = is_guest(sysfs);
   read_spare_hardware(files, machine, settings, health);
   read_device_nodes(sysfs, machine, health);
   const std::string command_line = sysfs.read("/proc/cmdline").text;

@@ -83,9 +83,10 @@ const Hives::Member& Hives::member(const std::string& path) {
     found += std::max(own.links.back(), 0);
   }
 
-  own.status = parse_gpu_metrics(sysfs_.read(path + "/gpu_metrics").text).status;
-  const auto up = static_cast<int>(std::ranges::count(own.status, XgmiMetrics::kUp));
-  const auto down = static_cast<int>(std::ranges::count(own.status, XgmiMetrics::kDown));
+  // Reading the table wakes a card that is asleep, so only the members of a hive are asked.
+  own.metrics = parse_gpu_metrics(sysfs_.read(path + "/gpu_metrics").text);
+  const auto up = static_cast<int>(std::ranges::count(own.metrics.status, XgmiMetrics::kUp));
+  const auto down = static_cast<int>(std::ranges::count(own.metrics.status, XgmiMetrics::kDown));
   if (up > 0) own.lost = std::clamp(found - up, 0, down);
   return own;
 }
@@ -93,7 +94,7 @@ const Hives::Member& Hives::member(const std::string& path) {
 std::vector<int> Hives::down_links(const std::string& path) {
   const Member& own = member(path);
   std::vector<int> down(own.peers.size());
-  if (own.lost == 0 || std::ranges::count(own.status, XgmiMetrics::kDown) == 0) return down;
+  if (own.lost == 0 || std::ranges::count(own.metrics.status, XgmiMetrics::kDown) == 0) return down;
 
   // If just two members have lost links, as many each, those links joined the two.
   std::vector<std::size_t> others;
@@ -111,11 +112,29 @@ std::vector<int> Hives::down_links(const std::string& path) {
        parse_port_pairs(sysfs_.read(path + "/xgmi_port_num").text)) {
     if (peer >= own.peers.size()) continue;
     const Member& far = member(own.peers[peer]);
-    if (is_down(own.status, port) && is_down(far.status, far_port) && far.lost != 0 &&
-        (own.lost || far.lost))
+    if (is_down(own.metrics.status, port) && is_down(far.metrics.status, far_port) &&
+        far.lost != 0 && (own.lost || far.lost))
       ++down[peer];
   }
   return down;
+}
+
+void Hives::note_slow_links(const std::string& path, Gpu& gpu) {
+  // Only the MI300 and later report a speed. Theirs is 32 Gb/s or more, but the driver has assumed
+  // 25 for some, so a whole hive counts as slow only below that.
+  constexpr int kLeastFullSpeed = 25;
+  constexpr int kUsualSpeed = 32;
+  const Member& own = member(path);
+  const auto& [width, speed, status] = own.metrics;
+  int full_speed = speed.value_or(0);
+  for (const std::string& peer : speed ? own.peers : std::vector<std::string>{})
+    full_speed = std::max(full_speed, member(peer).metrics.gbit_per_s.value_or(0));
+  if (full_speed < kLeastFullSpeed) full_speed = kUsualSpeed;
+  if (width.value_or(kFullXgmiWidth) >= kFullXgmiWidth && speed.value_or(full_speed) == full_speed)
+    return;
+  gpu.xgmi_width = std::min(width.value_or(kFullXgmiWidth), kFullXgmiWidth);
+  gpu.xgmi_speed = speed;
+  if (speed) gpu.xgmi_full_speed = full_speed;
 }
 
 std::map<PciAddress, int> Hives::working_links(const std::string& path) {

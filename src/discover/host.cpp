@@ -1,5 +1,7 @@
 #include "discover/steps.hpp"
 
+#include <algorithm>
+#include <array>
 #include <map>
 
 #include "base/limits.hpp"
@@ -69,6 +71,19 @@ ByCpu<Cpu> read_numa_nodes(Sysfs& sysfs, const Cpu& model) {
 
 bool is_hyper_v_guest(Sysfs& sysfs) {
   return contains(sysfs.text("/sys/class/dmi/id/bios_version").value_or(""), "Hyper-V");
+}
+
+bool is_guest(Sysfs& sysfs) {
+  // Every x86 hypervisor sets this flag unless it is told to hide, and then its firmware still
+  // says.
+  const CpuInfo info = parse_cpuinfo(sysfs.read("/proc/cpuinfo").text).value_or(CpuInfo{});
+  if (info.contains("flags") && std::ranges::count(words(info.at("flags")), "hypervisor") > 0)
+    return true;
+  const std::string maker = sysfs.read("/sys/class/dmi/id/sys_vendor").text;
+  constexpr std::array kMakers = {"QEMU",      "VMware",  "Xen",
+                                  "OpenStack", "Red Hat", "Cloud Hypervisor"};
+  return is_hyper_v_guest(sysfs) || sysfs.exists("/sys/hypervisor/type") ||
+         std::ranges::any_of(kMakers, [&](const char* name) { return maker.starts_with(name); });
 }
 
 bool is_wsl(Sysfs& sysfs) {

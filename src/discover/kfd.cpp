@@ -132,6 +132,24 @@ std::vector<KfdLink> read_kfd_links(
   return links;
 }
 
+std::optional<std::set<int>> read_kfd_peers(Sysfs& sysfs, int node) {
+  const std::string root = kfd_path(node) + "/p2p_links";
+  if (!sysfs.exists(root)) return {};
+  std::set<int> peers;
+  const std::vector<int> entries = sysfs.list_numbered(root);
+  // A copy of sysfs may have kept the folder and lost what was in it.
+  const std::string own = sysfs.read(kfd_path(node) + "/properties").text;
+  if (Properties(own).get<std::size_t>("p2p_links_count") > entries.size()) return {};
+  for (const int entry : entries) {
+    const FileContents contents = sysfs.read(cat(root, '/', entry, "/properties"));
+    if (is_denied(contents)) continue;  // It leads to a GPU that a device cgroup hides.
+    const std::optional<int> to = Properties(contents.text).get("node_to");
+    if (!to) return {};
+    peers.insert(*to);
+  }
+  return peers;
+}
+
 void read_kfd_memory(Sysfs& sysfs, int node, DriverFacts& facts) {
   sysfs.parsed(kfd_path(node) + "/mem_banks/0/properties", [&](std::string_view text) {
     const Properties bank(text);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "discover/sysfs.hpp"
 #include "xtopo/machine.hpp"
@@ -53,6 +54,9 @@ Kfd read_kfd_nodes(Sysfs& sysfs);
 std::vector<KfdLink> read_kfd_links(
     Sysfs& sysfs, int node, int stride = 1,
     const std::function<bool(const std::vector<KfdLink>&)>& is_enough = {});
+/// The nodes in this node's `p2p_links`. Empty if the kernel has no such folder, or an entry cannot
+/// be read.
+std::optional<std::set<int>> read_kfd_peers(Sysfs& sysfs, int node);
 /// Reads the size of the memory that can be allocated, and the memory's clock and bus width.
 void read_kfd_memory(Sysfs& sysfs, int node, DriverFacts& facts);
 

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "discover/drm.hpp"
 #include "discover/kfd.hpp"
 #include "discover/sysfs.hpp"
 #include "xtopo/machine.hpp"
@@ -36,12 +37,14 @@ class Hives {
   /// The number of working direct links from the GPU at `path` to each member of its hive, which
   /// may be 0. Empty if the driver does not say. Members that a container hides are included.
   std::map<PciAddress, int> working_links(const std::string& path);
+  /// Records in `gpu`, which is at `path`, the width and speed of its links if they are not full.
+  void note_slow_links(const std::string& path, Gpu& gpu);
 
  private:
   struct Member {
     std::vector<std::string> peers;  ///< The paths of the hive's members, itself too.
     std::vector<int> links;          ///< By peer, as the driver found them. -1 if it does not say.
-    std::vector<std::uint16_t> status;
+    XgmiMetrics metrics;
     /// How many of those links have no port that is up. Empty if the status cannot be trusted.
     std::optional<int> lost;
   };

@@ -50,12 +50,15 @@ int read_width(Sysfs& sysfs, const std::string& path, std::string_view which) {
   return width > kWidest ? 0 : width;
 }
 
-PciLink read_link(Sysfs& sysfs, const std::string& path, std::string_view which) {
+double read_speed(Sysfs& sysfs, const std::string& path, std::string_view which) {
+  return sysfs.parsed(cat(path, '/', which, "_link_speed"), parse_speed).value_or(0);
+}
+
+PciLink read_capability(Sysfs& sysfs, const std::string& path) {
   PciLink link;
   for (const std::string& end : {path, port_above(path)}) {
-    link.width = lower_known(link.width, read_width(sysfs, end, which));
-    link.gt_per_s = lower_known(
-        link.gt_per_s, sysfs.parsed(cat(end, '/', which, "_link_speed"), parse_speed).value_or(0));
+    link.width = lower_known(link.width, read_width(sysfs, end, "max"));
+    link.gt_per_s = lower_known(link.gt_per_s, read_speed(sysfs, end, "max"));
   }
   return link;
 }

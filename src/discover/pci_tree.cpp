@@ -55,6 +55,32 @@ void PciTree::read_acs() {
   }
 }
 
+void PciTree::read_speeds() {
+  ByPci<const std::string*> paths(machine_.pci.size());
+  for (const auto& [path, index] : by_path_) paths[index] = &path;
+  // A virtual function has no link of its own, and a hypervisor then reports Gen1 all the way up.
+  const auto has_link = [&](PciIndex pci) {
+    return paths[pci] != nullptr && read_width(sysfs_, *paths[pci], "current") > 0;
+  };
+  const auto mark_upwards = [&](PciIndex leaf, std::optional<double> PciDevice::* slowed) {
+    if (!has_link(leaf)) return;
+    for (std::optional at = leaf; at; at = machine_.pci[*at].parent.pci) {
+      PciDevice& device = machine_.pci[*at];
+      const double now = read_speed(sysfs_, *paths[*at], "current");
+      if (now > 0 && now < device.gt_per_s && !device.trained_gt_per_s) device.*slowed = now;
+    }
+  };
+  for (const Nic& nic : machine_.nics) {
+    if (nic.parent.pci && is_rdma(nic)) mark_upwards(*nic.parent.pci, &PciDevice::trained_gt_per_s);
+  }
+  if (!sysfs_.wants_all()) return;
+  for (const Partitions& gpu : physical_gpus(machine_))
+    mark_upwards(machine_.gpus[gpu.front()].pci, &PciDevice::idle_gt_per_s);
+  for (const Nic& nic : machine_.nics) {
+    if (nic.parent.pci && !is_rdma(nic)) mark_upwards(*nic.parent.pci, &PciDevice::idle_gt_per_s);
+  }
+}
+
 PciIndex PciTree::add_unlisted(PciAddress address, std::optional<int> numa) {
   PciDevice device;
   device.parent = {cpu(numa.value_or(-1))};
@@ -84,7 +110,7 @@ PciDevice PciTree::read_device(const std::string& path) {
   device.subsystem_vendor = id("subsystem_vendor");
   device.subsystem_device = id("subsystem_device");
 
-  const PciLink link = read_link(sysfs_, path, "max");
+  const PciLink link = read_capability(sysfs_, path);
   device.gt_per_s = link.gt_per_s;
   device.width = link.width;
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "discover/sysfs.hpp"
+#include "topo/pci.hpp"
 #include "xtopo/machine.hpp"
 
 namespace xtopo {
@@ -30,6 +31,8 @@ class PciTree {
   CpuIndex cpu(int numa);
   /// Marks the devices whose peer traffic ACS redirects. Call it when all have been added.
   void read_acs();
+  /// Marks the links that run below their full speed. Call it when the machine has its NICs.
+  void read_speeds();
 
  private:
   PciIndex add_below(const std::string& path, const Leaf& leaf, std::size_t depth);
@@ -48,16 +51,12 @@ std::optional<PciAddress> address_in(std::string_view path);
 /// The link-free path of the device at an address.
 std::optional<std::string> pci_path(Sysfs& sysfs, PciAddress address);
 
-/// A PCI device's uplink. 0 is unknown.
-struct PciLink {
-  double gt_per_s = 0;
-  int width = 0;
-};
-
 /// The lanes that one device reports, or 0. `which` is "max" or "current".
 int read_width(Sysfs& sysfs, const std::string& path, std::string_view which);
-/// The lower of what a device and its port report.
-PciLink read_link(Sysfs& sysfs, const std::string& path, std::string_view which);
+/// The same for its GT/s.
+double read_speed(Sysfs& sysfs, const std::string& path, std::string_view which);
+/// What both a device and its port can do.
+PciLink read_capability(Sysfs& sysfs, const std::string& path);
 
 /// The path of the port above a device, or the device's own if there is none.
 std::string port_above(const std::string& path);

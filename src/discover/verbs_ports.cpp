@@ -50,9 +50,8 @@ std::vector<Gid> read_gids(Sysfs& sysfs, const std::string& port) {
     // Older kernels give an empty entry the link-local prefix.
     if (trim(gid, "0:\n").empty() || trim(gid, "0:\n") == "fe8") continue;
     const bool is_v1 = sysfs.read(cat(port, "/gid_attrs/types/", index)).text.ends_with("v1\n");
-    gids.back() = !link_local_prefix(gid).empty() ? Gid::link_local
-                  : is_v1                         ? Gid::roce_v1
-                                                  : Gid::routable;
+    gids.back() = {false, gid.starts_with(kIpv4GidPrefix), !link_local_prefix(gid).empty(),
+                   is_v1 ? 1 : 2};
   }
   return gids;
 }

@@ -117,6 +117,7 @@ class Fusion {
     if (!agree(pci.vendor, given.vendor) || !agree(pci.device, given.device)) differ("the ids");
     if (!pci.acs_redirect) pci.acs_redirect = given.acs_redirect;  // Only root can read it.
     if (!pci.trained_width) pci.trained_width = given.trained_width;
+    if (!pci.trained_gt_per_s) pci.trained_gt_per_s = given.trained_gt_per_s;
     if (!agree(pci.gt_per_s, given.gt_per_s) || !agree(pci.width, given.width)) differ("the link");
     return known->second;
   }

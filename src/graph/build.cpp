@@ -17,7 +17,8 @@ class Builder {
       : machine_(machine),
         directory_(machine),
         switch_of_(machine.pci.size()),
-        gpu_of_(machine.pci.size()) {}
+        gpu_of_(machine.pci.size()),
+        xgmi_shares_(machine.pci.size(), 1) {}
 
   Graph build() && {
     const std::size_t tree_size = machine_.cpus.size() + machine_.pci.size() + machine_.nics.size();
@@ -62,7 +63,7 @@ class Builder {
 
   NodeId add_pci(Node::Kind kind, PciIndex index) {
     const PciDevice& pci = machine_.pci[index];
-    const double speed = pci.gt_per_s.value_or(0);
+    const double speed = working_speed(pci);
     const int width = working_width(pci);
     Link uplink{.width = width == 0 ? kDefaultWidth : width,
                 .assumed = speed == 0 || width == 0,
@@ -113,7 +114,10 @@ class Builder {
       node.staging_in = add_link(staging, id, id);
     }
     graph_.gpu_nodes.reserve(machine_.gpus.size());
-    for (const Gpu& gpu : machine_.gpus) graph_.gpu_nodes.push_back(gpu_of_[gpu.pci]);
+    for (const Gpu& gpu : machine_.gpus) {
+      graph_.gpu_nodes.push_back(gpu_of_[gpu.pci]);
+      xgmi_shares_[gpu.pci] = std::min(xgmi_shares_[gpu.pci], xgmi_share(gpu));
+    }
   }
 
   NodeId adapter_at(Place place) {
@@ -201,7 +205,9 @@ class Builder {
       if (wire.entry->over_fabric == true) {
         over_fabric.push_back(wire.entry);
       } else if (wire.peer) {
-        add_across(xgmi(wire.count, wire.entry->assumed), node, gpu_of_[*wire.peer]);
+        Link link = xgmi(wire.count, wire.entry->assumed);
+        link.capacity.gb_per_s *= std::min(xgmi_shares_[gpu.pci], xgmi_shares_[*wire.peer]);
+        add_across(link, node, gpu_of_[*wire.peer]);
       } else if (!claims_gpu(*wire.entry)) {
         int& total = wire.entry->target_class == kCpuClass ? to_cpu : to_switches;
         total = saturating_sum(total, wire.count);
@@ -273,6 +279,7 @@ class Builder {
   Graph graph_;
   ByPci<std::optional<NodeId>> switch_of_;
   ByPci<NodeId> gpu_of_;
+  ByPci<double> xgmi_shares_;
   /// By parent and slot.
   std::map<std::pair<NodeId, std::optional<PciAddress>>, NodeId> adapters_;
   /// By adapter and physical port.

@@ -8,6 +8,7 @@
 #include "graph/figures.hpp"
 #include "graph/route.hpp"
 #include "topo/architecture.hpp"
+#include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
@@ -91,6 +92,9 @@ Ruling Policy::p2p(GpuIndex from, GpuIndex to) const {
   } else if (obeys && settings.p2p_disable) {
     ruling.reason = "disabled by ";
     ruling.setting = "NCCL_P2P_DISABLE";
+  } else if (ruling.wired.path_class >= PathClass::pix &&
+             are_kept_apart(machine.gpus[from], machine.gpus[to])) {
+    ruling.reason = "the driver gives the two GPUs no access to each other's memory";
   } else {
     if (is_slow_for_p2p(cpu_of(machine, machine.gpus[from]))) ruling.limit = PathClass::pxb;
     if (obeys) ruling.limit = settings.p2p_level.value_or(ruling.limit);

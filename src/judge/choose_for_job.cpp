@@ -12,9 +12,17 @@
 namespace xtopo {
 namespace {
 
-/// A host's rating, whether it is healthy, and the rank of its kind. It is greater for a better
-/// host, and does not depend on the host's name or position.
-using Merit = std::tuple<Bandwidth, bool, std::ptrdiff_t>;
+/// A host's rating, whether it is healthy, whether it is free of doubt, and the rank of its kind.
+/// It is greater for a better host, and does not depend on the host's name or position.
+using Merit = std::tuple<Bandwidth, bool, bool, std::ptrdiff_t>;
+
+/// Whether a note says that a GPU's link is slower than its peers', or has had errors. The rating
+/// does not count either, because the link may only be saving power, or may have recovered.
+bool is_doubtful(const HostGroup* group) {
+  return std::ranges::any_of(group->findings, [](const Finding& finding) {
+    return (finding.id == "pcie-slow" || finding.id == "xgmi-errors") && !finding.devices.empty();
+  });
+}
 
 /// Shares the job evenly among the fewest pods, because the smallest pod limits the rings. If the
 /// hosts do not divide evenly, the worse pods get the extra ones. The chosen hosts keep their
@@ -57,11 +65,12 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
   const std::vector<Bandwidth> rates = transformed(group_of, &HostGroup::in_job);
   const std::vector<bool> warnings =
       transformed(group_of, [](const HostGroup* group) { return has_warning(group->findings); });
+  const std::vector<bool> doubts = transformed(group_of, is_doubtful);
   const auto job_of = [&](const std::vector<int>& choice) {
     return subset_of(job, with_pods_together(job, choice));
   };
   const bool has_pods = std::ranges::any_of(job.hosts, &Host::pod);
-  // A choice that delivers more is better, and then one with fewer warnings.
+  // A choice that delivers more is better, then one with fewer warnings, and then fewer doubts.
   const auto merit_of = [&](const std::vector<int>& choice) {
     const Job chosen = job_of(choice);
     Bandwidth rating =
@@ -71,8 +80,9 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
       const NetworkRating limits = rate_network(chosen);
       rating = through(limits, limits.ring, rating);
     }
-    return std::pair(std::round(rating.gb_per_s * 1000) / 1000,
-                     std::ranges::count_if(choice, [&](int at) { return !warnings[at]; }));
+    return std::tuple(std::round(rating.gb_per_s * 1000) / 1000,
+                      std::ranges::count_if(choice, [&](int at) { return !warnings[at]; }),
+                      std::ranges::count_if(choice, [&](int at) { return !doubts[at]; }));
   };
   const auto best_of = [&](const std::vector<std::vector<int>>& choices) {
     const auto merits = transformed(choices, merit_of);
@@ -87,7 +97,9 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
   };
   try_with([&](int at) { return rates[at]; });
   try_with([&](int at) { return warnings[at] ? Bandwidth{} : rates[at]; });
-  const Bandwidth of_fastest{merit_of(choices.front()).first};
+  if (std::ranges::count(doubts, true) > 0)
+    try_with([&](int at) { return warnings[at] || doubts[at] ? Bandwidth{} : rates[at]; });
+  const Bandwidth of_fastest{std::get<0>(merit_of(choices.front()))};
   for (const Bandwidth enough : std::set(rates.begin(), rates.end())) {
     if (network.lists_cables && enough > of_fastest)
       try_with([&](int at) { return std::min(rates[at], enough); });
@@ -97,7 +109,8 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
 
   // In pods, which hosts are chosen together matters more than how fast each is.
   const std::vector<Merit> merits = transformed(IndexRange<int>(rates.size()), [&](int at) {
-    return Merit{rates[at], !warnings[at], judged.kinds.data() - &judged.kind_of(job.hosts[at])};
+    return Merit{rates[at], !warnings[at], !doubts[at],
+                 judged.kinds.data() - &judged.kind_of(job.hosts[at])};
   });
   std::vector<int> best_first = order;
   std::ranges::stable_sort(best_first, std::greater{}, [&](int host) { return merits[host]; });

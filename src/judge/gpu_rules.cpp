@@ -9,29 +9,55 @@
 namespace xtopo {
 namespace {
 
-/// Adds a GPU like the first of its model, and linked to the others if its board is a full mesh.
-void start_gpu(Machine& machine, const Machine& spare, PciIndex pci) {
-  const auto is_alike = [&](const Gpu& gpu) {
-    return machine.pci[gpu.pci].device == spare.pci[pci].device;
-  };
-  const std::optional<GpuIndex> model = machine.gpus.find_if(is_alike);
-  const Product* const product = model ? product_of(machine, machine.gpus[*model]) : nullptr;
-  if (product == nullptr || product->board.optional ||
-      product->board.peers + 1 != product->board.gpus)
-    return;
+bool is_meshed(const Board& board) { return !board.optional && board.peers + 1 == board.gpus; }
 
-  Gpu gpu = machine.gpus[*model];
-  gpu.pci = graft(machine, spare, below(spare, pci)).pci.value();
-  gpu.partition.reset();
-  gpu.links.clear();
-  for (Gpu& peer : machine.gpus) {
-    gpu.dev = std::max(gpu.dev, Dev{number(peer.dev) + 1});
-    gpu.rank = std::max(gpu.rank.value(), Rank{number(peer.rank.value()) + 1});
-    if (!is_alike(peer)) continue;
-    gpu.links.push_back(gpu_link(alias_of(machine, peer), 1));
-    peer.links.push_back(gpu_link(address_of(machine, gpu), 1));
+/// Adds a GPU like the first of its model, if its board is a full mesh and so shows its links.
+void start_gpu(Machine& machine, const Machine& spare, PciIndex pci) {
+  const std::optional<GpuIndex> model = machine.gpus.find_if(
+      [&](const Gpu& gpu) { return machine.pci[gpu.pci].device == spare.pci[pci].device; });
+  const Product* const product = model ? product_of(machine, machine.gpus[*model]) : nullptr;
+  if (product != nullptr && is_meshed(product->board))
+    add_meshed_gpu(machine, *model, graft(machine, spare, below(spare, pci)).pci.value());
+}
+
+/// Adds a GPU like `model` beside a NIC that has no GPU under its switch, or else beside `model`.
+void replace_gpu(Machine& machine, GpuIndex model) {
+  const PciDevice like = machine.pci[machine.gpus[model].pci];
+  const auto has_gpu = [&](PciIndex top) {
+    return std::ranges::any_of(machine.gpus,
+                               [&](const Gpu& gpu) { return top_of(machine, gpu.pci) == top; });
+  };
+  Place place = machine.pci[top_of(machine, machine.gpus[model].pci)].parent;
+  for (const Nic& nic : machine.nics) {
+    if (!nic.parent.pci || !is_rdma(nic)) continue;
+    const Place above = machine.pci[*nic.parent.pci].parent;
+    if (above.pci && !has_gpu(top_of(machine, *above.pci))) place = above;
   }
-  machine.gpus.push_back(std::move(gpu));
+  add_meshed_gpu(machine, model, add_device_like(machine, like, place, like.address.domain));
+}
+
+/// A job on some of the GPUs would not have had those that are missing either.
+bool uses_every_gpu(const CheckInput& input) {
+  const Machine& system = input.host.before_override();
+  return system.hidden_gpus == 0 && input.paths.machine().gpus.size() == system.gpus.size();
+}
+
+std::size_t gpus_of_model(const Machine& machine, std::optional<std::uint32_t> device) {
+  return gpus_where(machine, [&](const Gpu& gpu) { return machine.pci[gpu.pci].device == device; })
+      .size();
+}
+
+/// Whether the input shows all the GPUs of this model that the hardware has.
+bool shows_whole_bus(const CheckInput& input, const Gpu& gpu, const Board& board) {
+  const Machine& system = input.host.before_override();
+  const PciDevice& pci = system.pci[gpu.pci];
+  if (is_virtual_function(pci.device) || system.hidden_gpus > 0 || pod_host(system, {}))
+    return false;
+  // A file lists only the GPUs of its job, so it counts only if it had a whole board before a
+  // change.
+  if (!system.discovered) return gpus_of_model(input.host.as_found(), pci.device) % board.gpus == 0;
+  // A baseboard's GPUs are behind bridges, so a GPU with none above it is in a guest that hides.
+  return input.host.files && !input.health.is_guest && (pci.parent.pci || gpu.integrated == true);
 }
 
 }  // namespace
@@ -42,10 +68,7 @@ void unstarted_gpus(const CheckInput& input, Suspects& suspects) {
   if (gpus.empty()) return;
   const auto addresses =
       transformed(gpus, [&](PciIndex pci) { return cat(spare.pci[pci].address); });
-  // A job on some of the GPUs would not have had these.
-  const bool has_all =
-      input.host.before_override().hidden_gpus == 0 &&
-      input.paths.machine().gpus.size() == input.host.before_override().gpus.size();
+  const bool has_all = uses_every_gpu(input);
   Finding finding{
       "gpu-not-started", Severity::warning, "GPU " + addresses.front(),
       cat("the PCI bus has ", count_of(gpus.size(), "GPU"),
@@ -55,6 +78,39 @@ void unstarted_gpus(const CheckInput& input, Suspects& suspects) {
       {blame(spare, gpus, std::move(finding)), [&spare, &gpus, has_all](TrialHost& setup) {
          if (!has_all) return;
          for (const PciIndex pci : gpus) start_gpu(setup.machine, spare, pci);
+       }});
+}
+
+/// A board that shows half of its GPUs or fewer was divided on purpose, or is no whole board.
+void vanished_gpus(const CheckInput& input, Suspects& suspects) {
+  const Machine& system = input.host.before_override();
+  const Machine& seen = input.paths.machine();
+  const std::optional<GpuIndex> first = system.gpus.find_if([&](const Gpu& gpu) {
+    const Product* const product = product_of(system, gpu);
+    return product != nullptr && product->board.gpus > 0 && !product->board.optional;
+  });
+  if (!first) return;
+  const Gpu& gpu = system.gpus[*first];
+  const Product& product = *product_of(system, gpu);
+  const std::optional<std::uint32_t> device = system.pci[gpu.pci].device;
+  const std::size_t present =
+      gpus_of_model(system, device) + std::ranges::count(input.health.other_gpus, device);
+  const std::size_t on_last_board = present % product.board.gpus;
+  if (2 * on_last_board <= product.board.gpus || !shows_whole_bus(input, gpu, product.board))
+    return;
+
+  const std::size_t missing = product.board.gpus - on_last_board;
+  const std::optional<GpuIndex> model =
+      seen.gpus.find_if([&](const Gpu& own) { return seen.pci[own.pci].device == device; });
+  const bool can_repair = model && uses_every_gpu(input) && is_meshed(product.board);
+  suspects.push_back(
+      {{"gpu-missing", Severity::warning, "the PCI bus",
+        cat("a board of the ", product.name, " has ", product.board.gpus, " GPUs, and ", missing,
+            missing == 1 ? " of them is" : " of them are", " not on the PCI bus"),
+        "look for PCIe errors in the kernel log and the BMC's, then power the host off and on"},
+       [=](TrialHost& trial) {
+         for (std::size_t added = 0; can_repair && added < missing; ++added)
+           replace_gpu(trial.machine, *model);
        }});
 }
 

@@ -68,11 +68,6 @@ void mixed_link_layers(const CheckInput& input, Findings& findings) {
        "set NCCL_IB_HCA to the ports of one kind"});
 }
 
-void set_gpudirect(Machine& machine, bool supported) {
-  for (Gpu& gpu : machine.gpus) gpu.gdr = supported;
-  for (Nic& nic : machine.nics) nic.gdr = supported && is_rdma(nic);
-}
-
 void no_gpudirect(const CheckInput& input, Suspects& suspects) {
   const Machine& machine = input.paths.machine();
   if (input.host.from_log || machine.gpus.empty() || std::ranges::none_of(machine.nics, is_rdma))

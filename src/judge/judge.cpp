@@ -146,6 +146,7 @@ Diagnosis judge(const Job& job, const JudgeOptions& options) {
     rate_together(judged, diagnosis);
   }
   check_deliveries(*reference->survey, options, diagnosis);
+  if (options.always_rate) diagnosis.what_if = report_what_if(job, options, diagnosis);
   drop_superseded(diagnosis.findings);
   sort_by_severity(diagnosis.findings);
   return diagnosis;

@@ -16,13 +16,15 @@ namespace {
 /// RCCL takes no more, and planning a thousand would take seconds.
 constexpr std::size_t kMostGpusRatedUnasked = 144;
 
-constexpr auto kSuspectRules = std::to_array(
-    {idle_ports, missing_nics, missing_links, unstarted_gpus, narrow_links, unlike_links, slow_nics,
-     acs_redirects, no_gpudirect, costly_settings, fabric_faults});
+constexpr auto kSuspectRules =
+    std::to_array({idle_ports, missing_nics, missing_links, slow_xgmi, unstarted_gpus,
+                   vanished_gpus, trained_links, unlike_links, links_below_product, no_peer_access,
+                   slow_nics, acs_redirects, no_gpudirect, costly_settings, fabric_faults});
 constexpr auto kFindingRules = std::to_array(
     {missing_partitions, unlinked_partitions, assumed_values, idle_links, acs_unchecked, flat_tree,
-     mixed_link_layers, cpu_masks, unusable_gpus, missing_atomics, kernel_settings, roce_addresses,
-     slow_xgmi, unheeded_settings, stock_rccl_limits, unexpected_counts});
+     mixed_link_layers, cpu_masks, unusable_gpus, missing_atomics, numa_balancing,
+     iommu_translation, mixed_architectures, roce_addresses, xgmi_errors, unheeded_settings,
+     stock_rccl_limits, unexpected_counts});
 
 void fold_repeats(Findings& findings) {
   for (const FindingKind& kind : kFindingKinds) {
@@ -108,7 +110,7 @@ Diagnosis judge_host(const Host& judged, std::span<const int> sizes, const Judge
   const Job job = job_of_like_hosts(judged.survey, sizes.front());
   const Paths paths(host.machine, host.settings, size_of(job));
   const Health health = !judged.health && host.files
-                            ? read_health(*host.files, host.before_override(), host.settings)
+                            ? read_health(*host.files, host.as_found(), host.settings)
                             : Health{};
   const CheckInput input{host, paths, judged.health ? *judged.health : health, options,
                          expects_xgmi};

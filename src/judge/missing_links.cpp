@@ -166,16 +166,11 @@ Suspect suspect_of(const Machine& machine, const Gaps& gaps, GpuIndex first,
   for (const Gap& gap : gaps)
     finding.add_link(location_of(machine, machine.gpus[gap.a].pci),
                      location_of(machine, machine.gpus[gap.b].pci));
-  return {
-      std::move(finding),
-      [gaps](TrialHost& trial) {
-        Machine& repaired = trial.machine;
-        for (const auto& [a, b, count] : gaps) {
-          repaired.gpus[a].links.push_back(gpu_link(alias_of(repaired, repaired.gpus[b]), count));
-          repaired.gpus[b].links.push_back(gpu_link(alias_of(repaired, repaired.gpus[a]), count));
-        }
-      },
-      false, gpu.markup.line != 0};
+  return {std::move(finding),
+          [gaps](TrialHost& trial) {
+            for (const auto& [a, b, count] : gaps) add_links(trial.machine, a, b, count);
+          },
+          false, gpu.markup.line != 0};
 }
 
 }  // namespace

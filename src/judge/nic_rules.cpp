@@ -133,12 +133,8 @@ struct MissingNic {
 };
 
 void add_missing_nic(Machine& machine, MissingNic missing) {
-  const std::size_t serial = machine.nics.size();
-  missing.adapter.parent = missing.place;
-  missing.adapter.address = {missing.domain, static_cast<std::uint8_t>(0xff - serial / 32),
-                             static_cast<std::uint8_t>(serial % 32)};
-  missing.adapter.trained_width.reset();
-  missing.nic.parent = below(machine, machine.pci.add(std::move(missing.adapter)));
+  missing.nic.parent =
+      below(machine, add_device_like(machine, missing.adapter, missing.place, missing.domain));
   missing.nic.guid.reset();
   missing.nic.rail.reset();
   add_port(machine, std::move(missing.nic));

@@ -1,5 +1,6 @@
 // Rules about the width and speed of links, ACS, and flat PCI trees.
 #include <algorithm>
+#include <limits>
 #include <set>
 
 #include "judge/rules.hpp"
@@ -53,38 +54,65 @@ void assumed_values(const CheckInput& input, Findings& findings) {
   }
 }
 
-void narrow_links(const CheckInput& input, Suspects& suspects) {
+void trained_links(const CheckInput& input, Suspects& suspects) {
   const Machine& system = input.host.before_override();
   for (const PciDevice& pci : system.pci) {
-    const int width = working_width(pci);
-    if (width >= pci.width.value_or(0)) continue;
+    const bool is_narrow = working_width(pci) < pci.width.value_or(0);
+    const bool is_slow = working_speed(pci) < pci.gt_per_s.value_or(0);
+    if (!is_narrow && !is_slow) continue;
+    const auto link_text = [&](double speed, int width) {
+      return cat(is_slow ? cat(speed, " GT/s") : "", is_slow && is_narrow ? " " : "",
+                 is_narrow ? cat('x', width) : "");
+    };
     const PciHealth* const now = health_of(input, pci.address);
     const PciIndex index = system.pci.index_of(pci);
     Finding finding{
-        "pcie-narrow", Severity::warning, to_string(pci.address),
+        is_narrow ? FindingId("pcie-narrow") : FindingId("pcie-slow"),
+        is_narrow ? Severity::warning : Severity::note, to_string(pci.address),
         cat("the link of ", describe_device(system, index),
-            now != nullptr ? cat(" to ", now->port) : "", " trained at x", width,
-            ", where both ends can do x", pci.width.value_or(0)),
-        "reseat the card, riser or cable, and check the slot's bifurcation in the firmware"};
+            now != nullptr ? cat(" to ", now->port) : "", " trained at ",
+            link_text(working_speed(pci), working_width(pci)), ", where both ends can do ",
+            link_text(pci.gt_per_s.value_or(0), pci.width.value_or(0))),
+        cat("reseat the card, riser or cable, and check the slot's ",
+            is_narrow ? "bifurcation" : "speed", " in the firmware")};
     suspects.push_back(
         {blame(system, {index}, std::move(finding)), [address = pci.address](TrialHost& trial) {
-           if (const auto own = find_pci(trial.machine, address))
-             trial.machine.pci[*own].trained_width.reset();
+           if (const auto own = find_pci(trial.machine, address)) retrain(trial.machine.pci[*own]);
          }});
   }
 }
 
+/// The finding's devices are the GPUs that run slower than one of their peers does, which is less
+/// likely to be power saving.
 void idle_links(const CheckInput& input, Findings& findings) {
-  std::vector<std::string> slow;
-  for (const PciDevice& pci : input.host.before_override().pci) {
-    const PciHealth* const now = health_of(input, pci.address);
-    if (now != nullptr && now->gt_per_s && now->gt_per_s < pci.gt_per_s)
-      slow.push_back(cat(pci.address, " (", *now->gt_per_s, " of ", *pci.gt_per_s, " GT/s)"));
-  }
-  if (slow.empty()) return;
-  findings.push_back({"pcie-slow", Severity::note, slow.front().substr(0, slow.front().find(' ')),
-                      "below full speed, which may be idle power saving: " + join_some(slow, 4),
-                      "check again under load"});
+  const Machine& system = input.host.before_override();
+  const auto idle_speed = [&](PciIndex pci) {
+    const PciHealth* const now =
+        input.host.what_if ? nullptr : health_of(input, system.pci[pci].address);
+    return now != nullptr ? now->idle_gt_per_s : system.pci[pci].idle_gt_per_s;
+  };
+  const std::vector<PciIndex> idle = filtered(system.pci.indices(), idle_speed);
+  if (idle.empty()) return;
+  const auto link_text = [&](PciIndex pci) {
+    return cat(describe_device(system, pci), " at ", idle_speed(pci).value(), " of ",
+               working_speed(system.pci[pci]), " GT/s");
+  };
+  const auto present_speed = [&](const Gpu& gpu) {
+    return std::ranges::min(transformed(with_own_bridges(system, gpu.pci), [&](PciIndex pci) {
+      return idle_speed(pci).value_or(std::numeric_limits<double>::infinity());
+    }));
+  };
+  const std::vector<PciIndex> behind_peers = gpus_where(system, [&](const Gpu& gpu) {
+    return std::ranges::any_of(system.gpus, [&, own = present_speed(gpu)](const Gpu& peer) {
+      return peer.arch == gpu.arch && own < present_speed(peer);
+    });
+  });
+  findings.push_back(
+      blame(system, behind_peers,
+            {"pcie-slow", Severity::note, to_string(system.pci[idle.front()].address),
+             "some links are below full speed, which may be idle power saving: " +
+                 join_some(transformed(idle, link_text), 4),
+             "check again under load; if a link stays slow, reseat its card, riser or cable"}));
 }
 
 void acs_redirects(const CheckInput& input, Suspects& suspects) {

@@ -1,9 +1,11 @@
-// Rules that compare a device with its peers in the same host.
+// Rules that compare a device with its peers in the same host, or with its product.
 #include <algorithm>
 #include <map>
 
 #include "graph/figures.hpp"
 #include "judge/rules.hpp"
+#include "topo/architecture.hpp"
+#include "topo/catalogue.hpp"
 #include "topo/wiring.hpp"
 
 namespace xtopo {
@@ -125,10 +127,62 @@ void unlike_links(const CheckInput& input, Suspects& suspects) {
                     "check the slot, its riser, and its speed and bifurcation in the firmware"};
     suspects.push_back({blame(machine, {slow}, std::move(finding)),
                         [i = slow, &good](TrialHost& trial) {
-                          trial.machine.pci[i].gt_per_s = good.gt_per_s;
-                          trial.machine.pci[i].width = good.width;
+                          raise_link(trial.machine.pci[i],
+                                     {good.gt_per_s.value(), good.width.value()});
                         },
                         false, pci.markup.line != 0});
+  }
+}
+
+/// Finds the GPUs whose links are all alike, and all below their product's. A card may be sold into
+/// an older or a narrower slot, and some servers give each die of an MI250 half a slot, so for
+/// those only a quarter of the figure is a fault, and for a meshed board a half. A guest's figures
+/// are its hypervisor's, and are no evidence.
+void links_below_product(const CheckInput& input, Suspects& suspects) {
+  const Machine& machine = input.paths.machine();
+  if (input.host.from_log || input.health.is_guest) return;
+  const auto rate = [](const PciDevice& pci) {
+    return pcie_bandwidth(pci.gt_per_s.value_or(0), pci.width.value_or(0));
+  };
+  const auto slot_of = [&](const Gpu& gpu) {
+    return std::ranges::min(with_own_bridges(machine, gpu.pci), {}, [&](PciIndex pci) {
+      return std::pair(rate(machine.pci[pci]) == Bandwidth{}, rate(machine.pci[pci]));
+    });
+  };
+  std::map<const Product*, std::vector<const Gpu*>> by_product;
+  for (const Partitions& partitions : physical_gpus(machine)) {
+    const Gpu& gpu = machine.gpus[partitions.front()];
+    by_product[product_of(machine, gpu)].push_back(&gpu);
+  }
+  by_product.erase(nullptr);
+  for (const auto& [product, gpus] : by_product) {
+    const auto slot_rate = [&](const Gpu* gpu) { return rate(machine.pci[slot_of(*gpu)]); };
+    const Gpu& best = *std::ranges::max(gpus, {}, slot_rate);
+    const PciDevice& slot = machine.pci[slot_of(best)];
+    const PciDevice& own = machine.pci[best.pci];
+    const double full = pcie_bandwidth(product->pcie.gt_per_s, product->pcie.width).gb_per_s;
+    const bool is_on_mesh =
+        !product->board.optional && product->board.gpus > 0 && architecture_of(best).full_mesh;
+    const bool may_be_guest =
+        is_virtual_function(own.device) || (!own.parent.pci && slot.width == product->pcie.width);
+    if (rate(slot) == Bandwidth{} || rate(slot).gb_per_s > full / (is_on_mesh ? 2 : 4) ||
+        may_be_guest || is_overridden(slot, input.host.before_override()))
+      continue;
+    const std::vector<PciIndex> devices = transformed(gpus, &Gpu::pci);
+    Finding finding{
+        "pcie-unlike", Severity::note,
+        locate(machine, slot.markup, describe_device(machine, best.pci)),
+        cat("no GPU has a PCIe link above ", link_text(slot), ", where the ", product->name,
+            " has ", product->pcie.gt_per_s, " GT/s x", product->pcie.width),
+        "check the slots' speed and bifurcation in the firmware"};
+    suspects.push_back({blame(machine, devices, std::move(finding)),
+                        [&machine, devices, link = product->pcie](TrialHost& trial) {
+                          for (const PciIndex gpu : devices) {
+                            for (const PciIndex pci : with_own_bridges(machine, gpu))
+                              raise_link(trial.machine.pci[pci], link);
+                          }
+                        },
+                        true, slot.markup.line != 0});
   }
 }
 

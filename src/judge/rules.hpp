@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "job/job.hpp"
 #include "judge/wording.hpp"
+#include "topo/edits.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/health.hpp"
 #include "topo/loss.hpp"
@@ -64,11 +65,24 @@ void unlinked_partitions(const CheckInput& input, Findings& findings);
 
 // gpu_rules.cpp
 void unstarted_gpus(const CheckInput& input, Suspects& suspects);
+void vanished_gpus(const CheckInput& input, Suspects& suspects);
 void missing_partitions(const CheckInput& input, Findings& findings);
+
+// xgmi_rules.cpp
+void slow_xgmi(const CheckInput& input, Suspects& suspects);
+void xgmi_errors(const CheckInput& input, Findings& findings);
+
+// card_rules.cpp
+void no_peer_access(const CheckInput& input, Suspects& suspects);
+void iommu_translation(const CheckInput& input, Findings& findings);
+void mixed_architectures(const CheckInput& input, Findings& findings);
+
+// roce_rules.cpp
+void roce_addresses(const CheckInput& input, Findings& findings);
 
 // pci_rules.cpp
 void assumed_values(const CheckInput& input, Findings& findings);
-void narrow_links(const CheckInput& input, Suspects& suspects);
+void trained_links(const CheckInput& input, Suspects& suspects);
 void acs_redirects(const CheckInput& input, Suspects& suspects);
 void idle_links(const CheckInput& input, Findings& findings);
 void acs_unchecked(const CheckInput& input, Findings& findings);
@@ -76,6 +90,7 @@ void flat_tree(const CheckInput& input, Findings& findings);
 
 // peer_rules.cpp
 void unlike_links(const CheckInput& input, Suspects& suspects);
+void links_below_product(const CheckInput& input, Suspects& suspects);
 void slow_nics(const CheckInput& input, Suspects& suspects);
 void fabric_faults(const CheckInput& input, Suspects& suspects);
 
@@ -98,9 +113,7 @@ void stock_rccl_limits(const CheckInput& input, Findings& findings);
 // runtime_rules.cpp
 void unusable_gpus(const CheckInput& input, Findings& findings);
 void missing_atomics(const CheckInput& input, Findings& findings);
-void kernel_settings(const CheckInput& input, Findings& findings);
-void roce_addresses(const CheckInput& input, Findings& findings);
-void slow_xgmi(const CheckInput& input, Findings& findings);
+void numa_balancing(const CheckInput& input, Findings& findings);
 
 // expectations.cpp
 void unexpected_counts(const CheckInput& input, Findings& findings);
@@ -110,17 +123,11 @@ const PciHealth* health_of(const CheckInput& input, PciAddress address);
 
 /// Whether a GPU has GPUDirect with any NIC.
 bool has_gpudirect(const Paths& paths, GpuIndex gpu, Direction direction);
-/// Gives GPUDirect to every GPU and RDMA port, or takes it from them all.
-void set_gpudirect(Machine& machine, bool supported);
-/// Whether it is a port of an RDMA adapter. In a dump, a socket is port 0.
-bool is_rdma(const Nic& nic);
+/// The PCI devices of the GPUs that `matches`, each once.
+std::vector<PciIndex> gpus_where(const Machine& machine,
+                                 const std::function<bool(const Gpu&)>& matches);
 /// The switch nearest the CPU above a device, or the device itself if it has none.
 PciIndex top_of(const Machine& machine, PciIndex pci);
-
-/// Copies a PCI device of `from` to `machine`, with those of its ancestors that are not there yet.
-Place graft(Machine& machine, const Machine& from, Place place);
-/// Adds a port with the lowest unused dev number.
-void add_port(Machine& machine, Nic nic);
 
 /// Compares an override with the machine, and rates jobs of each of `host_counts` with and without
 /// it.

@@ -55,6 +55,10 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
                           std::span<const HostGroup* const> group_of,
                           const std::vector<int>& order);
 
+/// Empty if the job has no what-if change. `diagnosis` is that of the job with these options.
+std::optional<WhatIfReport> report_what_if(const Job& job, const JudgeOptions& options,
+                                           const Diagnosis& diagnosis);
+
 /// Chooses and orders the hosts, and rates them on the job's network.
 JobRating rate_job(const JudgedHosts& judged);
 

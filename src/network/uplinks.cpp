@@ -102,7 +102,6 @@ std::string border_of(const Network& network, const BySwitch<SwitchIndex>& group
 std::optional<UplinkLimit> rate_uplinks(const Network& network,
                                         std::span<const Network::Host> order, Traffic traffic) {
   constexpr double kNoLoad = 1e-6;  // Equal shares may differ by rounding.
-  if (!network.lists_cables) return {};
   std::vector<const Network::Host*> ring;
   for (const Network::Host& host : order) {
     if (!host.ports.empty()) ring.push_back(&host);

@@ -15,26 +15,44 @@ constexpr Board kBridged{4, 3, true};
 constexpr Board kDiePairs{8, 3};
 constexpr Board kMeshOf4{4, 3};
 constexpr Board kMeshOf8{8, 7};
+constexpr PciLink kGen4{16, 16};
+constexpr PciLink kGen5{32, 16};
 
 // Ids are from libdrm's amdgpu.ids and AMD's host driver, the rest from AMD's ROCm GPU
 // specifications. A row for an MI250 or MI250X is one of the board's two dies, each of which is a
 // PCI device.
 constexpr auto kProducts = std::to_array<Product>({
-    {"AMD Instinct MI50", {0x66a1}, {}, 60, 16, {1024}, kBridgedRing},
-    {"AMD Instinct MI60", {0x66a1}, {}, 64, 32, {1024}, kBridgedRing},
-    {"AMD Instinct MI100", {0x738c, 0x738e}, {}, 120, 32, {1229}, kBridged},
-    {"AMD Instinct MI210", {0x740f}, {0x7410}, 104, 64, {1638}, kBridged},
-    {"AMD Instinct MI250", {0x740c}, {}, 104, 64, {1638}, kDiePairs},
-    {"AMD Instinct MI250X", {0x7408, 0x740c}, {0x7410}, 110, 64, {1638}, kDiePairs},
-    {"AMD Instinct MI300A", {0x74a0}, {0x74b4}, 228, 128, {5325}, kMeshOf4},
-    {"AMD Instinct MI300X", {0x74a1, 0x74a9}, {0x74b5, 0x74bd}, 304, 192, {5325}, kMeshOf8},
-    {"AMD Instinct MI308X", {0x74a2, 0x74a8}, {0x74b6, 0x74bc}, 80, 192, {5325}, kMeshOf8},
-    {"AMD Instinct MI325X", {0x74a5}, {0x74b9}, 304, 256, {6000}, kMeshOf8},
-    {"AMD Instinct MI350P", {0x75a8}, {0x75b8}, 128, 144, {4000}, {}},
-    {"AMD Instinct MI350X", {0x75a0}, {0x75b0}, 256, 288, {8000}, kMeshOf8},
-    {"AMD Instinct MI355X", {0x75a3}, {0x75b3}, 256, 288, {8000}, kMeshOf8},
+    {"AMD Instinct MI50", {0x66a1}, {}, 60, 16, {1024}, kBridgedRing, kGen4},
+    {"AMD Instinct MI60", {0x66a1}, {}, 64, 32, {1024}, kBridgedRing, kGen4},
+    {"AMD Instinct MI100", {0x738c, 0x738e}, {}, 120, 32, {1229}, kBridged, kGen4},
+    {"AMD Instinct MI210", {0x740f}, {0x7410}, 104, 64, {1638}, kBridged, kGen4},
+    {"AMD Instinct MI250", {0x740c}, {}, 104, 64, {1638}, kDiePairs, kGen4},
+    {"AMD Instinct MI250X", {0x7408, 0x740c}, {0x7410}, 110, 64, {1638}, kDiePairs, kGen4},
+    {"AMD Instinct MI300A", {0x74a0}, {0x74b4}, 228, 128, {5325}, kMeshOf4, {}, 6},
+    {"AMD Instinct MI300X",
+     {0x74a1, 0x74a9},
+     {0x74b5, 0x74bd},
+     304,
+     192,
+     {5325},
+     kMeshOf8,
+     kGen5,
+     8},
+    {"AMD Instinct MI308X",
+     {0x74a2, 0x74a8},
+     {0x74b6, 0x74bc},
+     80,
+     192,
+     {5325},
+     kMeshOf8,
+     kGen5,
+     4},
+    {"AMD Instinct MI325X", {0x74a5}, {0x74b9}, 304, 256, {6000}, kMeshOf8, kGen5, 8},
+    {"AMD Instinct MI350P", {0x75a8}, {0x75b8}, 128, 144, {4000}, {}, kGen5, 4},
+    {"AMD Instinct MI350X", {0x75a0}, {0x75b0}, 256, 288, {8000}, kMeshOf8, kGen5, 8},
+    {"AMD Instinct MI355X", {0x75a3}, {0x75b3}, 256, 288, {8000}, kMeshOf8, kGen5, 8},
     // The MI455X's figures are second-hand, from descriptions of the Helios rack.
-    {"AMD Instinct MI455X", {0x75c7, 0x75c1}, {}, 256, 432, {23347}, {}, {1800}},
+    {"AMD Instinct MI455X", {0x75c7, 0x75c1}, {}, 256, 432, {23347}, {}, {}, 8, {1800}},
     {"AMD Radeon RX 9070 XT", {0x7550}, {}, 64, 16, {640}, {}},
 });
 
@@ -110,6 +128,11 @@ std::optional<Bandwidth> fabric_port_of(std::optional<std::uint32_t> device_id) 
       return product.fabric;
   }
   return {};
+}
+
+int dies_with(int compute_units) {
+  const auto* const product = std::ranges::find(kProducts, compute_units, &Product::compute_units);
+  return product != kProducts.end() ? product->dies : 0;
 }
 
 bool is_catalogued(std::optional<std::uint32_t> device_id) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "topo/pci.hpp"
 #include "xtopo/machine.hpp"
 
 namespace xtopo {
@@ -32,6 +33,8 @@ struct Product {
   std::uint64_t gib;
   Bandwidth memory;  ///< The peak that AMD specifies.
   Board board;
+  PciLink pcie = {};  ///< 0 for a card that is made for any slot, or whose link is not confirmed.
+  int dies = 0;       ///< Compute dies, each a partition under CPX. 0 if it cannot be partitioned.
   Bandwidth fabric = {};  ///< What its port to a UALoE pod carries each way.
 };
 
@@ -40,6 +43,8 @@ const Product* product_of(const Machine& machine, const Gpu& gpu);
 
 /// What the UALoE port of a product with this PCI device id carries. Empty if that is not known.
 std::optional<Bandwidth> fabric_port_of(std::optional<std::uint32_t> device_id);
+/// The dies of the products that have this many compute units and partition modes. 0 if none has.
+int dies_with(int compute_units);
 /// Whether the catalogue has a product with this PCI device id.
 bool is_catalogued(std::optional<std::uint32_t> device_id);
 /// Whether it is an SR-IOV virtual function, which may be a whole GPU or a slice of one.

@@ -56,6 +56,37 @@ std::string portable_name(const Machine& machine, const Nic& nic) {
   return address ? cat(*address, ':', nic.port.value_or(0)) : cat(nic.dev.value_or(Dev{}));
 }
 
+template <typename Index, typename T>
+std::vector<Index> parse_list(const Machine& machine, const IndexedVector<Index, T>& devices,
+                              DeviceName::Kind kind, std::string_view list,
+                              std::string_view origin) {
+  std::vector<Index> found;
+  const std::string_view word = kKindWords.at(static_cast<std::size_t>(kind));
+  std::optional<int> host;  // It holds for later items too, so "host1:0,2" is two GPUs of host 1.
+  for (std::string_view item : split(list, ',')) {
+    item = trim(item);
+    if (const std::optional<int> named = take_host(item)) host = named;
+    if (item.starts_with(word)) item.remove_prefix(word.size());
+    const std::vector<std::string_view> ends = split(item, '-');
+    const std::optional<int> first = parse_integer<int>(trim(ends.front()));
+    const std::optional<int> last = parse_integer<int>(trim(ends.back()));
+    if (ends.size() > 2 || !first || last < first)
+      throw Error(origin, cat(quote(list), " is not a list of dev numbers such as 0,2,4-7"));
+
+    for (int step = 0; step <= *last - *first; ++step) {
+      const DeviceName name{kind, *first + step, host};
+      const std::optional<Index> device = find_device(machine, devices, name);
+      if (!device) {
+        const std::string all = to_string(device_names(machine, devices.indices()));
+        throw Error(to_string(name), cat("no such ", kind == DeviceName::Kind::gpu ? "GPU" : "NIC",
+                                         ": the machine has ", all.empty() ? "none" : all));
+      }
+      found.push_back(*device);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 std::optional<DeviceName> DeviceName::parse(std::string_view text) {
@@ -99,30 +130,12 @@ std::string short_name(const Machine& machine, NicIndex nic) {
 
 std::vector<GpuIndex> parse_gpu_list(const Machine& machine, std::string_view list,
                                      std::string_view origin) {
-  std::vector<GpuIndex> gpus;
-  std::optional<int> host;  // It holds for later items too, so "host1:0,2" is two GPUs of host 1.
-  for (std::string_view item : split(list, ',')) {
-    item = trim(item);
-    if (const std::optional<int> named = take_host(item)) host = named;
-    if (item.starts_with("gpu")) item.remove_prefix(3);
-    const std::vector<std::string_view> ends = split(item, '-');
-    const std::optional<int> first = parse_integer<int>(trim(ends.front()));
-    const std::optional<int> last = parse_integer<int>(trim(ends.back()));
-    if (ends.size() > 2 || !first || last < first)
-      throw Error(origin, cat(quote(list), " is not a list of dev numbers such as 0,2,4-7"));
+  return parse_list(machine, machine.gpus, DeviceName::Kind::gpu, list, origin);
+}
 
-    for (int step = 0; step <= *last - *first; ++step) {
-      const DeviceName name{DeviceName::Kind::gpu, *first + step, host};
-      const std::optional<GpuIndex> gpu = find_device(machine, machine.gpus, name);
-      if (!gpu) {
-        const std::string all = to_string(device_names(machine, machine.gpus.indices()));
-        throw Error(to_string(name),
-                    "no such GPU: the machine has " + (all.empty() ? "none" : all));
-      }
-      gpus.push_back(*gpu);
-    }
-  }
-  return gpus;
+std::vector<NicIndex> parse_nic_list(const Machine& machine, std::string_view list,
+                                     std::string_view origin) {
+  return parse_list(machine, machine.nics, DeviceName::Kind::nic, list, origin);
 }
 
 std::string host_suffix(const Machine& machine, Place place) {
@@ -149,6 +162,11 @@ std::string name_of(const Machine& machine, const Nic& nic) {
                            : nic.dev ? cat(*nic.dev)
                                      : "with no name";
   return cat("NIC ", name, host_suffix(machine, nic.parent));
+}
+
+std::string xgmi_state(const Gpu& gpu) {
+  return cat('x', gpu.xgmi_width.value_or(kFullXgmiWidth),
+             gpu.xgmi_speed ? cat(" at ", *gpu.xgmi_speed, " Gb/s") : "");
 }
 
 std::string rail_name(const Machine& machine, const Nic& nic) {

@@ -55,6 +55,8 @@ std::optional<Index> find_device(const Machine& machine, const IndexedVector<Ind
 /// `origin`, if it is no such list or names a GPU that the machine lacks.
 std::vector<GpuIndex> parse_gpu_list(const Machine& machine, std::string_view list,
                                      std::string_view origin);
+std::vector<NicIndex> parse_nic_list(const Machine& machine, std::string_view list,
+                                     std::string_view origin);
 
 /// "GPU 0000:0c:00.0", with " partition 3" if it is one.
 std::string name_of(const Machine& machine, const Gpu& gpu);
@@ -64,6 +66,9 @@ std::string port_name(const Machine& machine, const Nic& nic);
 std::string name_of(const Machine& machine, const Nic& nic);
 /// " of host 1" in a pod, and otherwise nothing. Both overloads of name_of() end with it.
 std::string host_suffix(const Machine& machine, Place place);
+
+/// "x4 at 32 Gb/s", for a GPU whose XGMI links are narrow or slow.
+std::string xgmi_state(const Gpu& gpu);
 
 /// What a port's rail is known by: "rail 3", or else a name that like hosts share.
 std::string rail_name(const Machine& machine, const Nic& nic);

@@ -34,6 +34,7 @@ void add_properties(const std::map<std::string, Changes<std::string>>& all, cons
   };
   for (const auto& [key, values] : all.at(name)) {
     const auto& [was, is] = values;
+    if (key == kMemoryMode && (was.empty() || is.empty())) continue;
     const auto mirrors = [&key = key, swapped = std::pair(is, was)](const auto& other) {
       return has_change(other.second, key, swapped);
     };

@@ -70,6 +70,19 @@ int working_width(const PciDevice& pci) {
                                                                             : width;
 }
 
+double working_speed(const PciDevice& pci) {
+  const double speed = pci.gt_per_s.value_or(0);
+  const double trained = pci.trained_gt_per_s.value_or(0);
+  return trained > 0 && (speed == 0 || trained < speed) ? trained : speed;
+}
+
+double xgmi_share(const Gpu& gpu) {
+  const auto share = [](std::optional<int> now, std::optional<int> full) {
+    return now > 0 && now < full ? static_cast<double>(*now) / *full : 1;
+  };
+  return share(gpu.xgmi_width, kFullXgmiWidth) * share(gpu.xgmi_speed, gpu.xgmi_full_speed);
+}
+
 std::string_view to_string(LinkLayer layer) {
   constexpr std::array kNames = {"InfiniBand", "RoCE", "Slingshot", "socket"};
   return kNames.at(static_cast<std::size_t>(layer));

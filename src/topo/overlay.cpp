@@ -86,6 +86,8 @@ class Overlay {
         if (real.pci_class) pci.pci_class = real.pci_class;
         // These are faults of the day, so the machine knows them better than any file.
         pci.trained_width = real.trained_width;
+        pci.trained_gt_per_s = real.trained_gt_per_s;
+        pci.idle_gt_per_s = real.idle_gt_per_s;
         pci.acs_redirect = real.acs_redirect;
         if (pci.switch_links.empty()) pci.switch_links = real.switch_links;
       } else {

@@ -20,6 +20,12 @@ inline constexpr std::uint32_t kCpuClass = 0x068001;
 /// The GT/s of each PCIe generation, from Gen1.
 inline constexpr std::array kPcieSpeeds = {2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
 
+/// A PCI device's uplink. 0 is unknown.
+struct PciLink {
+  double gt_per_s = 0;
+  int width = 0;
+};
+
 constexpr bool is_gpu_class(std::uint32_t pci_class) {
   return pci_class >> 16 == 0x03 || pci_class == kAcceleratorClass;
 }

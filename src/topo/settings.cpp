@@ -188,6 +188,8 @@ constexpr auto kOtherSettings = std::to_array<Known>({
     {"NCCL_NET", kText<&Settings::net>},
     {"NCCL_NET_PLUGIN", kText<&Settings::net_plugin>},
     {"NCCL_IB_GID_INDEX", kCount<&Settings::ib_gid_index, any_number>},
+    {"NCCL_IB_ADDR_FAMILY", kText<&Settings::ib_addr_family>},
+    {"NCCL_IB_ROCE_VERSION_NUM", kCount<&Settings::ib_roce_version_num, any_number>},
     {"NCCL_IB_DISABLE", kFlag<&Settings::ib_disable>},
     {"NCCL_IB_PCI_RELAXED_ORDERING", kFlag<&Settings::ib_pci_relaxed_ordering>},
     {"NCCL_IB_HCA", kText<&Settings::ib_hca>},

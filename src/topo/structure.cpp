@@ -74,7 +74,8 @@ class Describer {
     const std::string above = parent(pci.parent);
     Structure::Part& part = structure_.parts[name(below(machine_, index))];
     part.properties["parent"] = above;
-    part.properties["link speed"] = pci.gt_per_s > 0 ? cat(*pci.gt_per_s, " GT/s") : kUnknown;
+    part.properties["link speed"] =
+        working_speed(pci) > 0 ? cat(working_speed(pci), " GT/s") : kUnknown;
     part.properties["link width"] =
         working_width(pci) > 0 ? cat('x', working_width(pci)) : kUnknown;
     if (pci.acs_redirect == true) part.properties["ACS"] = "redirecting";
@@ -120,6 +121,10 @@ class Describer {
     part.properties[gpu.arch ? "compute units" : "compute capability"] = cat(gpu.sm.value_or(0));
     part.properties["partitions"] = cat(partitions.size());
     part.properties["GPUDirect"] = gpu.gdr.value_or(gpu.gdr_assumed == true) ? "on" : "off";
+    if (xgmi_share(gpu) < 1) part.properties["XGMI slowdown"] = xgmi_state(gpu);
+    if (gpu.peer_group) part.properties["peer access group"] = cat(*gpu.peer_group);
+    if (!for_job_ && gpu.driver.memory_partition)
+      part.properties[std::string(kMemoryMode)] = *gpu.driver.memory_partition;
     for (const Wire& wire : wires_of(machine_, directory, partitions)) {
       std::string far = wire.entry->target_class == kCpuClass ? "its CPU" : "the GPU switches";
       if (wire.peer == gpu.pci) {

@@ -22,6 +22,9 @@ struct Structure {
   auto operator<=>(const Structure&) const = default;
 };
 
+/// A property that only a system shows. Machines do not differ in it unless both have it.
+inline constexpr std::string_view kMemoryMode = "memory partition mode";
+
 Structure structure_of(const Machine& machine);
 /// structure_of(), plus the properties that affect a multi-host plan, such as each port's rail and
 /// network, and the link speeds that a file gives.

@@ -77,6 +77,15 @@ PciLocation location_of(const Machine& machine, PciIndex pci) {
   return {machine.pci[pci].address, pod_host(machine, below(machine, pci)).value_or(0)};
 }
 
+std::vector<PciIndex> with_own_bridges(const Machine& machine, PciIndex pci) {
+  std::vector chain{pci};
+  while (const std::optional<PciIndex> above = machine.pci[chain.back()].parent.pci) {
+    if (std::ranges::count(machine.pci, below(machine, *above), &PciDevice::parent) > 1) break;
+    chain.push_back(*above);
+  }
+  return chain;
+}
+
 void require_one_host(const Machine& machine) {
   const auto elsewhere = [&](const Cpu& cpu) {
     return cpu.host_hash && machine.cpus.front().host_hash &&

@@ -26,6 +26,18 @@ std::optional<int> pod_host(const Machine& machine, Place place);
 std::optional<PciIndex> find_pci(const Machine& machine, std::optional<PciAddress> address);
 PciLocation location_of(const Machine& machine, PciIndex pci);
 
+/// Whether the driver denies two GPUs of one host access to each other over PCIe.
+inline bool are_kept_apart(const Gpu& a, const Gpu& b) {
+  return a.peer_group && b.peer_group && a.peer_group != b.peer_group;
+}
+/// Whether it is a port of an RDMA adapter. In a dump, a socket is port 0.
+inline bool is_rdma(const Nic& nic) {
+  return nic.link_layer ? nic.link_layer != LinkLayer::socket : nic.port > 0 || nic.gdr == true;
+}
+/// A GPU's or adapter's own PCI device, and then the bridges above it that lead to nothing else,
+/// such as those on its card. The link of the last of them is that of the slot.
+std::vector<PciIndex> with_own_bridges(const Machine& machine, PciIndex pci);
+
 /// Throws Error if the machine is a pod.
 void require_one_host(const Machine& machine);
 

@@ -54,6 +54,7 @@ void fields(Is<PciDevice> auto& pci, auto&& field) {
   field("link_speed", pci.gt_per_s, values::LinkSpeed{});
   field("link_width", pci.width, values::LinkWidth{});
   field("trained_width", pci.trained_width, values::LinkWidth{});
+  field("trained_speed", pci.trained_gt_per_s, values::LinkSpeed{});
   field("acs_redirect", pci.acs_redirect, values::Flag{});
 }
 
@@ -74,6 +75,10 @@ void fields(Is<Gpu> auto& gpu, auto&& field) {
   field("gdr", gpu.gdr, values::Flag{});
   field("gdr_assumed", gpu.gdr_assumed, values::Flag{});
   field("mlopart", gpu.partition, values::Number<int, -1, kMaxPartitions - 1>{});
+  field("xgmi_width", gpu.xgmi_width, values::Number<int, 1, kFullXgmiWidth>{});
+  field("xgmi_speed", gpu.xgmi_speed, values::Number<int, 1, 65535>{});
+  field("xgmi_full_speed", gpu.xgmi_full_speed, values::Number<int, 1, 65535>{});
+  field("peer_group", gpu.peer_group, values::Count{});
 }
 
 void fields(Is<PeerLink> auto& link, auto&& field) {

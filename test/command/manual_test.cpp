@@ -13,8 +13,8 @@ TEST_F(Command, TheManualsCommandsOnSampleFilesRun) {
   ASSERT_EQ(run("ln -s $SAMPLES topo_files").status, 0);
   const bool can_draw = run("command -v dot").status == 0;
   int tried = 0;
-  for (const char* name :
-       {"README.md", "docs/command.md", "docs/checks.md", "docs/gate-an-override.md"}) {
+  for (const char* name : {"README.md", "docs/command.md", "docs/checks.md",
+                           "docs/gate-an-override.md", "docs/what-if.md"}) {
     const std::string text = page(name);
     for (const std::string_view line : split(text, '\n')) {
       const bool on_samples =
@@ -33,7 +33,8 @@ TEST_F(Command, TheManualsCommandsOnSampleFilesRun) {
 
 TEST_F(Command, TheManualShowsWhatCheckPrints) {
   ASSERT_EQ(run("ln -s $SAMPLES topo_files && ln -s $SAMPLES/../test test").status, 0);
-  for (const char* name : {"README.md", "docs/my-job-is-slow.md", "docs/monitor-a-cluster.md"}) {
+  for (const char* name :
+       {"README.md", "docs/my-job-is-slow.md", "docs/monitor-a-cluster.md", "docs/what-if.md"}) {
     const std::string text = page(name);
     std::string printed;
     bool in_output = false;

@@ -63,11 +63,16 @@ TEST_F(Corpus, RealVega10LoadsWithADiagnostic) {
 }
 
 TEST_F(Corpus, RealHostsWithNoGpu) {
+  const auto nics_of = [&](const char* archive) {
+    return run(cat("xtopo --json $CORPUS/sysfs/", archive, " | jq 'del(.nics[].pcie).nics'"))
+        .json()
+        .dump();
+  };
   EXPECT_EQ(
-      run("xtopo --json -i $CORPUS/sysfs/host-2numa-mlx4.tar.gz").json()["nics"].dump(),
-      R"([{"busid":"0000:82:00.0","dev":0,"gb_per_s":7.0,"gdr":null,"link_layer":"InfiniBand","name":"mlx4_0","numa":1,"port":1}])");
+      nics_of("host-2numa-mlx4.tar.gz"),
+      R"([{"busid":"0000:82:00.0","dev":0,"gb_per_s":7,"gdr":null,"link_layer":"InfiniBand","name":"mlx4_0","numa":1,"port":1}])");
   EXPECT_EQ(
-      run("xtopo --json -i $CORPUS/sysfs/host-domain32.tar.gz").json()["nics"].dump(),
+      nics_of("host-domain32.tar.gz"),
       R"([{"busid":"0000:00:03.0","dev":0,"gb_per_s":null,"gdr":false,"link_layer":"socket","name":"ens3","numa":0,"port":0}])");
 }
 
@@ -103,6 +108,21 @@ TEST_F(Corpus, SimulatedMi250HasItsLinkCounts) {
   }
   EXPECT_EQ(links, sim::mi250x_node().links);
   EXPECT_EQ(paths.machine().nics.size(), 4U);
+}
+
+TEST_F(Corpus, EveryCaseHasTheSameVerdictAfterCaptureAndReplay) {
+  const std::string verdict =
+      " --no-hip --json | jq -c '[.verdict.healthy, .verdict.rings, ([.findings[].id] | sort)]'";
+  int count = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(path("../open-cases"))) {
+    const std::string archive = entry.path().string();
+    if (!archive.ends_with(".tar.gz")) continue;
+    ASSERT_EQ(run(cat("xtopo capture '", archive, "' -o ", ++count, ".tgz")).status, 0) << archive;
+    const std::string direct = run(cat("xtopo check '", archive, '\'', verdict)).out;
+    EXPECT_THAT(direct, HasSubstr("gb_per_s")) << archive;
+    EXPECT_EQ(run(cat("xtopo check ", count, ".tgz", verdict)).out, direct) << archive;
+  }
+  EXPECT_GT(count, 20);
 }
 
 TEST_F(Corpus, EveryMachineLoadsAndDumpingADumpChangesNothing) {

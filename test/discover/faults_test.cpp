@@ -55,8 +55,10 @@ void inject_in_each_file(const FileContents& fault) {
   sim::Host pod = sim::mesh_node(2, 2);
   pod.fabric = "active";
   pod.nics = {{"eth0", "0000:02:00.0"}};
+  sim::Host cards = sim::pcie_box();
+  cards.gpus.resize(2);
   std::size_t injected = 0;
-  for (const MemorySource& files : {sim::mesh_node(2, 2).files(), pod.files()}) {
+  for (const MemorySource& files : {sim::mesh_node(2, 2).files(), pod.files(), cards.files()}) {
     const Machine clean = discover(files, {});
     for (const std::string& path : reads_of(files)) {
       const Faulty faulty(files, [&](const std::string& read, FileContents& contents) {

@@ -110,7 +110,7 @@ TEST(Verbs, RcclsMergedDeviceIsTheSameMachineAndANeutralOverride) {
   merged.nics[0_nic].name = "mlx5_0+mlx5_1";
   merged.nics[0_nic].mbit_per_s = 200'000;
   merged = read_topology(write_topology(merged), "rccl.xml");
-  EXPECT_TRUE(structure_of(merged) == structure_of(machine));
+  EXPECT_THAT(texts_of(differences(structure_of(merged), structure_of(machine))), IsEmpty());
   EXPECT_EQ(write_topology(overlay(machine, merged)), write_topology(machine));
 }
 

@@ -46,7 +46,7 @@ sim::Host flattened(sim::Host host, AddressMap& map) {
 TEST(Check, HealthyMachinesGiveNoWarning) {
   for (const auto& [name, host] : sim::healthy_samples())
     EXPECT_THAT(ids(check(host.files()), Severity::warning), IsEmpty()) << name;
-  for (const int gpus : {1, 2, 5})
+  for (const int gpus : {1, 2, 3, 4})
     EXPECT_THAT(ids(check(sim::mesh_node(gpus).files()), Severity::warning), IsEmpty());
 }
 

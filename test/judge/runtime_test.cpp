@@ -7,21 +7,9 @@ namespace xtopo {
 namespace {
 
 constexpr std::uint16_t kUnset = 0xffff;
-using Statuses = std::array<std::uint16_t, 8>;
-
-void put_number(std::string& table, std::size_t offset, std::uint64_t value, std::size_t bytes) {
-  table.resize(std::max(table.size(), offset + bytes), '\xff');
-  for (std::size_t i = 0; i < bytes; ++i) table[offset + i] = static_cast<char>(value >> 8 * i);
-}
-
-std::string metrics_table(const Statuses& status, int width = 16) {
-  std::string table(2208, '\xff');
-  put_number(table, 0, 0x0701'0000 | table.size(), 4);
-  put_number(table, 72, 32 << 16 | width, 4);
-  for (std::size_t port = 0; port < status.size(); ++port)
-    put_number(table, 264 + 2 * port, status.at(port), 2);
-  return table;
-}
+using sim::metrics_table;
+using sim::put_number;
+using Statuses = sim::PortStatuses;
 
 std::string gpu_path(const MemorySource& files, int gpu) {
   return sim::pci_path(files, cat("0000:", gpu + 1, "5:00.0"));
@@ -46,21 +34,6 @@ MemorySource board_without(const std::vector<std::pair<int, int>>& down, bool pe
   return files;
 }
 
-/// What `check` finds, which must be the same in an anonymised capture.
-Findings check_and_replay(const MemorySource& files, const Settings& settings = {}) {
-  Findings findings = check(files, settings);
-  Capture capture = record(files, {});
-  anonymise(capture);
-  const Findings replayed = check(unpack(pack(std::move(capture)), "c").files, settings);
-  EXPECT_EQ(ids(replayed), ids(findings));
-  EXPECT_EQ(ids(replayed, Severity::warning), ids(findings, Severity::warning));
-  return findings;
-}
-
-std::vector<std::string> warnings_in(const MemorySource& files, const Settings& settings = {}) {
-  return ids(check_and_replay(files, settings), Severity::warning);
-}
-
 std::string topology_without(const std::vector<std::pair<int, int>>& down) {
   sim::Host host = sim::mesh_node();
   for (const auto& [a, b] : down) host.links.erase({a, b});
@@ -73,7 +46,7 @@ TEST(LinkState, ALinkThatIsDownIsMissing) {
   for (const Links& down : {Links{}, Links{{0, 2}}, Links{{0, 2}, {1, 5}, {2, 7}}, all_of_gpu0})
     EXPECT_EQ(write_topology(machine_of(board_without(down))), topology_without(down));
   EXPECT_EQ(write_topology(machine_of(board_without({{1, 4}}, true))), topology_without({{1, 4}}));
-  EXPECT_THAT(warnings_in(board_without({{0, 2}})), ElementsAre("missing-link"));
+  EXPECT_THAT(replayed_warnings(board_without({{0, 2}})), ElementsAre("missing-link"));
 }
 
 TEST(LinkState, ARankThatSeesOnlyItsOwnGpuLosesTheLinkToo) {
@@ -87,14 +60,14 @@ TEST(LinkState, NeitherASparePortNorNoPortUpIsAFault) {
     MemorySource files = board_without({});
     for (int gpu = 0; gpu < 8; ++gpu)
       files.add_file(gpu_path(files, gpu) + "/gpu_metrics", metrics_table(status));
-    EXPECT_THAT(warnings_in(files), IsEmpty());
+    EXPECT_THAT(replayed_warnings(files), IsEmpty());
   }
 }
 
 TEST(LinkState, OneEndAloneNamesNoLinkButIsAWarning) {
   MemorySource files = board_without({});
   files.add_file(gpu_path(files, 3) + "/gpu_metrics", metrics_table({kUnset, 1, 0, 1, 1, 1, 1, 1}));
-  EXPECT_THAT(warnings_in(files), ElementsAre("xgmi-port-down"));
+  EXPECT_THAT(replayed_warnings(files), ElementsAre("xgmi-port-down"));
   files.add_file(gpu_path(files, 3) + "/gpu_metrics",
                  metrics_table({kUnset, 1, 1, 1, 1, 1, 1, 1}, 8));
   EXPECT_THAT(said(check_and_replay(files), "xgmi-slow"),
@@ -126,7 +99,7 @@ TEST(NoUsableGpu, IsNeverHealthy) {
   const auto after = [&](const std::function<void(MemorySource&)>& change) {
     MemorySource files = whole;
     change(files);
-    return warnings_in(files);
+    return replayed_warnings(files);
   };
   const auto without = [&](const char* path) {
     return after([&](MemorySource& files) { sim::remove(files, path); });
@@ -135,13 +108,14 @@ TEST(NoUsableGpu, IsNeverHealthy) {
     return after(
         [&](MemorySource& files) { files.items().at("/dev/dri/renderD136").error = error; });
   };
-  EXPECT_THAT(warnings_in(whole), IsEmpty());
+  EXPECT_THAT(replayed_warnings(whole), IsEmpty());
   EXPECT_THAT(without("/dev/kfd"), ElementsAre("gpu-inaccessible"));
   EXPECT_THAT(without("/dev/dri"), ElementsAre("gpu-inaccessible"));
   EXPECT_THAT(without("/sys/class/kfd"), Contains("gpu-not-started"));
   EXPECT_THAT(failing(std::errc::permission_denied), ElementsAre("gpu-inaccessible"));
-  EXPECT_THAT(warnings_in(sim::Host{}.files()), ElementsAre("no-gpu"));
-  EXPECT_THAT(warnings_in(whole, settings_of({"HIP_VISIBLE_DEVICES="})), ElementsAre("no-gpu"));
+  EXPECT_THAT(replayed_warnings(sim::Host{}.files()), ElementsAre("no-gpu"));
+  EXPECT_THAT(replayed_warnings(whole, settings_of({"HIP_VISIBLE_DEVICES="})),
+              ElementsAre("no-gpu"));
   // A container may have just some of the GPUs.
   EXPECT_THAT(without("/dev/dri/renderD136"), IsEmpty());
   EXPECT_THAT(failing(std::errc::operation_not_permitted), IsEmpty());
@@ -153,15 +127,15 @@ TEST(HostCauses, AnIommuThatTranslatesIsAWarningOnlyForP2pOverPcie) {
     files.add_file(gpu_path(files, 0) + "/iommu_group/type", "DMA-FQ\n");
     files.add_file("/proc/sys/kernel/numa_balancing", "1\n");
     EXPECT_THAT(ids(check(files)), ::testing::IsSupersetOf({"iommu-translates", "numa-balancing"}));
-    EXPECT_EQ(std::ranges::count(warnings_in(files), "iommu-translates"), over_pcie ? 1 : 0);
+    EXPECT_EQ(std::ranges::count(replayed_warnings(files), "iommu-translates"), over_pcie ? 1 : 0);
   }
 }
 
 TEST(HostCauses, AGpuWithoutAtomicsIsAWarningIfTheJobUsesIt) {
   MemorySource files = sim::mesh_node(2).files();
   files.items().at(sim::kfd_node(3) + "/io_links/0/properties").data += "flags 13\n";
-  EXPECT_THAT(warnings_in(files), ElementsAre("no-pcie-atomics"));
-  EXPECT_THAT(warnings_in(files, settings_of({"HIP_VISIBLE_DEVICES=0"})), IsEmpty());
+  EXPECT_THAT(replayed_warnings(files), ElementsAre("no-pcie-atomics"));
+  EXPECT_THAT(replayed_warnings(files, settings_of({"HIP_VISIBLE_DEVICES=0"})), IsEmpty());
 }
 
 TEST(HostCauses, AGidIsJudgedByItsKindAndLeavesNoAddressInACapture) {

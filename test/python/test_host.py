@@ -76,6 +76,17 @@ def test_the_verdict_is_that_of_the_command(run, degraded):
     assert xtopo.check(xtopo.survey(sample("mi300x-spx"))).healthy
 
 
+def test_a_what_if_change_is_that_of_the_command(run):
+    board = sample("mi300x-spx")
+    printed = json.loads(run("xtopo", "check", board, "--what-if", "nics=800G", "--json"))
+    changes = xtopo.check(xtopo.survey(board, what_if=["nics=800G"])).what_if
+    assert [(c.hosts, c.after_gb_per_s, c.limit) for c in changes] == [
+        (c["hosts"], c["after_gb_per_s"], c["limit"]) for c in printed["what_if"]["rings"]
+    ]
+    with pytest.raises(xtopo.Error, match="gpu9=off"):
+        xtopo.survey(board, what_if=["gpu9=off"])
+
+
 def test_a_ring_names_its_nics_and_every_gpu():
     entry, *gpus, leaving = xtopo.plan(xtopo.survey(sample("mi300x-spx")), hosts=2).rings[0]
     assert sorted(gpus) == [f"gpu{dev}" for dev in range(8)]

@@ -278,6 +278,20 @@ void remove(MemorySource& files, const std::string& path) {
   });
 }
 
+void put_number(std::string& table, std::size_t offset, std::uint64_t value, std::size_t bytes) {
+  table.resize(std::max(table.size(), offset + bytes), '\xff');
+  for (std::size_t i = 0; i < bytes; ++i) table[offset + i] = static_cast<char>(value >> 8 * i);
+}
+
+std::string metrics_table(const PortStatuses& status, int width, int gbit_per_s) {
+  std::string table(2208, '\xff');
+  put_number(table, 0, 0x0701'0000 | table.size(), 4);
+  put_number(table, 72, gbit_per_s << 16 | width, 4);
+  for (std::size_t port = 0; port < status.size(); ++port)
+    put_number(table, 264 + 2 * port, status.at(port), 2);
+  return table;
+}
+
 void write_tree(const MemorySource& files, const std::string& directory) {
   namespace fs = std::filesystem;
   for (const auto& [path, item] : files.items()) {

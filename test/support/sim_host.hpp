@@ -1,6 +1,7 @@
 // Builds the sysfs of an imaginary host, so that a test reads as "this machine, this answer".
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -77,6 +78,12 @@ std::string kfd_node(int node);
 void deny(MemorySource& files, int node);
 /// Removes a file, or a directory and all in it.
 void remove(MemorySource& files, const std::string& path);
+
+/// Writes a little-endian number into a binary table, and fills any gap before it with 0xff.
+void put_number(std::string& table, std::size_t offset, std::uint64_t value, std::size_t bytes);
+using PortStatuses = std::array<std::uint16_t, 8>;
+/// Version 1.7 of amdgpu's `gpu_metrics`, with only the XGMI fields set.
+std::string metrics_table(const PortStatuses& status, int width = 16, int gbit_per_s = 32);
 
 /// Adds the device nodes, and the files that only the ROCm runtime reads.
 void add_runtime_files(MemorySource& files);

@@ -110,4 +110,18 @@ Findings check(const MemorySource& files, const Settings& settings, const Machin
   return findings;
 }
 
+Findings check_and_replay(const MemorySource& files, const Settings& settings) {
+  Findings findings = check(files, settings);
+  Capture capture = record(files, {});
+  anonymise(capture);
+  const Findings replayed = check(unpack(pack(std::move(capture)), "c").files, settings);
+  EXPECT_EQ(ids(replayed), ids(findings));
+  EXPECT_EQ(ids(replayed, Severity::warning), ids(findings, Severity::warning));
+  return findings;
+}
+
+std::vector<std::string> replayed_warnings(const MemorySource& files, const Settings& settings) {
+  return ids(check_and_replay(files, settings), Severity::warning);
+}
+
 }  // namespace xtopo

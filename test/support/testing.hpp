@@ -41,6 +41,12 @@ Machine machine_with(const std::string& body);
 Findings check(const MemorySource& files, const Settings& settings = {},
                const Machine* file = nullptr);
 
+/// What `check` finds, which must be the same in an anonymised capture.
+Findings check_and_replay(const MemorySource& files, const Settings& settings = {});
+/// The ids of its warnings.
+std::vector<std::string> replayed_warnings(const MemorySource& files,
+                                           const Settings& settings = {});
+
 /// The ids of the findings that are at least this severe.
 std::vector<std::string> ids(const Findings& findings, Severity least = Severity::note);
 /// "where: message" of each finding with this id, a line each.

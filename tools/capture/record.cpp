@@ -8,13 +8,15 @@
 namespace xtopo {
 namespace {
 
-/// The lines of /proc/cpuinfo that give the model of the first processor.
+/// The lines of /proc/cpuinfo that give the model of the first processor, and say if it is virtual.
 std::string cpu_model_lines(std::string_view text) {
   std::string kept;
   for (const std::string_view line : split(text.substr(0, text.find("\n\n")), '\n')) {
     for (const char* start : {"processor", "vendor_id", "cpu family", "model", "cpu\t", "CPU "}) {
       if (line.starts_with(start)) kept += cat(line, '\n');
     }
+    if (line.starts_with("flags") && std::ranges::count(words(line), "hypervisor") > 0)
+      kept += "flags\t\t: hypervisor\n";
   }
   return kept.empty() && contains(text, ":") ? "processor\t: 0\n" : kept;
 }
@@ -39,6 +41,7 @@ std::string relevant_part(const std::string& path, const std::string& text) {
   if (path.ends_with("/net/if_inet6")) return interface_column(text, false);
   if (!path.starts_with("/sys/") && contains(base_name(path), "config"))
     return relevant_kernel_options(text);
+  if (path.ends_with("/resource")) return text.substr(0, text.find('\n')) + '\n';
   if (path.ends_with("/config")) return with_only_acs(text);
   return text;
 }

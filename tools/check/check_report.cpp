@@ -51,6 +51,28 @@ std::string override_section(const std::string& file, const OverrideReport& repo
   return text + '\n';
 }
 
+std::string what_if_section(const WhatIfReport& report, const Style& style) {
+  constexpr std::size_t kIndent = 13;
+  std::string text = wrap(style.bold("What if " + printable(join(report.changes))));
+  for (const auto& [hosts, before, after, limit] : report.rings) {
+    text += cat("  rings      on ", count_of(hosts, "host"), ": ", before, " before, ", after,
+                " after\n");
+    if (limit) text += wrap("  limit      " + *limit, kIndent);
+  }
+  return text + '\n';
+}
+
+Json what_if_json(const WhatIfReport& report) {
+  const auto rings_json = [](const WhatIfReport::Rings& rings) {
+    return Json{{"hosts", rings.hosts},
+                {"before_gb_per_s", rings.before},
+                {"after_gb_per_s", rings.after},
+                {"limit", rings.limit}};
+  };
+  return {{"changes", transformed(report.changes, printable)},
+          {"rings", transformed(report.rings, rings_json)}};
+}
+
 std::string findings_text(const Findings& findings, const Style& style) {
   std::string text;
   for (const Finding& finding : findings) {
@@ -169,6 +191,7 @@ std::string to_json(const CheckReport& report) {
                         {"change_details", transformed(report.override_changes, change_json)},
                         {"rings", rings}};
   }
+  if (report.what_if) json["what_if"] = what_if_json(*report.what_if);
   if (report.log_review) add_log_json(json, report.input.log.value(), *report.log_review);
   if (!report.runs.empty()) json["results"] = results_json(report.runs);
   return report_text(std::move(json));
@@ -177,6 +200,7 @@ std::string to_json(const CheckReport& report) {
 std::string details_text(const CheckReport& report, const Style& style) {
   const std::optional<OverrideReport>& effects = report.override_report;
   return (report.log_review ? log_text(report.input.log.value(), *report.log_review, style) : "") +
+         (report.what_if ? what_if_section(*report.what_if, style) : "") +
          (effects
               ? override_section(report.host.machine.file, *effects, report.override_changes, style)
               : "") +

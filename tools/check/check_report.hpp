@@ -45,9 +45,9 @@ std::string details_text(const CheckReport& report, const Style& style);
 std::string to_text(const CheckReport& report, const Style& style);
 std::string to_json(const CheckReport& report);
 
-/// What has changed, and which error counters have grown. Throws Error if `capture` cannot be read,
-/// or it or the input is a file that shows no running system.
-Findings changes_since(const Input& now, const std::string& capture,
+/// Adds what has changed, and which error counters have grown. Throws Error if `capture` cannot be
+/// read, or it or the input is a file that shows no running system.
+void add_changes_since(CheckReport& report, const std::string& capture,
                        std::shared_ptr<InputFiles> files_read);
 
 /// One line with the ids of the warnings and the worst cause, as a reason to drain a node.

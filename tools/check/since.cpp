@@ -3,33 +3,65 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "job/job.hpp"
 #include "judge/wording.hpp"
 #include "topo/finding_ids.hpp"
+#include "topo/loss.hpp"
 #include "topo/structure.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
 namespace {
 
-/// Other rules judge the hardware that is there. Only this one can see what has gone.
+/// Other rules judge the hardware that is there. Only these can see what has gone.
 bool is_loss(const Difference& change) {
   return change.kind == Difference::Kind::missing ||
          (change.kind == Difference::Kind::links &&
           parse_integer<int>(change.after.value()) < parse_integer<int>(change.before.value()));
 }
 
-Findings structure_changes(const Survey& before, const Survey& now) {
+/// With every GPU in the job, whichever of them a device list or --gpus leaves now.
+Bandwidth rating_of(Machine machine, const Settings& settings, int hosts) {
+  for (int rank = 0; Gpu& gpu : machine.gpus) gpu.rank = Rank{rank++};
+  return plan_like_hosts(std::move(machine), settings, hosts).rating.bandwidth;
+}
+
+/// Leads the finding with how far the rings have fallen, in the smallest job in which they have
+/// fallen by 10%. What the host delivered before is what it should deliver.
+void add_lost_bandwidth(const Machine& before, const Survey& now, Finding& finding,
+                        std::vector<Delivery>& deliveries) {
+  for (const int hosts : {1, hosts_needing_network(now)}) {
+    const Bandwidth earlier = rating_of(before, now.settings, hosts);
+    const Bandwidth later = rating_of(now.before_override(), now.settings, hosts);
+    if (!is_significant_gain(earlier, later)) continue;
+    for (Delivery& delivery : deliveries) {
+      if (delivery.hosts == hosts && delivery.now == later)
+        delivery.should = std::max(delivery.should, earlier);
+    }
+    if (finding.lost) continue;
+    finding.severity = Severity::warning;
+    finding.lost = earlier - later;
+    finding.message = cat("rings on ", count_of(hosts, "host"), " have fallen from ", earlier,
+                          " to ", later, ", because ", finding.message);
+  }
+}
+
+Findings structure_changes(const Survey& before, const Survey& now,
+                           std::vector<Delivery>& deliveries) {
   constexpr std::size_t kListed = 8;
+  // Settings such as NCCL_IB_HCA choose among the hardware, so both sides are read under the same.
+  const Machine earlier = discover(*before.files, now.settings);
   std::vector<Difference> changes =
-      differences(structure_of(before.machine), structure_of(now.before_override()));
+      differences(structure_of(earlier), structure_of(now.before_override()));
   if (changes.empty()) return {};
   std::ranges::stable_partition(changes, is_loss);
-  const bool has_lost = is_loss(changes.front());
-  return {{"changed-since", has_lost ? Severity::warning : Severity::note, before.name,
-           "since this capture, " + join_some(texts_of(changes), kListed),
-           has_lost
-               ? "unless the hardware was removed on purpose, look for errors in the kernel log"
-               : "nothing to do, if the change is intended"}};
+  Finding finding{"changed-since", is_loss(changes.front()) ? Severity::warning : Severity::note,
+                  before.name, "since this capture, " + join_some(texts_of(changes), kListed),
+                  "nothing to do, if the change is intended"};
+  add_lost_bandwidth(earlier, now, finding, deliveries);
+  if (finding.severity == Severity::warning)
+    finding.fix = "unless the hardware was changed on purpose, look for errors in the kernel log";
+  return {finding};
 }
 
 Findings counter_growth(const Survey& before, const Survey& now) {
@@ -38,7 +70,7 @@ Findings counter_growth(const Survey& before, const Survey& now) {
     return {{"counters-unknown", Severity::note, before.name,
              "this capture has no error counters to compare with", "make a new capture"}};
   Findings findings;
-  for (const auto& [counter, count] : read_counters(*now.files, now.before_override())) {
+  for (const auto& [counter, count] : read_counters(*now.files, now.as_found())) {
     const auto old = earlier.find(counter);
     if (old == earlier.end() || count == old->second || count == 0) continue;
     const std::optional<PciIndex> pci = find_pci(now.before_override(), counter.device);
@@ -63,7 +95,7 @@ Findings counter_growth(const Survey& before, const Survey& now) {
 
 }  // namespace
 
-Findings changes_since(const Input& now, const std::string& capture,
+void add_changes_since(CheckReport& report, const std::string& capture,
                        std::shared_ptr<InputFiles> files_read) {
   LoadOptions options;
   options.input = capture;
@@ -79,9 +111,11 @@ Findings changes_since(const Input& now, const std::string& capture,
                   "--since compares a system with a capture; `xtopo diff` compares other files");
     return *host;
   };
-  Findings findings = structure_changes(system_of(before), system_of(now));
-  add_all(findings, counter_growth(system_of(before), system_of(now)));
-  return findings;
+  const Survey& earlier = system_of(before);
+  const Survey& now = system_of(report.input);
+  add_all(report.findings, structure_changes(earlier, now, report.deliveries));
+  add_all(report.findings, counter_growth(earlier, now));
+  sort_by_severity(report.findings);
 }
 
 }  // namespace xtopo

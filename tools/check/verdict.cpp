@@ -23,14 +23,13 @@ InputKind kind_of_input(const CheckReport& report) {
     return {"log", "PCIe widths, ACS, ports that are down, or devices that the job did not use"};
   if (system.discovered)
     return {"system",
-            "faults under load or in the network, or a GPU that has left the PCI bus (see "
-            "--expect-gpus and --since)"};
+            "faults under load or in the network, or a speed that all the NICs have lost (see "
+            "--since)"};
   if (system.gpus.empty())
     return {"skeleton", "what it does to a machine; give it to --topo-file, with one as the input"};
-  return {
-      "dump",
-      "ports that are down, or GPUs that its job did not see; nor, if RCCL wrote it, ACS or a link "
-      "that trained narrow. A capture shows them"};
+  return {"dump",
+          "ports that are down, or GPUs that its job did not see; nor, if RCCL wrote it, ACS, peer "
+          "access or a link that trained low. A capture shows them"};
 }
 
 std::string delivery_text(const Delivery& delivery) {
@@ -53,7 +52,8 @@ std::string examined(const CheckReport& report) {
   const std::size_t gpus = physical_gpus(machine).size();
   const int hosts = input.job.size();
   return cat(
-      what, report.host.override_file ? " under " + machine.file : "", ": ",
+      what, report.host.what_if ? " after changes" : "",
+      report.host.override_file ? " under " + machine.file : "", ": ",
       hosts > 1 ? cat(hosts, " hosts; the best ", pod_host(machine, {}) ? "pod " : "", "has ") : "",
       count_of(gpus, "GPU"),
       machine.gpus.size() > gpus ? cat(" in ", machine.gpus.size(), " partitions") : "", ", ",

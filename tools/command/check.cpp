@@ -27,17 +27,15 @@ int check(const Options& options) {
   source.takes_any_file = source.reads_graph_file = true;
   source.guest_map = options.map_file;
   source.needs_machine = source.topo_file || source.gpus || source.graph_file || options.minimum ||
-                         options.expected_gpus || options.expected_nics || options.map_file;
+                         options.expected_gpus || options.expected_nics || options.map_file ||
+                         !source.what_if.empty();
   const Input input = load_job(source);
 
   JudgeOptions asked{
       .hosts = options.hosts, .gpus = options.expected_gpus, .nics = options.expected_nics};
   if (options.minimum) asked.minimum = Bandwidth{*options.minimum};
   CheckReport report = report_checks(input, asked);
-  if (options.since) {
-    add_all(report.findings, changes_since(input, *options.since, source.files_read));
-    sort_by_severity(report.findings);
-  }
+  if (options.since) add_changes_since(report, *options.since, source.files_read);
   if (!input.runs.empty()) add_results(report, options.hosts, !source.results.empty());
   leave_out(report, options.ignored_ids);
   write_verdict(options, report);

@@ -266,6 +266,15 @@ class CommandLine {
         ->excludes("--topo-file");
     add_value(app, "--gpus", "LIST", options_.source.gpus,
               "Only these dev numbers, in this rank order: 0,2,4-7");
+    app.add_option_function<std::vector<std::string>>(
+           "--what-if",
+           [this](const std::vector<std::string>& changes) {
+             std::ranges::copy(changes, std::back_inserter(options_.source.what_if));
+           },
+           "Change the machine first: gpu0-gpu1=off, nics=200G, gpu2=gen3x8, gpus=cpx, "
+           "uplinks=2:1. May be repeated")
+        ->type_name("DEVICES=STATE")
+        ->allow_extra_args(false);
     app.add_flag("--no-hip", options_.source.no_hip,
                  "Read sysfs only; do not load the HIP runtime");
     const auto follow_release = [this](const std::string& version) {

@@ -17,12 +17,12 @@
 #include "graph/build.hpp"
 #include "input/load_host.hpp"
 #include "job/kinds.hpp"
-#include "judge/rules.hpp"
 #include "override/skeleton.hpp"
 #include "rccl/stock_rccl.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/tree.hpp"
 #include "xml/topology_file.hpp"
+#include "topo/edits.hpp"
 
 namespace xtopo::cli {
 namespace {
@@ -32,7 +32,7 @@ Machine with_down_ports(const Survey& host, const Findings& findings) {
   Machine machine = host.machine;
   const auto down = std::ranges::find(findings, "port-down", &Finding::id);
   if (down == findings.end() || !host.files) return machine;
-  const Health health = read_health(*host.files, host.before_override(), host.settings);
+  const Health health = read_health(*host.files, host.as_found(), host.settings);
   for (const NicIndex port : health.ports.indices()) {
     Nic nic = health.spare.nics[port];
     if (health.ports[port].is_active || !nic.parent.pci ||
@@ -120,6 +120,10 @@ int capture(const Options& options) {
   if (options.json || options.source.gpus)
     throw Error(options.json ? "--json" : "--gpus",
                 "a capture is an archive of the whole machine; give this when you replay it");
+  if (!options.source.what_if.empty())
+    throw Error(
+        "--what-if",
+        "a capture records the machine as it is; give this when you replay it, or to `xtopo dump`");
   if (!options.output && isatty(STDOUT_FILENO) != 0)
     throw Error("capture", "name the file to write: xtopo capture -o node.tar.gz");
   // A broken override is a good reason for a bug report, so it is recorded without being parsed.

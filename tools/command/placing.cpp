@@ -101,6 +101,8 @@ int place(const Options& options) {
 }
 
 int run(const Options& given) {
+  if (!given.source.what_if.empty() && !given.dry_run)
+    throw Error("--what-if", "a real rank cannot run on a changed machine; add --dry-run");
   LaunchedRank launched = this_rank();
   Options options = given;
   // The command starts HIP itself, and every rank asking it first would slow the job's start.

@@ -4,9 +4,10 @@
 
 #include "base/text.hpp"
 #include "job/kinds.hpp"
-#include "judge/rules.hpp"
 #include "render/json.hpp"
 #include "render/style.hpp"
+#include "topo/edits.hpp"
+#include "xtopo/judge.hpp"
 
 namespace xtopo {
 

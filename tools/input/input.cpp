@@ -9,6 +9,7 @@
 #include "input/host_list.hpp"
 #include "io/file_walk.hpp"
 #include "job/job.hpp"
+#include "judge/what_if.hpp"
 #include "logs/log_tree.hpp"
 #include "netfile/network_file.hpp"
 #include "results/results.hpp"
@@ -47,6 +48,8 @@ class Loader {
   explicit Loader(LoadOptions options) : options_(std::move(options)) {}
 
   Input load() && {
+    const std::vector<std::string> network_changes = filtered(options_.what_if, is_about_network);
+    std::erase_if(options_.what_if, is_about_network);
     files_ = find_files(options_, logs_);
     std::vector<std::string> names = options_.paths;
     if (options_.input) names.insert(names.begin(), *options_.input);
@@ -77,6 +80,9 @@ class Loader {
     // An answer for the other hosts alone would be wrong.
     if (!options_.compares_hosts && !input_.errors.empty()) throw Error(input_.errors.front());
     if (input_.job.hosts.empty() && input_.log && options_.needs_machine) refuse_log(*input_.log);
+    if (!input_.job.hosts.empty()) {
+      for (const std::string& change : network_changes) change_network(input_.job, change);
+    }
     return std::move(input_);
   }
 

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "capture/capture.hpp"
 #include "discover/directory_source.hpp"
+#include "judge/what_if.hpp"
 #include "topo/device_name.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/overlay.hpp"
@@ -118,6 +119,7 @@ std::optional<NamedText> graph_text(const LoadedHost& host, const SideFiles& nam
 }
 
 void apply_options(LoadedHost& host, const LoadOptions& options, const SideFiles& named) {
+  apply_what_if(host, options.what_if);
   if (options.gpus) {
     const std::vector<GpuIndex> gpus = parse_gpu_list(host.machine, *options.gpus, "--gpus");
     host.machine = select_gpus(std::move(host.machine), gpus);

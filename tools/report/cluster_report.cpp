@@ -130,7 +130,7 @@ std::string order_text(const ClusterReport& report, const Style& style) {
   if (*report.leaf_crossings != *report.leaf_crossings_as_given)
     text += cat(", against ", *report.leaf_crossings_as_given, " in the order given");
   text += ".\n";
-  if (!job.network->lists_cables)
+  if (!job.network->lists_cables && !job.network->unchanged)
     text += "  The network file lists no cables, so its uplinks are not rated.\n";
   return text + uplinks_text(rating.network, style);
 }

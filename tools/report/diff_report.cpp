@@ -16,14 +16,45 @@ void Grouping::add(std::string name, const Machine& machine) {
   job_.hosts[group->second].count = static_cast<int>(members_[group->second].size());
 }
 
+void Grouping::join_unknown_modes() {
+  const auto knows_mode = [](const Structure& structure) {
+    return std::ranges::any_of(structure.parts, [](const auto& part) {
+      return part.second.properties.contains(std::string(kMemoryMode));
+    });
+  };
+  for (auto own = positions_.begin(); own != positions_.end();) {
+    const auto alike =
+        knows_mode(own->first)
+            ? positions_.end()
+            : std::ranges::find_if(positions_, [&](const auto& other) {
+                return knows_mode(other.first) && differences(own->first, other.first).empty();
+              });
+    if (alike == positions_.end()) {
+      ++own;
+      continue;
+    }
+    const auto [kept, dropped] = std::minmax({own->second, alike->second});
+    std::ranges::move(members_[dropped], std::back_inserter(members_[kept]));
+    job_.hosts[kept].count += job_.hosts[dropped].count;
+    members_.erase(members_.begin() + static_cast<std::ptrdiff_t>(dropped));
+    job_.hosts.erase(job_.hosts.begin() + static_cast<std::ptrdiff_t>(dropped));
+    alike->second = kept;
+    own = positions_.erase(own);
+    for (auto& [structure, position] : positions_) position -= position > dropped ? 1 : 0;
+  }
+}
+
 DiffReport Grouping::report() && {
+  join_unknown_modes();
   const Host& baseline =
       size() > 2 && members_.size() > 1 ? *rank_kinds(job_, 2).front().first : job_.hosts.front();
-  const Structure usual = structure_of(baseline.survey->machine);
+  const std::size_t first = &baseline - job_.hosts.data();
+  const Structure& usual =
+      std::ranges::find(positions_, first, &decltype(positions_)::value_type::second)->first;
   DiffReport report{std::vector<DiffReport::ComparedGroup>(members_.size())};
   for (const auto& [structure, group] : positions_)
     report.groups[group] = {std::move(members_[group]), differences(usual, structure)};
-  const auto best = report.groups.begin() + (&baseline - job_.hosts.data());
+  const auto best = report.groups.begin() + static_cast<std::ptrdiff_t>(first);
   std::rotate(report.groups.begin(), best, best + 1);
   std::ranges::stable_sort(
       report.groups.begin() + 1, report.groups.end(), std::greater{},

@@ -25,6 +25,9 @@ class Grouping {
   [[nodiscard]] DiffReport report() &&;
 
  private:
+  /// A dump does not show the memory mode, so it joins a group of systems that differs in no more.
+  void join_unknown_modes();
+
   std::map<Structure, std::size_t> positions_;
   std::vector<std::vector<std::string>> members_;
   Job job_;  ///< An entry for each group.

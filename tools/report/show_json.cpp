@@ -17,7 +17,9 @@ Json pcie_json(const PciDevice& pci) {
   const auto known = [](auto value) { return value > 0 ? Json(value) : Json(); };
   return {{"gt_per_s", known(pci.gt_per_s)},
           {"width", known(pci.width)},
-          {"trained_width", known(working_width(pci))}};
+          {"trained_width", known(working_width(pci))},
+          {"trained_gt_per_s", known(working_speed(pci))},
+          {"current_gt_per_s", known(pci.idle_gt_per_s.value_or(working_speed(pci)))}};
 }
 
 Json gpu_json(const Machine& machine, const Paths& paths, const Gpu& gpu) {
@@ -42,6 +44,8 @@ Json gpu_json(const Machine& machine, const Paths& paths, const Gpu& gpu) {
         {"addressable", memory.addressable},
         {"allocatable", memory.allocatable}}},
       {"pcie", pcie_json(machine.pci[gpu.pci])},
+      {"xgmi_share", xgmi_share(gpu)},
+      {"peer_group", gpu.peer_group},
       {"gdr", gpu.gdr},
       {"nics", transformed(nics_of(paths, gpu), dev_of)},
   };
@@ -55,6 +59,7 @@ Json nic_json(const Machine& machine, const Nic& nic) {
       {"busid", address_of(machine, nic)},
       {"gb_per_s", speed_of(nic)},
       {"numa", numa_of(cpu_of(machine, nic))},
+      {"pcie", nic.parent.pci ? pcie_json(machine.pci[*nic.parent.pci]) : Json()},
       {"gdr", nic.gdr},
       {"link_layer", nic.link_layer ? Json(to_string(*nic.link_layer)) : Json()},
   };

@@ -35,14 +35,23 @@ std::vector<Partitions> fold(const Machine& machine) {
 
 std::string numa_text(const Cpu& cpu) { return cpu.numa < 0 ? "?" : std::to_string(cpu.numa); }
 
-/// "Gen5 x16", or "Gen5 x8 of 16" if it trained narrow. It has only what is known.
+std::string generation_text(double gt_per_s) {
+  const auto* const known = std::ranges::find(kPcieSpeeds, gt_per_s);
+  return known == kPcieSpeeds.end() ? cat(gt_per_s, " GT/s")
+                                    : cat("Gen", known - kPcieSpeeds.begin() + 1);
+}
+
+double present_speed(const PciDevice& pci) {
+  return pci.idle_gt_per_s.value_or(working_speed(pci));
+}
+
+/// "Gen5 x16", or for a link that runs below what it can do, "Gen1 of Gen5 x8 of 16". It has only
+/// what is known.
 std::string pcie_text(const PciDevice& pci) {
   std::vector<std::string> parts;
-  if (pci.gt_per_s > 0) {
-    const auto* const known = std::ranges::find(kPcieSpeeds, *pci.gt_per_s);
-    parts.push_back(known == kPcieSpeeds.end() ? cat(*pci.gt_per_s, " GT/s")
-                                               : cat("Gen", known - kPcieSpeeds.begin() + 1));
-  }
+  const double speed = present_speed(pci);
+  if (speed > 0) parts.push_back(generation_text(speed));
+  if (speed > 0 && speed < pci.gt_per_s) parts.push_back("of " + generation_text(*pci.gt_per_s));
   const int lanes = working_width(pci);
   if (lanes > 0) parts.push_back(cat('x', lanes));
   if (lanes > 0 && lanes < pci.width) parts.push_back(cat("of ", *pci.width));
@@ -50,11 +59,11 @@ std::string pcie_text(const PciDevice& pci) {
 }
 
 /// A card's own link may be to a bridge on the card, so a slower one above it is given too.
-std::string pcie_text(const Machine& machine, const Gpu& gpu) {
+std::string pcie_text(const Machine& machine, PciIndex device) {
   const auto rate = [](const PciDevice& pci) {
-    return pcie_bandwidth(pci.gt_per_s.value_or(0), working_width(pci)).gb_per_s;
+    return pcie_bandwidth(present_speed(pci), working_width(pci)).gb_per_s;
   };
-  const PciDevice* const own = &machine.pci[gpu.pci];
+  const PciDevice* const own = &machine.pci[device];
   const PciDevice* slowest = own;
   for (auto above = own->parent.pci; above; above = machine.pci[*above].parent.pci) {
     const PciDevice& bridge = machine.pci[*above];
@@ -63,9 +72,19 @@ std::string pcie_text(const Machine& machine, const Gpu& gpu) {
   return pcie_text(*own) + (slowest == own ? "" : ", behind " + pcie_text(*slowest));
 }
 
+/// A NIC's link is shown only if it carries less than the port does, or runs below what it can do.
+std::string notable_pcie_text(const Machine& machine, const Nic& nic) {
+  if (!nic.parent.pci) return "";
+  const PciDevice& pci = machine.pci[*nic.parent.pci];
+  // A port's line rate includes the network's own headers, which never cross PCIe.
+  const double most = pcie_bandwidth(present_speed(pci), working_width(pci)).gb_per_s * 1.1;
+  const bool is_low = present_speed(pci) < pci.gt_per_s || working_width(pci) < pci.width;
+  return is_low || (most > 0 && Bandwidth{most} < speed_of(nic)) ? pcie_text(pci) : "";
+}
+
 std::string gpu_table(const Machine& machine, const Paths& paths, const Style& style) {
-  Table table(
-      {"GPU", "rank", "render", "alias", "address", "part", "modes", "PCIe", "NUMA", "local NIC"});
+  Table table({"GPU", "rank", "render", "alias", "address", "part", "modes", "PCIe", "XGMI", "NUMA",
+               "local NIC"});
   for (const Partitions& gpus : fold(machine)) {
     // The values that `get` finds among the row's partitions, as ranges.
     const auto ranges_of = [&](auto get) {
@@ -94,7 +113,8 @@ std::string gpu_table(const Machine& machine, const Paths& paths, const Style& s
         ranges_of([](const Gpu& gpu) { return gpu.partition; }),
         cat(driver.compute_partition.value_or(""), driver.memory_partition ? " " : "",
             driver.memory_partition.value_or("")),
-        pcie_text(machine, first),
+        pcie_text(machine, first.pci),
+        xgmi_share(first) < 1 ? xgmi_state(first) : "",
         numa_text(cpu_of(machine, first)),
         to_string(device_names(paths.machine(), nics)),
     });
@@ -125,13 +145,14 @@ std::string product_table(const Machine& machine, const Style& style) {
 }
 
 std::string nic_table(const Machine& machine, const Style& style) {
-  Table table({"NIC", "name", "address", "link layer", "port GB/s", "NUMA", "GPUDirect"});
+  Table table({"NIC", "name", "address", "link layer", "port GB/s", "PCIe", "NUMA", "GPUDirect"});
   for (const Nic& nic : machine.nics) {
     const std::optional<PciAddress> address = address_of(machine, nic);
     const std::optional<Bandwidth> speed = speed_of(nic);
     table.add({to_string(device_name(machine, machine.nics.index_of(nic))), port_name(machine, nic),
                address ? to_string(*address) : "-", nic.link_layer ? cat(*nic.link_layer) : "",
-               speed ? decimal(speed->gb_per_s) : "unknown", numa_text(cpu_of(machine, nic)),
+               speed ? decimal(speed->gb_per_s) : "unknown", notable_pcie_text(machine, nic),
+               numa_text(cpu_of(machine, nic)),
                !nic.gdr   ? "unknown"
                : *nic.gdr ? "yes"
                           : "no"});
@@ -193,6 +214,9 @@ std::string device_tables(const Machine& machine, const Paths& paths, const CpuL
         class_name(paths.graph(), PathClass::xgmi),
         " xN: one hop, N links. NVB: two hops. PIX, PXB: PCIe switches. PHB, SYS: through CPUs.\n");
   }
+  if (const auto has_group = [](const Gpu& gpu) { return gpu.peer_group.has_value(); };
+      std::ranges::any_of(paths.machine().gpus, has_group))
+    text += "The driver denies some of these GPUs peer access; `xtopo paths FROM TO` says which.\n";
   if (!paths.machine().nics.empty()) text += '\n' + nic_table(paths.machine(), style);
   if (!machine.cpus.empty()) text += '\n' + cpu_table(machine, layout, style);
   return text;
@@ -233,7 +257,8 @@ std::string to_text(const ShowReport& report, const Style& style) {
   const Paths& paths = report.paths;
   const Machine& machine = input.machine;
   std::string text =
-      style.bold(input.name) + '\n' +
+      style.bold(input.name) +
+      (input.what_if ? ", what if " + printable(join(input.what_if->changes)) : "") + '\n' +
       wrap(fmt::format("{}, {}, {}", summary(machine), count_of(paths.machine().nics.size(), "NIC"),
                        count_of(machine.cpus.size(), "NUMA node")));
   if (const std::optional<HipReport>& hip = input.recording.hip; hip && !hip->library.empty())

@@ -49,7 +49,7 @@ JobModel model_of_job(const RunPlacement& placement, const ResultsContext& conte
   if (!rings && context.graph_file != nullptr)
     rings = rings_in_graph_file(paths, *context.graph_file);
   const Findings limit = rings && rings->ran.rings_from_rccl ? Findings{} : two_ring_cap(paths);
-  return {planned, faults_of_job(context.findings, paths, job.rating.bandwidth, limit), rings};
+  return {planned, faults_of_job(context.findings, job, limit), rings};
 }
 
 /// `review` has the run's placement.

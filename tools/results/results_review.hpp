@@ -93,10 +93,11 @@ struct JobFaults {
   Bandwidth rating;     ///< Of the job's rings.
   Findings of_machine;  ///< The prediction already includes these.
   Findings of_run;      ///< Faults in how the job ran, which the prediction ignores.
+  /// PCIe links that were slow when the machine was read, and what they cost if they stayed so.
+  std::optional<Finding> idle_links = {};
 };
-/// `job` has the run's GPUs and hosts. `limits` are RCCL's own.
-JobFaults faults_of_job(const Findings& findings, const Paths& job, Bandwidth rating,
-                        Findings limits);
+/// `planned` has the run's GPUs and hosts. `limits` are RCCL's own.
+JobFaults faults_of_job(const Findings& findings, const PlannedJob& planned, Findings limits);
 
 /// Sets `if_repaired`, `causes` and `account` from the run's verdicts. `on_plan` compares the run
 /// with xtopo's plan, because findings give their losses from that plan.

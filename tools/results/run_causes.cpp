@@ -2,8 +2,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "plan/rater.hpp"
 #include "results/results_review.hpp"
 #include "topo/finding_ids.hpp"
+#include "topo/loss.hpp"
 #include "topo/tree.hpp"
 
 namespace xtopo {
@@ -51,11 +53,32 @@ std::string cite_findings(const Findings& findings, std::vector<std::string>& id
   return join(cited, " and ");
 }
 
+/// RCCL does not know that a link is slow, so the rings that are planned for the whole machine are
+/// rated on it.
+std::optional<Finding> cost_of_idle_links(const Findings& findings, const PlannedKind& job) {
+  const auto noted = std::ranges::find(findings, "pcie-slow", &Finding::id);
+  if (noted == findings.end()) return {};
+  Machine machine = job.paths.machine();
+  for (PciDevice& pci : machine.pci) {
+    if (pci.idle_gt_per_s) pci.trained_gt_per_s = pci.idle_gt_per_s;
+  }
+  const Plan& plan = job.required_plan();
+  const Paths slowed(std::move(machine), job.paths.settings(), job.paths.job());
+  const Bandwidth left = rate_rings(slowed, plan.rings).bandwidth;
+  if (!is_significant_gain(plan.ring_rating.bandwidth, left)) return {};
+  Finding finding = *noted;
+  finding.lost = plan.ring_rating.bandwidth - left;
+  return finding;
+}
+
 }  // namespace
 
-JobFaults faults_of_job(const Findings& findings, const Paths& job, Bandwidth rating,
-                        Findings limits) {
-  JobFaults faults{rating, {}, std::move(limits)};
+JobFaults faults_of_job(const Findings& findings, const PlannedJob& planned, Findings limits) {
+  const Paths& job = planned.domains.front().paths;
+  JobFaults faults{planned.rating.bandwidth,
+                   {},
+                   std::move(limits),
+                   cost_of_idle_links(findings, planned.domains.front())};
   for (const Finding& finding : findings) {
     if (finding.severity == Severity::note || !affects_job(finding, job)) continue;
     if (has_trait(finding, kOfRun)) {
@@ -77,6 +100,12 @@ void explain_run(RunReview& run, std::span<const SizeComparison> on_plan, const 
   Findings causes = is_below_prediction ? faults.of_run : Findings{};
   if (!lacks_bandwidth)
     std::erase_if(causes, [](const Finding& cause) { return !has_trait(cause, kAddsLatency); });
+
+  // A run that is much faster than such links allow shows that they were only idle.
+  if (const std::optional<Finding>& idle = faults.idle_links;
+      idle && lacks_bandwidth &&
+      kAccountedShare * against_plan.share() <= 1 - loss_of(*idle) / faults.rating.gb_per_s)
+    causes.push_back(*idle);
 
   double left = 1;  // The share of the rating that remains. 0 if a cause's loss is unknown.
   for (const Finding& cause : causes)

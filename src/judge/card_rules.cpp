@@ -1,0 +1,171 @@
+// Rules about cards that reach each other over PCIe, or should.
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "judge/rules.hpp"
+
+namespace xtopo {
+namespace {
+
+/// Whether every ring must make a P2P hop over PCIe: two cards have no other link between them.
+bool needs_pcie_p2p(const Paths& paths) {
+  const ByGpu<Gpu>& gpus = paths.machine().gpus;
+  const std::optional<GpuIndex> first =
+      gpus.find_if([](const Gpu& gpu) { return gpu.integrated != true; });
+  return first && gpus.find_if([&](const Gpu& gpu) {
+    const GpuIndex other = gpus.index_of(gpu);
+    return gpu.integrated != true &&
+           paths.graph().nodes[paths.graph().gpu_nodes[other]].across.empty() &&
+           paths.gpu_to_gpu(*first, other).path_class >= PathClass::pix &&
+           paths.p2p(*first, other).allowed;
+  });
+}
+
+bool is_card(const Gpu& gpu) { return gpu.integrated != true; }
+
+PciHealth state_of(const CheckInput& input, const Gpu& gpu) {
+  const PciHealth* const state = health_of(input, address_of(input.paths.machine(), gpu));
+  return state != nullptr ? *state : PciHealth{};
+}
+
+/// Cards whose memory lies above the addresses that another card can send.
+struct OutOfRange {
+  std::vector<PciIndex> cards;
+  int dma_bits = 0;
+};
+
+/// Only senders for which the IOMMU translates count, or only those for which it does not.
+OutOfRange out_of_range(const CheckInput& input, bool translated) {
+  const Machine& machine = input.paths.machine();
+  OutOfRange found;
+  found.cards = gpus_where(machine, [&](const Gpu& gpu) {
+    const std::optional<MemoryWindow> window = state_of(input, gpu).window;
+    return window && is_card(gpu) && std::ranges::any_of(machine.gpus, [&](const Gpu& sender) {
+             const PciHealth state = state_of(input, sender);
+             const bool in_one_hive =
+                 sender.driver.hive_id && sender.driver.hive_id == gpu.driver.hive_id;
+             if (sender.pci == gpu.pci || !is_card(sender) || in_one_hive || !state.window ||
+                 state.iommu_translates != translated ||
+                 std::cmp_less_equal(std::bit_width(window->last_address), state.window->dma_bits))
+               return false;
+             found.dma_bits = state.window->dma_bits;
+             return true;
+           });
+  });
+  return found;
+}
+
+std::string range_text(const Machine& machine, const OutOfRange& range) {
+  return cat("the BAR of ", describe_devices(machine, range.cards), " lies beyond the ",
+             range.dma_bits, " bits of address that the other cards can send");
+}
+
+/// Adds every cause that the system shows, since each must be mended.
+void explain_denial(const CheckInput& input, Finding& finding) {
+  const Machine& machine = input.paths.machine();
+  std::vector<std::string> fixes;
+  const auto add = [&](const std::string& cause, const char* fix) {
+    finding.message += (fixes.empty() ? ", because " : ", and because ") + cause;
+    fixes.emplace_back(fix);
+  };
+  if (input.health.driver_lacks_p2p)
+    add("the kernel was built without CONFIG_HSA_AMD_P2P",
+        "use a kernel that has CONFIG_PCI_P2PDMA, CONFIG_DMABUF_MOVE_NOTIFY and "
+        "CONFIG_HSA_AMD_P2P");
+  if (input.health.driver_disables_p2p)
+    add("amdgpu was loaded with pcie_p2p=0", "remove that option, and load the driver again");
+  const std::vector<PciIndex> small = gpus_where(machine, [&](const Gpu& gpu) {
+    return is_card(gpu) && state_of(input, gpu).window.value_or(MemoryWindow{}).is_small;
+  });
+  if (!small.empty())
+    add(cat("the BAR of ", describe_devices(machine, small), " is smaller than its memory"),
+        "turn on Resizable BAR and Above 4G Decoding in the firmware");
+  if (const OutOfRange range = out_of_range(input, false); !range.cards.empty())
+    add(range_text(machine, range),
+        "lower the firmware's MMIO High Base, or on Linux 6.12 and later, let the IOMMU translate");
+  if (!fixes.empty()) finding.fix = join(fixes, "; ");
+}
+
+}  // namespace
+
+void no_peer_access(const CheckInput& input, Suspects& suspects) {
+  const Machine& machine = input.paths.machine();
+  const auto index_of = [&](const Gpu& gpu) { return machine.gpus.index_of(gpu); };
+  const std::vector<PciIndex> cards = gpus_where(machine, [&](const Gpu& gpu) {
+    return is_card(gpu) && gpu.peer_group &&
+           std::ranges::any_of(machine.gpus, [&](const Gpu& peer) {
+             const PathClass between =
+                 input.paths.gpu_to_gpu(index_of(gpu), index_of(peer)).path_class;
+             return is_card(peer) && are_kept_apart(gpu, peer) && between >= PathClass::pix &&
+                    between <= PathClass::sys;
+           });
+  });
+  if (cards.empty()) return;
+  std::map<int, std::vector<PciIndex>> groups;
+  for (const PciIndex card : cards)
+    groups[std::ranges::find(machine.gpus, card, &Gpu::pci)->peer_group.value()].push_back(card);
+  const auto names_of = [&](const auto& group) { return describe_devices(machine, group.second); };
+  Finding finding{
+      "no-peer-access", Severity::note, describe_device(machine, cards.front()),
+      groups.size() == cards.size()
+          ? "there is no P2P between any two of " + describe_devices(machine, cards)
+          : "there is no P2P between these groups of GPUs: " +
+                join_some(transformed(groups, names_of), 4, "; "),
+      "look in the kernel log for \"not supported by the chipset\"; if it is there, put the "
+      "cards under one PCIe switch"};
+  explain_denial(input, finding);
+  finding.add_detail(
+      "The driver denies them peer access, so their traffic goes through host memory");
+  suspects.push_back({blame(machine, cards, std::move(finding)), [](TrialHost& trial) {
+                        for (Gpu& gpu : trial.machine.gpus) {
+                          if (is_card(gpu)) gpu.peer_group.reset();
+                        }
+                      }});
+}
+
+void iommu_translation(const CheckInput& input, Findings& findings) {
+  const Machine& machine = input.paths.machine();
+  const std::vector<PciIndex> gpus =
+      gpus_where(machine, [&](const Gpu& gpu) { return state_of(input, gpu).iommu_translates; });
+  if (gpus.empty()) return;
+  Finding finding{
+      "iommu-translates", Severity::note, "/proc/cmdline",
+      "the IOMMU translates the addresses of " + describe_devices(machine, gpus),
+      input.health.boots_with_passthrough
+          ? "iommu=pt is set and has had no effect; look for the cause in the kernel log"
+          : "unless the host needs the isolation, boot with iommu=pt"};
+  if (const OutOfRange range = out_of_range(input, true); !range.cards.empty()) {
+    finding.message += ". Peer access depends on that, because " + range_text(machine, range);
+    finding.fix = "keep the IOMMU as it is, unless you first lower the firmware's MMIO High Base";
+  } else if (needs_pcie_p2p(input.paths)) {
+    finding.severity = Severity::warning;
+    finding.message += ", which is known to hang P2P over PCIe";
+  } else {
+    finding.message += ", which RCCL warns may hang a job";
+  }
+  findings.push_back(blame(machine, gpus, std::move(finding)));
+}
+
+void mixed_architectures(const CheckInput& input, Findings& findings) {
+  const Machine& machine = input.paths.machine();
+  std::map<std::string, std::vector<PciIndex>> by_architecture;
+  for (const Partitions& partitions : physical_gpus(machine)) {
+    const Gpu& gpu = machine.gpus[partitions.front()];
+    if (is_card(gpu) && gpu.arch && gpu.arch != kUnknown)
+      by_architecture[*gpu.arch].push_back(gpu.pci);
+  }
+  if (by_architecture.size() < 2) return;
+  const auto group_text = [&](const auto& group) {
+    return cat(group.first, " on ", describe_devices(machine, group.second));
+  };
+  findings.push_back(
+      {"mixed-architectures", Severity::note, "GPUs",
+       cat("the GPUs are of different architectures: ",
+           join(transformed(by_architecture, group_text), "; "),
+           ". Some releases of RCCL cannot launch their kernels on such a mix"),
+       "if a job fails at its first collective, give it the GPUs of one architecture with "
+       "HIP_VISIBLE_DEVICES"});
+}
+
+}  // namespace xtopo

@@ -1,0 +1,80 @@
+// Rates a job as it was before its what-if changes, and says why a change gains nothing.
+#include "base/text.hpp"
+#include "job/job.hpp"
+#include "judge/steps.hpp"
+#include "topo/overlay.hpp"
+#include "topo/tree.hpp"
+
+namespace xtopo {
+namespace {
+
+/// The machine as it was found, for a job on the GPUs that `host` uses and under its override.
+void undo_changes(Survey& host) {
+  if (!host.what_if) return;
+  Machine machine = std::exchange(host.what_if, nullptr)->unchanged;
+  const Machine& now = host.machine;
+  for (Gpu& gpu : machine.gpus) {
+    const auto is_same = [&](const Gpu& other) {
+      return location_of(now, other.pci) == location_of(machine, gpu.pci);
+    };
+    std::vector<Gpu> parts = filtered(now.gpus, is_same);
+    // Unless the GPU's mode has changed, each partition stands for itself.
+    if (!parts.empty() && parts.front().sm == gpu.sm)
+      std::erase_if(parts, [&](const Gpu& part) { return part.partition != gpu.partition; });
+    if (!parts.empty() &&
+        std::ranges::count(parts, std::optional<Rank>{}, &Gpu::rank) == std::ssize(parts))
+      gpu.rank.reset();
+  }
+  host.machine = machine;
+  if (!host.override_file) return;
+  host.machine = overlay(machine, host.override_file->file);
+  host.override_file->beneath = std::move(machine);
+}
+
+std::string limit_of(const Job& job, const Diagnosis& diagnosis, const Delivery& delivery) {
+  const PlannedJob planned = plan_job(resized(job, delivery.hosts));
+  if (planned.failure) return planned.failure->what();
+  if (diagnosis.job && !is_near(delivery.now, planned.rating.bandwidth)) {
+    const NetworkRating& network = diagnosis.job->network;
+    if (network.ring && is_near(delivery.now, network.ring->per_host))
+      return "the uplinks of " + network.ring->limited_by;
+    if (network.slowest_host) return "the hosts' cables in the network file";
+  }
+  const PlannedKind& kind = planned.domains[planned.limiting];
+  const Bound& bound = kind.required_plan().bound;
+  if (bound.links.empty()) return bound.reason;
+  const Graph& graph = kind.paths.graph();
+  const Link& link = graph.links[bound.links.front()];
+  const auto name = [&](NodeId node) { return node_name(kind.paths.machine(), graph, node); };
+  return cat(wire_name(link), " at ", link.capacity,
+             link.from == link.to ? " of " + name(link.from)
+                                  : cat(" from ", name(link.from), " to ", name(link.to)),
+             "; ", bound.reason);
+}
+
+}  // namespace
+
+std::optional<WhatIfReport> report_what_if(const Job& job, const JudgeOptions& options,
+                                           const Diagnosis& diagnosis) {
+  WhatIfReport report;
+  if (const std::shared_ptr<const WhatIf>& own = job.hosts.front().survey->what_if)
+    report.changes = own->changes;
+  const bool is_network_changed = job.network && job.network->unchanged;
+  if (is_network_changed) report.changes.push_back(job.network->change);
+  if (report.changes.empty()) return {};
+
+  Job unchanged = edited(job, undo_changes);
+  if (is_network_changed) unchanged.network = job.network->unchanged;
+  const std::vector<Delivery> earlier = judge(unchanged, options).deliveries;
+  for (const Delivery& delivery : diagnosis.deliveries) {
+    const auto before = std::ranges::find(earlier, delivery.hosts, &Delivery::hosts);
+    if (before == earlier.end() || std::max(before->now, delivery.now) == Bandwidth{}) continue;
+    WhatIfReport::Rings& rings =
+        report.rings.emplace_back(WhatIfReport::Rings{delivery.hosts, before->now, delivery.now});
+    if (is_near(rings.before, rings.after) && is_near(rings.after, rings.before))
+      rings.limit = limit_of(job, diagnosis, delivery);
+  }
+  return report;
+}
+
+}  // namespace xtopo
