@@ -19,10 +19,10 @@
 #include "job/kinds.hpp"
 #include "override/skeleton.hpp"
 #include "rccl/stock_rccl.hpp"
+#include "topo/edits.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/tree.hpp"
 #include "xml/topology_file.hpp"
-#include "topo/edits.hpp"
 
 namespace xtopo::cli {
 namespace {
