@@ -184,9 +184,10 @@ struct Gpu {
   std::optional<int> xgmi_width;       ///< The lanes of each link, out of kFullXgmiWidth.
   std::optional<int> xgmi_speed;       ///< The Gb/s of each lane.
   std::optional<int> xgmi_full_speed;  ///< What `xgmi_speed` should be.
-  /// Set only if the driver denies some of the host's GPUs access to each other over PCIe. Two GPUs
-  /// then have that access if they are in one group.
-  std::optional<int> peer_group;
+  /// Set only if the driver denies some of the host's GPUs access to each other over PCIe. It has a
+  /// bit for each group of GPUs that all have that access, and two GPUs have it if they share a
+  /// bit.
+  std::optional<std::uint64_t> peer_groups;
   std::vector<PeerLink> links;
   std::optional<C2cLink> c2c;
   DriverFacts driver;
@@ -238,6 +239,8 @@ inline constexpr std::string_view kUnknown = "unknown";
 struct Machine {
   int version = 2;  ///< 2 is RCCL's format, 1 is NCCL's.
   std::optional<std::string> name;
+  /// Set only for a virtual machine, whose hypervisor chooses its GPUs and its PCIe figures.
+  std::optional<bool> guest;
   ByCpu<Cpu> cpus;
   ByPci<PciDevice> pci;  ///< Parents come before their children.
   ByGpu<Gpu> gpus;       ///< By host, then dev.

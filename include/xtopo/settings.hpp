@@ -29,13 +29,16 @@ struct RcclRelease {
   bool nests_partitions = true;  ///< It knows that partitions share their GPU's links.
   bool dmabuf_by_default = true;
   /// On Intel, ARM and Zhaoxin CPUs, the limit of PXB wins over NCCL_P2P_LEVEL and _DISABLE.
-  bool cpu_overrides_p2p_level = true;
+  bool cpu_overrides_p2p_level = false;
   /// The EPYC quadrant rule covers a GPU behind one bridge, and not one directly on the CPU.
   bool quadrant_behind_bridge = false;
   /// Between hosts of 7 or 8 fully linked GPUs that match no preset, its search finds few rings.
   bool search_stalls = false;
   int most_merged_ports = 8;
   bool chooses_gid = true;  ///< With no NCCL_IB_GID_INDEX. Otherwise it takes index 0.
+  bool reads_single_quotes = true;
+  bool reads_rails = true;  ///< It knows the `rail` and `plane` of a topology file's NICs.
+  bool reads_bcm_links_path = true;
 };
 
 /// Most members are the variable NCCL_ + their name; docs/settings.md has the full list.
@@ -83,6 +86,8 @@ struct Settings {
   int ib_gid_index = -1;  ///< RCCL chooses if it is negative.
   std::optional<std::string> ib_addr_family;
   int ib_roce_version_num = 2;
+  bool ib_merge_vfs = true;
+  std::optional<std::string> bcm_links_path;  ///< RCCL_BCM_LINKS_PATH
   bool ib_pci_relaxed_ordering = true;
   std::optional<std::string> ib_hca;
   std::optional<std::string> socket_ifname;

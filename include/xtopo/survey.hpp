@@ -35,6 +35,7 @@ struct SurveyOptions {
 struct WhatIf {
   std::vector<std::string> changes;
   Machine unchanged;
+  std::size_t ranks = 0;  ///< How many GPUs were visible after them, before any further choice.
 };
 
 /// A topology file, such as NCCL_TOPO_FILE, that has been laid over a machine.

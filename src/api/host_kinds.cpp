@@ -27,7 +27,8 @@ std::string problems_key(const Survey& kind) {
   if (ranks_on(kind) < std::ssize(kind.machine.gpus))
     text += cat(' ', hash_of(structure_of(kind.machine)));
   const Findings in_file =
-      kind.text ? check_file(kind.before_override(), *kind.text, true) : Findings{};
+      kind.text ? check_file(kind.before_override(), *kind.text, true, kind.settings.rccl)
+                : Findings{};
   for (const Findings* findings : {&kind.settings.findings, &kind.machine.findings, &in_file}) {
     for (const Finding& finding : *findings) text += cat('\n', finding.id, ' ', finding.message);
   }

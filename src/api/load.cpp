@@ -143,11 +143,6 @@ Survey load_local_host(const SurveyOptions& options, Detail detail) {
   load_system(host, options, detail);
   apply_what_if(host, options.what_if);
   apply_override(host, read_setting_file(host.settings, "NCCL_TOPO_FILE"));
-  // An override may say where a port is, but cannot give it GPUDirect if its plugin has none.
-  for (const NicIndex nic : host.machine.nics.indices()) {
-    if (options.nics && host.before_override().nics[nic].gdr != true)
-      host.machine.nics[nic].gdr = false;
-  }
   if (host.text) adapt_to_this_job(host.machine, host.settings);
   return host;
 }

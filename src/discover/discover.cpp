@@ -1,6 +1,7 @@
 #include "discover/discover.hpp"
 
 #include "discover/steps.hpp"
+#include "topo/edits.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/pci.hpp"
 #include "topo/tree.hpp"
@@ -23,6 +24,21 @@ void report_wide_domains(Sysfs& sysfs) {
   }
 }
 
+/// KFD and HIP go on listing a GPU that has fallen off the bus, so the rest keep their numbers.
+void drop_fallen_gpus(Sysfs& sysfs, Machine& machine) {
+  std::vector<PciIndex> fallen;
+  for (const Partitions& partitions : physical_gpus(machine)) {
+    const PciIndex pci = machine.gpus[partitions.front()].pci;
+    const std::optional<std::string> path = pci_path(sysfs, machine.pci[pci].address);
+    if (!path || !has_left_the_bus(sysfs, *path)) continue;
+    fallen.push_back(pci);
+    sysfs.report({"gpu-missing", Severity::note, *path,
+                  "this GPU no longer answers on the PCI bus, and is left out",
+                  "run `xtopo check`"});
+  }
+  if (!fallen.empty()) remove_gpus(machine, fallen);
+}
+
 Machine scan(const FileSource& files, const Settings& settings, const std::optional<HipReport>& hip,
              const std::optional<PluginNics>& nics, Detail detail) {
   Machine machine;
@@ -31,6 +47,7 @@ Machine scan(const FileSource& files, const Settings& settings, const std::optio
   const Cpu model = read_cpu_model(sysfs, settings);
   machine.cpus = read_numa_nodes(sysfs, model);
   machine.hyper_v = is_hyper_v_guest(sysfs);
+  if (sysfs.wants_all() && is_guest(sysfs)) machine.guest = true;
 
   PciTree tree(sysfs, machine, model);
   const Kfd kfd = read_kfd_nodes(sysfs);
@@ -40,10 +57,12 @@ Machine scan(const FileSource& files, const Settings& settings, const std::optio
   read_gpudirect(sysfs, settings, nics.has_value(), machine);
   tree.read_acs();
   tree.read_speeds();
+  tree.read_switch_links(settings);
   report_wide_domains(sysfs);
   if (machine.cpus.empty()) tree.cpu(-1);
   // RCCL needs a class on every device. GPUs and NICs have one by now, so the rest are switches.
   for (PciDevice& pci : machine.pci) pci.pci_class = pci.pci_class.value_or(kBridgeClass);
+  drop_fallen_gpus(sysfs, machine);
   sort_tree(machine);
   return machine;
 }

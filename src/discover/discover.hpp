@@ -19,6 +19,10 @@ Machine discover(const FileSource& files, const Settings& settings,
                  const std::optional<HipReport>& hip = {},
                  const std::optional<PluginNics>& nics = {}, Detail detail = Detail::full);
 
+/// Gives ranks by the *_VISIBLE_DEVICES settings, if there are any, to a discovered machine whose
+/// GPUs have since been changed.
+void apply_device_lists_again(const FileSource& files, const Settings& settings, Machine& machine);
+
 /// `machine` is what discover() made of the same files and settings.
 Health read_health(const FileSource& files, const Machine& machine, const Settings& settings);
 

@@ -69,8 +69,11 @@ void read_spare_hardware(const FileSource& files, const Machine& machine, const 
     const std::optional<std::uint32_t> gpu = path ? amd_gpu_at(sysfs, *path) : std::nullopt;
     if (!gpu) continue;
     health.other_gpus.push_back(*gpu);
-    if (is_unstarted(sysfs, *path, *gpu, machine))
+    if (has_left_the_bus(sysfs, *path)) {
+      health.fallen_gpus.push_back(tree.add({*path}));
+    } else if (is_unstarted(sysfs, *path, *gpu, machine)) {
       health.unstarted_gpus.push_back(tree.add({*path}));
+    }
   }
 }
 
@@ -157,7 +160,6 @@ Health read_health(const FileSource& files, const Machine& machine, const Settin
       state.xgmi_errors = read_count(sysfs, *path, kXgmiErrors).value_or(0);
   }
   if (has_cards) read_p2p_support(sysfs, health);
-  health.is_guest = is_guest(sysfs);
   read_spare_hardware(files, machine, settings, health);
   read_device_nodes(sysfs, machine, health);
   const std::string command_line = sysfs.read("/proc/cmdline").text;

@@ -141,8 +141,7 @@ FoundPorts find_socket_ports(Sysfs& sysfs, const Settings& settings) {
   const std::vector<std::string> candidates = interfaces_with_addresses(sysfs);
   FoundPorts found;
   for (const std::string_view filter : filters) {
-    const auto names =
-        filtered(candidates, [&](auto& name) { return passes_filter(filter, name); });
+    auto names = filtered(candidates, [&](auto& name) { return passes_filter(filter, name); });
     for (const std::string& name :
          one_for_each_wire(sysfs, std::move(names), is_chosen && !filter.starts_with('^'))) {
       if (found.size() == kMostInterfaces) break;

@@ -112,7 +112,12 @@ std::vector<Package> find_packages(Sysfs& sysfs, const Kfd& kfd) {
   }
   for (auto& [address, package] : by_address) {
     number_partitions(sysfs, package);
-    packages.push_back(std::move(package));
+    // RCCL numbers GPUs that have one unique id together, and graph files use its numbers.
+    const auto twin =
+        std::find_if(packages.rbegin(), packages.rend(), [&, &own = package](const Package& other) {
+          return other.parts.front().node->unique_id == own.parts.front().node->unique_id;
+        });
+    packages.insert(twin == packages.rend() ? packages.end() : twin.base(), std::move(package));
   }
   return packages;
 }

@@ -21,6 +21,15 @@ constexpr std::size_t kExtendedStart = 0x100;
 constexpr std::uint16_t kAcsCapability = 0x000d;
 constexpr std::size_t kControlOffset = 6;
 
+/// A read of a device that has left the bus gives all ones, which no class code is. The ids are no
+/// evidence, since those of a virtual function read so too.
+constexpr std::size_t kClassOffset = 8;
+constexpr std::string_view kNoAnswer = "\xff\xff\xff\xff";
+
+bool is_silent(std::string_view config) {
+  return config.size() > kClassOffset && config.substr(kClassOffset).starts_with(kNoAnswer);
+}
+
 std::uint16_t word_at(std::string_view config, std::size_t at) {
   return static_cast<unsigned char>(config[at]) | static_cast<unsigned char>(config[at + 1]) << 8;
 }
@@ -54,6 +63,12 @@ double read_speed(Sysfs& sysfs, const std::string& path, std::string_view which)
   return sysfs.parsed(cat(path, '/', which, "_link_speed"), parse_speed).value_or(0);
 }
 
+bool has_left_the_bus(Sysfs& sysfs, const std::string& path) {
+  // The kernel prints six bits of the link's status register. Reading `config` is slower.
+  return trim(sysfs.read(path + "/current_link_width").text) == "63" &&
+         is_silent(sysfs.read(path + "/config").text);
+}
+
 PciLink read_capability(Sysfs& sysfs, const std::string& path) {
   PciLink link;
   for (const std::string& end : {path, port_above(path)}) {
@@ -72,6 +87,7 @@ std::optional<bool> acs_redirects(std::string_view config) {
 
 std::string with_only_acs(std::string_view config) {
   std::string plain(config.size(), '\0');
+  if (is_silent(config)) return plain.replace(kClassOffset, kNoAnswer.size(), kNoAnswer);
   if (const std::uint16_t control = acs_control(config).value_or(0); control != 0) {
     plain[kExtendedStart] = kAcsCapability;
     plain[kExtendedStart + kControlOffset] = static_cast<char>(control);

@@ -81,6 +81,20 @@ void PciTree::read_speeds() {
   }
 }
 
+void PciTree::read_switch_links(const Settings& settings) {
+  std::string folder = "/sys/kernel/pci_switch_link/virtual_switch_links";
+  if (settings.rccl.reads_bcm_links_path && settings.bcm_links_path && !sysfs_.exists(folder))
+    folder = *settings.bcm_links_path;
+  if (!sysfs_.exists(folder)) return;
+  for (PciDevice& device : machine_.pci) {
+    const std::string peers = cat(folder, '/', device.address);
+    for (const std::string& name : sysfs_.list(peers)) {
+      const std::optional<PciAddress> target = address_in(name);
+      if (target && sysfs_.follow(cat(peers, '/', name))) device.switch_links.push_back({*target});
+    }
+  }
+}
+
 PciIndex PciTree::add_unlisted(PciAddress address, std::optional<int> numa) {
   PciDevice device;
   device.parent = {cpu(numa.value_or(-1))};
@@ -113,13 +127,6 @@ PciDevice PciTree::read_device(const std::string& path) {
   const PciLink link = read_capability(sysfs_, path);
   device.gt_per_s = link.gt_per_s;
   device.width = link.width;
-
-  const std::string peers =
-      cat("/sys/kernel/pci_switch_link/virtual_switch_links/", device.address);
-  for (const std::string& name : sysfs_.list(peers)) {
-    const std::optional<PciAddress> target = address_in(name);
-    if (target && sysfs_.follow(cat(peers, '/', name))) device.switch_links.push_back({*target});
-  }
   return device;
 }
 

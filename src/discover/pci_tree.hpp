@@ -7,6 +7,7 @@
 #include "discover/sysfs.hpp"
 #include "topo/pci.hpp"
 #include "xtopo/machine.hpp"
+#include "xtopo/settings.hpp"
 
 namespace xtopo {
 
@@ -33,6 +34,8 @@ class PciTree {
   void read_acs();
   /// Marks the links that run below their full speed. Call it when the machine has its NICs.
   void read_speeds();
+  /// Joins the ports of a Broadcom switch that is divided among CPUs. Call it last, too.
+  void read_switch_links(const Settings& settings);
 
  private:
   PciIndex add_below(const std::string& path, const Leaf& leaf, std::size_t depth);
@@ -55,6 +58,8 @@ std::optional<std::string> pci_path(Sysfs& sysfs, PciAddress address);
 int read_width(Sysfs& sysfs, const std::string& path, std::string_view which);
 /// The same for its GT/s.
 double read_speed(Sysfs& sysfs, const std::string& path, std::string_view which);
+/// Whether the device is still listed, and no longer answers.
+bool has_left_the_bus(Sysfs& sysfs, const std::string& path);
 /// What both a device and its port can do.
 PciLink read_capability(Sysfs& sysfs, const std::string& path);
 
@@ -66,8 +71,8 @@ std::string port_above(const std::string& path);
 /// Whether the port sends peer traffic up to the CPU. Empty if `config` is cut short.
 std::optional<bool> acs_redirects(std::string_view config);
 
-/// As long as `config`, with the same ACS control register, and nothing else: the real one may hold
-/// a serial number.
+/// As long as `config`, with the same ACS control register or the same silence, and nothing else:
+/// the real one may hold a serial number.
 std::string with_only_acs(std::string_view config);
 
 }  // namespace xtopo

@@ -17,6 +17,28 @@ bool share_a_fabric(const Package& a, const Package& b) {
          (a.facts.fabric && b.facts.fabric && same_pod(*a.facts.fabric, *b.facts.fabric));
 }
 
+/// A mask for each of `count` items, such that two share a bit only if they are `joined`. Each
+/// joined pair that shares none yet starts a group, which takes every item that it can.
+std::vector<std::uint64_t> groups_of(std::size_t count, const auto& joined) {
+  std::vector<std::uint64_t> masks(count);
+  std::uint64_t bit = 1;
+  for (std::size_t b = 0; b < count; ++b) {
+    for (std::size_t a = 0; a < b; ++a) {
+      if ((masks[a] & masks[b]) != 0 || !joined(a, b)) continue;
+      std::vector members{a, b};
+      for (std::size_t other = 0; other < count; ++other) {
+        const auto accepts = [&](std::size_t member) {
+          return member != other && joined(member, other);
+        };
+        if (std::ranges::all_of(members, accepts)) members.push_back(other);
+      }
+      for (const std::size_t member : members) masks[member] |= bit;
+      bit <<= 1;
+    }
+  }
+  return masks;
+}
+
 }  // namespace
 
 void read_peer_access(Sysfs& sysfs, std::span<const Package> packages, Machine& machine) {
@@ -39,19 +61,14 @@ void read_peer_access(Sysfs& sysfs, std::span<const Package> packages, Machine& 
   };
 
   // A ring sends both ways, so access counts only if it is mutual.
-  std::vector<std::vector<const Package*>> groups;
-  std::map<PciAddress, int> group_of;
-  for (const Package& package : packages) {
-    const auto joined = std::ranges::find_if(groups, [&](const std::vector<const Package*>& group) {
-      return std::ranges::all_of(group, [&](const Package* member) {
-        return reaches(package, *member) && reaches(*member, package);
-      });
-    });
-    group_of[package.address] = static_cast<int>(joined - groups.begin());
-    (joined == groups.end() ? groups.emplace_back() : *joined).push_back(&package);
+  const std::vector<std::uint64_t> groups = groups_of(packages.size(), [&](auto a, auto b) {
+    return reaches(packages[a], packages[b]) && reaches(packages[b], packages[a]);
+  });
+  if (std::ranges::count(groups, 1U) == std::ssize(groups)) return;
+  for (Gpu& gpu : machine.gpus) {
+    const auto own = std::ranges::find(packages, address_of(machine, gpu), &Package::address);
+    gpu.peer_groups = groups.at(own - packages.begin());
   }
-  if (groups.size() == 1) return;
-  for (Gpu& gpu : machine.gpus) gpu.peer_group = group_of[address_of(machine, gpu)];
 }
 
 std::optional<MemoryWindow> read_memory_window(Sysfs& sysfs, const std::string& path) {

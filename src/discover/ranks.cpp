@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "discover/discover.hpp"
 #include "discover/drm.hpp"
 #include "topo/architecture.hpp"
 #include "topo/finding_ids.hpp"
@@ -76,8 +77,9 @@ Order offered_to_hip(Sysfs& sysfs, const Kfd& kfd, const Settings& settings) {
   // A container may lack a render node that it is allowed to read about, or be forbidden one.
   const bool has_dev = sysfs.exists("/dev/dri");
   for (const KfdNode& node : kfd.gpus) {
-    const std::errc error =
-        has_dev ? sysfs.device_access(render_node_path(node.render_minor)) : std::errc{};
+    const std::errc error = has_dev && node.render_minor
+                                ? sysfs.device_access(render_node_path(node.render_minor))
+                                : std::errc{};
     if (error != std::errc::no_such_file_or_directory &&
         error != std::errc::operation_not_permitted)
       nodes.push_back(&node);
@@ -165,6 +167,29 @@ void assign_ranks(Sysfs& sysfs, const Kfd& kfd, const Settings& settings,
     if (const std::optional<int> rank = position_in(order, gpu)) gpu.rank = Rank{*rank};
     gpu.hip_index = position_in(filtered ? offered : order, gpu);
   }
+}
+
+void apply_device_lists_again(const FileSource& files, const Settings& settings, Machine& machine) {
+  if (!settings.rocr_visible_devices && !settings.hip_visible_devices &&
+      !settings.cuda_visible_devices)
+    return;
+  // KFD would number its nodes anew, in the same order of GPUs.
+  std::vector<GpuIndex> order = machine.gpus.indices().to_vector();
+  std::ranges::stable_sort(order, {},
+                           [&](GpuIndex gpu) { return machine.gpus[gpu].driver.kfd_node; });
+  Kfd kfd;
+  for (const GpuIndex index : order) {
+    Gpu& gpu = machine.gpus[index];
+    KfdNode& node = kfd.gpus.emplace_back();
+    node.id = static_cast<int>(machine.cpus.size() + kfd.gpus.size()) - 1;
+    node.unique_id = gpu.driver.unique_id;
+    node.render_minor = gpu.driver.render_minor;
+    gpu.driver.kfd_node = node.id;
+    gpu.rank.reset();
+  }
+  std::erase_if(machine.findings, [](const Finding& old) { return old.id == "device-list-cut"; });
+  Sysfs sysfs(files, machine.findings);
+  assign_ranks(sysfs, kfd, settings, {}, machine);
 }
 
 }  // namespace xtopo

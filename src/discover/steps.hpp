@@ -24,7 +24,7 @@ bool is_wsl(Sysfs& sysfs);
 /// if the NICs are `from_plugin`, their answer is trusted.
 void read_gpudirect(Sysfs& sysfs, const Settings& settings, bool from_plugin, Machine& machine);
 
-/// Sets each GPU's `peer_group` if KFD denies some of them access to each other.
+/// Sets each GPU's `peer_groups` if KFD denies some of them access to each other.
 void read_peer_access(Sysfs& sysfs, std::span<const Package> packages, Machine& machine);
 /// Empty if sysfs does not show the BARs of the GPU at `path`.
 std::optional<MemoryWindow> read_memory_window(Sysfs& sysfs, const std::string& path);

@@ -2,8 +2,11 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 
+#include "graph/policy.hpp"
 #include "judge/rules.hpp"
+#include "topo/device_name.hpp"
 
 namespace xtopo {
 namespace {
@@ -61,6 +64,23 @@ std::string range_text(const Machine& machine, const OutOfRange& range) {
              range.dma_bits, " bits of address that the other cards can send");
 }
 
+std::string_view advice_without_a_cause(const Machine& machine, PathClass farthest) {
+  if (machine.guest) return "have the hypervisor give these GPUs P2P, or run on the host";
+  if (farthest <= PathClass::pxb)
+    return "look in the kernel log for \"ACS redirect is set\", and turn that off in the switch";
+  return "look in the kernel log for \"not supported by the chipset\"; if it is there, put the "
+         "cards under one PCIe switch";
+}
+
+/// Whether the driver lists some pair of cards as peers, and so has its support for P2P.
+bool has_any_pcie_peers(const Machine& machine) {
+  return std::ranges::any_of(machine.gpus, [&](const Gpu& a) {
+    return std::ranges::any_of(machine.gpus, [&](const Gpu& b) {
+      return a.pci != b.pci && !are_kept_apart(a, b) && a.links.empty();
+    });
+  });
+}
+
 /// Adds every cause that the system shows, since each must be mended.
 void explain_denial(const CheckInput& input, Finding& finding) {
   const Machine& machine = input.paths.machine();
@@ -69,7 +89,7 @@ void explain_denial(const CheckInput& input, Finding& finding) {
     finding.message += (fixes.empty() ? ", because " : ", and because ") + cause;
     fixes.emplace_back(fix);
   };
-  if (input.health.driver_lacks_p2p)
+  if (input.health.driver_lacks_p2p && !has_any_pcie_peers(input.host.before_override()))
     add("the kernel was built without CONFIG_HSA_AMD_P2P",
         "use a kernel that has CONFIG_PCI_P2PDMA, CONFIG_DMABUF_MOVE_NOTIFY and "
         "CONFIG_HSA_AMD_P2P");
@@ -91,35 +111,39 @@ void explain_denial(const CheckInput& input, Finding& finding) {
 
 void no_peer_access(const CheckInput& input, Suspects& suspects) {
   const Machine& machine = input.paths.machine();
-  const auto index_of = [&](const Gpu& gpu) { return machine.gpus.index_of(gpu); };
-  const std::vector<PciIndex> cards = gpus_where(machine, [&](const Gpu& gpu) {
-    return is_card(gpu) && gpu.peer_group &&
-           std::ranges::any_of(machine.gpus, [&](const Gpu& peer) {
-             const PathClass between =
-                 input.paths.gpu_to_gpu(index_of(gpu), index_of(peer)).path_class;
-             return is_card(peer) && are_kept_apart(gpu, peer) && between >= PathClass::pix &&
-                    between <= PathClass::sys;
-           });
-  });
-  if (cards.empty()) return;
-  std::map<int, std::vector<PciIndex>> groups;
-  for (const PciIndex card : cards)
-    groups[std::ranges::find(machine.gpus, card, &Gpu::pci)->peer_group.value()].push_back(card);
-  const auto names_of = [&](const auto& group) { return describe_devices(machine, group.second); };
-  Finding finding{
-      "no-peer-access", Severity::note, describe_device(machine, cards.front()),
-      groups.size() == cards.size()
-          ? "there is no P2P between any two of " + describe_devices(machine, cards)
-          : "there is no P2P between these groups of GPUs: " +
-                join_some(transformed(groups, names_of), 4, "; "),
-      "look in the kernel log for \"not supported by the chipset\"; if it is there, put the "
-      "cards under one PCIe switch"};
+  const std::vector<Partitions> all =
+      filtered(physical_gpus(machine), [&](const Partitions& partitions) {
+        const Gpu& gpu = machine.gpus[partitions.front()];
+        return is_card(gpu) && gpu.peer_groups;
+      });
+  std::set<PciIndex> denied;
+  std::vector<std::string> pairs;
+  PathClass farthest = PathClass::loc;
+  for (const Partitions& a : all) {
+    for (const Partitions& b : std::span(all).subspan(&a - all.data() + 1)) {
+      const Gpu& one = machine.gpus[a.front()];
+      const Gpu& other = machine.gpus[b.front()];
+      const PathClass between = Policy(input.paths).p2p(a.front(), b.front()).wired.path_class;
+      if (!are_kept_apart(one, other) || between < PathClass::pix || between > PathClass::sys)
+        continue;
+      denied.insert({one.pci, other.pci});
+      pairs.push_back(cat(device_name(machine, a.front()), '-', device_name(machine, b.front())));
+      farthest = std::max(farthest, between);
+    }
+  }
+  if (denied.empty()) return;
+  const std::vector<PciIndex> cards(denied.begin(), denied.end());
+  Finding finding{"no-peer-access", Severity::note, describe_device(machine, cards.front()),
+                  2 * pairs.size() == cards.size() * (cards.size() - 1)
+                      ? "there is no P2P between any two of " + describe_devices(machine, cards)
+                      : "there is no P2P for the pairs " + join_some(pairs, 8),
+                  advice_without_a_cause(machine, farthest)};
   explain_denial(input, finding);
   finding.add_detail(
       "The driver denies them peer access, so their traffic goes through host memory");
   suspects.push_back({blame(machine, cards, std::move(finding)), [](TrialHost& trial) {
                         for (Gpu& gpu : trial.machine.gpus) {
-                          if (is_card(gpu)) gpu.peer_group.reset();
+                          if (is_card(gpu)) gpu.peer_groups.reset();
                         }
                       }});
 }
@@ -152,8 +176,7 @@ void mixed_architectures(const CheckInput& input, Findings& findings) {
   std::map<std::string, std::vector<PciIndex>> by_architecture;
   for (const Partitions& partitions : physical_gpus(machine)) {
     const Gpu& gpu = machine.gpus[partitions.front()];
-    if (is_card(gpu) && gpu.arch && gpu.arch != kUnknown)
-      by_architecture[*gpu.arch].push_back(gpu.pci);
+    if (gpu.arch && gpu.arch != kUnknown) by_architecture[*gpu.arch].push_back(gpu.pci);
   }
   if (by_architecture.size() < 2) return;
   const auto group_text = [&](const auto& group) {
@@ -165,7 +188,7 @@ void mixed_architectures(const CheckInput& input, Findings& findings) {
            join(transformed(by_architecture, group_text), "; "),
            ". Some releases of RCCL cannot launch their kernels on such a mix"),
        "if a job fails at its first collective, give it the GPUs of one architecture with "
-       "HIP_VISIBLE_DEVICES"});
+       "HIP_VISIBLE_DEVICES. An integrated GPU beside cards is seldom meant to be in a job"});
 }
 
 }  // namespace xtopo

@@ -51,34 +51,47 @@ std::size_t gpus_of_model(const Machine& machine, std::optional<std::uint32_t> d
 bool shows_whole_bus(const CheckInput& input, const Gpu& gpu, const Board& board) {
   const Machine& system = input.host.before_override();
   const PciDevice& pci = system.pci[gpu.pci];
-  if (is_virtual_function(pci.device) || system.hidden_gpus > 0 || pod_host(system, {}))
+  if (is_virtual_function(pci.device) || system.guest || system.hidden_gpus > 0 ||
+      pod_host(system, {}))
     return false;
   // A file lists only the GPUs of its job, so it counts only if it had a whole board before a
   // change.
   if (!system.discovered) return gpus_of_model(input.host.as_found(), pci.device) % board.gpus == 0;
   // A baseboard's GPUs are behind bridges, so a GPU with none above it is in a guest that hides.
-  return input.host.files && !input.health.is_guest && (pci.parent.pci || gpu.integrated == true);
+  return input.host.files && (pci.parent.pci || gpu.integrated == true);
 }
+
+/// The repair brings `gpus`, which are among the spare hardware, into use.
+Suspect lost_gpus(const CheckInput& input, const std::vector<PciIndex>& gpus, FindingId id,
+                  std::string_view state, std::string_view fix) {
+  const Machine& spare = input.health.spare;
+  const auto addresses =
+      transformed(gpus, [&](PciIndex pci) { return cat(spare.pci[pci].address); });
+  Finding finding{id, Severity::warning, "GPU " + addresses.front(),
+                  cat("the PCI bus has ", count_of(gpus.size(), "GPU"), " that ", state, ": ",
+                      join_some(addresses, 8)),
+                  fix};
+  return {blame(spare, gpus, std::move(finding)),
+          [&spare, &gpus, has_all = uses_every_gpu(input)](TrialHost& setup) {
+            if (!has_all) return;
+            for (const PciIndex pci : gpus) start_gpu(setup.machine, spare, pci);
+          }};
+}
+
+constexpr std::string_view kPowerCycle =
+    "look for PCIe errors in the kernel log and the BMC's, then power the host off and on";
 
 }  // namespace
 
 void unstarted_gpus(const CheckInput& input, Suspects& suspects) {
-  const Machine& spare = input.health.spare;
-  const std::vector<PciIndex>& gpus = input.health.unstarted_gpus;
-  if (gpus.empty()) return;
-  const auto addresses =
-      transformed(gpus, [&](PciIndex pci) { return cat(spare.pci[pci].address); });
-  const bool has_all = uses_every_gpu(input);
-  Finding finding{
-      "gpu-not-started", Severity::warning, "GPU " + addresses.front(),
-      cat("the PCI bus has ", count_of(gpus.size(), "GPU"),
-          " that the driver has not started: ", join_some(addresses, 8)),
-      "look for amdgpu errors in the kernel log, then reset the GPU or restart the host"};
-  suspects.push_back(
-      {blame(spare, gpus, std::move(finding)), [&spare, &gpus, has_all](TrialHost& setup) {
-         if (!has_all) return;
-         for (const PciIndex pci : gpus) start_gpu(setup.machine, spare, pci);
-       }});
+  const Health& health = input.health;
+  if (!health.unstarted_gpus.empty())
+    suspects.push_back(lost_gpus(
+        input, health.unstarted_gpus, "gpu-not-started", "the driver has not started",
+        "look for amdgpu errors in the kernel log, then reset the GPU or restart the host"));
+  if (!health.fallen_gpus.empty())
+    suspects.push_back(
+        lost_gpus(input, health.fallen_gpus, "gpu-missing", "stopped answering", kPowerCycle));
 }
 
 /// A board that shows half of its GPUs or fewer was divided on purpose, or is no whole board.
@@ -107,7 +120,7 @@ void vanished_gpus(const CheckInput& input, Suspects& suspects) {
       {{"gpu-missing", Severity::warning, "the PCI bus",
         cat("a board of the ", product.name, " has ", product.board.gpus, " GPUs, and ", missing,
             missing == 1 ? " of them is" : " of them are", " not on the PCI bus"),
-        "look for PCIe errors in the kernel log and the BMC's, then power the host off and on"},
+        kPowerCycle},
        [=](TrialHost& trial) {
          for (std::size_t added = 0; can_repair && added < missing; ++added)
            replace_gpu(trial.machine, *model);

@@ -58,9 +58,10 @@ void judge_files(const Survey& host, const Paths& paths, Findings& findings) {
                                            [](const Gpu& gpu) { return gpu.arch.has_value(); });
   if (paths.machine().discovered)
     add_all(findings, rccl_parser_faults(write_topology(paths.machine()), "this machine's dump"));
-  if (host.text) add_all(findings, check_file(host.before_override(), *host.text, for_amd));
+  if (host.text)
+    add_all(findings, check_file(host.before_override(), *host.text, for_amd, host.settings.rccl));
   if (const std::optional<Override>& file = host.override_file)
-    add_all(findings, check_file(file->file, file->text, for_amd));
+    add_all(findings, check_file(file->file, file->text, for_amd, host.settings.rccl));
 }
 
 /// `explained` is the largest loss that a warning already puts down to a line of the override.

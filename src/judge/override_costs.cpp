@@ -53,18 +53,6 @@ RestoredLinks with_real_links(const Machine& system, const Machine& overlaid) {
   return restored;
 }
 
-/// The GPUs that have GPUDirect in `before` but not in `after`. Both must have the same GPUs.
-std::vector<PciIndex> losing_gpudirect(const Paths& before, const Paths& after) {
-  std::vector<PciIndex> gpus;
-  for (const GpuIndex gpu : after.machine().gpus.indices()) {
-    const PciIndex pci = after.machine().gpus[gpu].pci;
-    if (std::ranges::count(gpus, pci) == 0 && has_gpudirect(before, gpu, Direction::receive) &&
-        !has_gpudirect(after, gpu, Direction::receive))
-      gpus.push_back(pci);
-  }
-  return gpus;
-}
-
 bool any_gpudirect(const Paths& paths) {
   return std::ranges::any_of(paths.machine().gpus.indices().to_vector(), [&](GpuIndex gpu) {
     return has_gpudirect(paths, gpu, Direction::receive);
@@ -142,6 +130,17 @@ Finding slows_rings(const Machine& overlaid, const RestoredLinks& restored,
 }
 
 }  // namespace
+
+std::vector<PciIndex> losing_gpudirect(const Paths& before, const Paths& after) {
+  std::vector<PciIndex> gpus;
+  for (const GpuIndex gpu : after.machine().gpus.indices()) {
+    const PciIndex pci = after.machine().gpus[gpu].pci;
+    if (std::ranges::count(gpus, pci) == 0 && has_gpudirect(before, gpu, Direction::receive) &&
+        !has_gpudirect(after, gpu, Direction::receive))
+      gpus.push_back(pci);
+  }
+  return gpus;
+}
 
 void weigh_override(const Machine& system, const Machine& overlaid, const Settings& settings,
                     std::span<const int> host_counts, OverrideReport& report) {

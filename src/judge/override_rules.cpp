@@ -57,8 +57,12 @@ class Coverage {
       if (listed->dev == gpu.dev || system_.hidden_gpus > 0) continue;
       warn_once("override-numbering", listed->markup,
                 cat(name_of(system_, gpu), " is dev ", gpu.dev, ", not ", listed->dev,
-                    "; RCCL would take this for a second GPU"),
+                    "; RCCL would go by the file, and may then read the links of another GPU"),
                 "remove the <gpu> elements, which RCCL fills in itself");
+    }
+    for (const GpuIndex index : partitions) {
+      if (const auto alias = find_pci(file_, alias_of(system_, system_.gpus[index])))
+        accounted_for_[*alias] = true;
     }
     classify_device(cat("GPU ", address), address, false, in_use);
   }
@@ -66,6 +70,7 @@ class Coverage {
   void compare_nic(const Nic& nic) {
     const std::optional<PciAddress> address = address_of(system_, nic);
     const Nic* const listed = entry_for(file_, nic);
+    if (!address && listed == nullptr) return;  // Only a PCI device can be given a place.
     classify_device(cat(name_of(system_, nic), address ? cat(" at ", *address) : ""), address,
                     listed != nullptr, true);
     if (listed == nullptr) return;
@@ -77,11 +82,6 @@ class Coverage {
                 cat(name_of(system_, nic), " is at ", *address,
                     ", but NICs are matched by name, so it is taken to be at ", *claimed),
                 "correct the name, or remove the <nic> elements and leave their <pci>");
-    }
-    if (listed->rail || listed->plane) {
-      warn_once("override-rail", listed->markup,
-                "RCCL stops if a rail or plane differs from its network plugin's",
-                "remove both attributes");
     }
   }
 
@@ -152,16 +152,60 @@ void find_contradictions(const Machine& system, const Machine& overlaid, Finding
            cat(name_of(system, *real), " is ", *real->arch, ", but the file says ",
                given->arch.value_or("")),
            "remove the gcn attribute");
+}
 
-  const auto same_speed = [](const Nic& real, const Nic& given) {
-    return !speed_of(real) || real.mbit_per_s == given.mbit_per_s;
+/// RCCL believes these attributes, whatever its network plugin says.
+void find_false_claims(const Machine& system, const Machine& file, const Machine& overlaid,
+                       const Settings& settings, Findings& findings) {
+  const auto claims_gpudirect = [&](const Nic& nic) {
+    const Nic* const listed = entry_for(file, nic);
+    return nic.gdr == false && listed != nullptr && listed->gdr == true;
   };
-  if (const auto [real, given] = std::ranges::mismatch(system.nics, overlaid.nics, same_speed);
-      real != system.nics.end())
-    report(given->markup,
-           cat(name_of(system, *real), " runs at ", real->mbit_per_s.value_or(0),
-               " Mb/s, but the file says ", given->mbit_per_s.value_or(0)),
-           "give speed in Mb/s, or remove it");
+  if (const auto nic = std::ranges::find_if(system.nics, claims_gpudirect);
+      nic != system.nics.end())
+    findings.push_back(warning_at(
+        file, entry_for(file, *nic)->markup, "override-contradicts",
+        cat(name_of(system, *nic),
+            " has no GPUDirect, but the file says gdr=\"1\", so RCCL would choose it and fail"),
+        "remove the gdr attributes"));
+
+  for (const Nic& nic : system.nics) {
+    const Nic* const listed = entry_for(file, nic);
+    if (listed == nullptr || !speed_of(nic) || !listed->mbit_per_s) continue;
+    const std::size_t ports = listed->name == nic.name ? 1 : merged_names(*listed).size();
+    if (*listed->mbit_per_s / static_cast<int>(ports) == nic.mbit_per_s) continue;
+    findings.push_back(warning_at(file, listed->markup, "override-contradicts",
+                                  cat(name_of(system, nic), " runs at ", nic.mbit_per_s.value_or(0),
+                                      " Mb/s, but the file says ", *listed->mbit_per_s),
+                                  "give speed in Mb/s, or remove it"));
+    break;
+  }
+
+  const auto same_rail = [](const Nic& real, const Nic& given) {
+    return real.rail == given.rail && real.plane == given.plane;
+  };
+  if (const auto [real, given] = std::ranges::mismatch(system.nics, overlaid.nics, same_rail);
+      settings.rccl.reads_rails && real != system.nics.end())
+    findings.push_back(warning_at(overlaid, given->markup, "override-rail",
+                                  "RCCL stops if a rail or plane differs from its network plugin's",
+                                  "remove both attributes"));
+}
+
+/// Reports partitions that lose GPUDirect because only their GPU's first is placed.
+void find_unplaced_partitions(const Machine& system, const Machine& file, const Machine& overlaid,
+                              const Settings& settings, Findings& findings) {
+  if (physical_gpus(system).size() == system.gpus.size()) return;
+  const Machine later = overlay(system, as_later_partitions_read(file, system, settings));
+  const Paths after(later, settings, {2});
+  const std::vector<PciIndex> gpus = losing_gpudirect(Paths(overlaid, settings, {2}), after);
+  if (gpus.empty()) return;
+  findings.push_back(
+      {"override-costly", Severity::warning, file.file,
+       cat("RCCL ", settings.rccl,
+           " places each partition by its own bus id, so all but the first lose GPUDirect on ",
+           describe_devices(after.machine(), gpus)),
+       "add a <pci> for each partition's alias beside function 0, as `xtopo export skeleton` "
+       "does"});
 }
 
 }  // namespace
@@ -172,7 +216,10 @@ OverrideReport check_override(const Machine& system, const Machine& file, const 
   Coverage(system, file, report).compare();
   const Machine overlaid = overlay(system, file);
   find_contradictions(system, overlaid, report.findings);
-  find_unfilled(file, overlaid, report.findings);
+  find_false_claims(system, file, overlaid, settings, report.findings);
+  add_all(report.findings, override_faults(system, file, settings));
+  if (std::ranges::max(host_counts) > 1)
+    find_unplaced_partitions(system, file, overlaid, settings, report.findings);
   weigh_override(system, overlaid, settings, host_counts, report);
   return report;
 }

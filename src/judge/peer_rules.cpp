@@ -80,6 +80,37 @@ bool is_overridden(const PciDevice& pci, const Machine& system) {
          (real->gt_per_s > pci.gt_per_s || real->width > pci.width);
 }
 
+Bandwidth rate_of(const PciDevice& pci) {
+  return pcie_bandwidth(pci.gt_per_s.value_or(0), pci.width.value_or(0));
+}
+
+/// The slowest known link among a device and the bridges on its own card.
+const PciDevice& slot_of(const Machine& machine, PciIndex device) {
+  return machine.pci[std::ranges::min(with_own_bridges(machine, device), {}, [&](PciIndex pci) {
+    return std::pair(rate_of(machine.pci[pci]) == Bandwidth{}, rate_of(machine.pci[pci]));
+  })];
+}
+
+Repair raise_slots(const Machine& machine, std::vector<PciIndex> devices, PciLink link) {
+  return [&machine, slow = std::move(devices), link](TrialHost& trial) {
+    for (const PciIndex device : slow) {
+      for (const PciIndex pci : with_own_bridges(machine, device))
+        raise_link(trial.machine.pci[pci], link);
+    }
+  };
+}
+
+/// A guest's figures are its hypervisor's. RCCL's dump of one shows only QEMU's bridges.
+bool has_true_links(const CheckInput& input) {
+  constexpr std::uint32_t kRedHat = 0x1b36;
+  constexpr std::uint32_t kTexasInstruments = 0x104c;
+  const Machine& machine = input.paths.machine();
+  return !input.host.from_log && !machine.guest &&
+         std::ranges::none_of(machine.pci, [&](const PciDevice& pci) {
+           return pci.vendor == kRedHat || pci.vendor == kTexasInstruments;
+         });
+}
+
 /// 0 if the GPU is not on a fabric.
 Bandwidth fabric_capacity(const Graph& graph, GpuIndex gpu) {
   for (const LinkId id : graph.nodes[graph.gpu_nodes[gpu]].across) {
@@ -113,9 +144,7 @@ void unlike_links(const CheckInput& input, Suspects& suspects) {
     if (machine.pci[i].gt_per_s > 0 && machine.pci[i].width > 0)
       groups[{roles[i], {}}].push_back(i);
   }
-  const auto rate = [&](PciIndex i) {
-    return pcie_bandwidth(machine.pci[i].gt_per_s.value(), machine.pci[i].width.value());
-  };
+  const auto rate = [&](PciIndex i) { return rate_of(machine.pci[i]); };
   for (const auto& [slow, reference] : laggards(groups, rate)) {
     const PciDevice& pci = machine.pci[slow];
     const PciDevice& good = machine.pci[reference];
@@ -134,21 +163,13 @@ void unlike_links(const CheckInput& input, Suspects& suspects) {
   }
 }
 
-/// Finds the GPUs whose links are all alike, and all below their product's. A card may be sold into
-/// an older or a narrower slot, and some servers give each die of an MI250 half a slot, so for
-/// those only a quarter of the figure is a fault, and for a meshed board a half. A guest's figures
-/// are its hypervisor's, and are no evidence.
+/// Finds the GPUs whose links are all alike, and all below their product's. On a meshed board, half
+/// the bandwidth is a fault. A card may be sold into an older slot of eight lanes, and some servers
+/// give each die of an MI250 eight, so those need a quarter of the lanes or an eighth of the
+/// bandwidth.
 void links_below_product(const CheckInput& input, Suspects& suspects) {
   const Machine& machine = input.paths.machine();
-  if (input.host.from_log || input.health.is_guest) return;
-  const auto rate = [](const PciDevice& pci) {
-    return pcie_bandwidth(pci.gt_per_s.value_or(0), pci.width.value_or(0));
-  };
-  const auto slot_of = [&](const Gpu& gpu) {
-    return std::ranges::min(with_own_bridges(machine, gpu.pci), {}, [&](PciIndex pci) {
-      return std::pair(rate(machine.pci[pci]) == Bandwidth{}, rate(machine.pci[pci]));
-    });
-  };
+  if (!has_true_links(input)) return;
   std::map<const Product*, std::vector<const Gpu*>> by_product;
   for (const Partitions& partitions : physical_gpus(machine)) {
     const Gpu& gpu = machine.gpus[partitions.front()];
@@ -156,17 +177,21 @@ void links_below_product(const CheckInput& input, Suspects& suspects) {
   }
   by_product.erase(nullptr);
   for (const auto& [product, gpus] : by_product) {
-    const auto slot_rate = [&](const Gpu* gpu) { return rate(machine.pci[slot_of(*gpu)]); };
+    const auto slot_rate = [&](const Gpu* gpu) { return rate_of(slot_of(machine, gpu->pci)); };
     const Gpu& best = *std::ranges::max(gpus, {}, slot_rate);
-    const PciDevice& slot = machine.pci[slot_of(best)];
+    const PciDevice& slot = slot_of(machine, best.pci);
     const PciDevice& own = machine.pci[best.pci];
     const double full = pcie_bandwidth(product->pcie.gt_per_s, product->pcie.width).gb_per_s;
     const bool is_on_mesh =
         !product->board.optional && product->board.gpus > 0 && architecture_of(best).full_mesh;
     const bool may_be_guest =
         is_virtual_function(own.device) || (!own.parent.pci && slot.width == product->pcie.width);
-    if (rate(slot) == Bandwidth{} || rate(slot).gb_per_s > full / (is_on_mesh ? 2 : 4) ||
-        may_be_guest || is_overridden(slot, input.host.before_override()))
+    const double share = rate_of(slot).gb_per_s / full;
+    const bool is_low = is_on_mesh
+                            ? share <= 0.5
+                            : share <= 0.125 || 4 * slot.width.value_or(0) <= product->pcie.width;
+    if (!(share > 0) || full == 0 || !is_low || may_be_guest ||
+        is_overridden(slot, input.host.before_override()))
       continue;
     const std::vector<PciIndex> devices = transformed(gpus, &Gpu::pci);
     Finding finding{
@@ -176,13 +201,7 @@ void links_below_product(const CheckInput& input, Suspects& suspects) {
             " has ", product->pcie.gt_per_s, " GT/s x", product->pcie.width),
         "check the slots' speed and bifurcation in the firmware"};
     suspects.push_back({blame(machine, devices, std::move(finding)),
-                        [&machine, devices, link = product->pcie](TrialHost& trial) {
-                          for (const PciIndex gpu : devices) {
-                            for (const PciIndex pci : with_own_bridges(machine, gpu))
-                              raise_link(trial.machine.pci[pci], link);
-                          }
-                        },
-                        true, slot.markup.line != 0});
+                        raise_slots(machine, devices, product->pcie), true, slot.markup.line != 0});
   }
 }
 

@@ -28,10 +28,14 @@ void dmabuf_may_be_off(const Survey& host, int hosts, Findings& findings) {
 void partitions_in_override(const Survey& host, Findings& findings) {
   if (!host.override_file || host.settings.rccl.nests_partitions) return;
   const Machine& file = host.override_file->file;
-  if (physical_gpus(file).size() == file.gpus.size()) return;
-  findings.push_back({"rccl-misreads", Severity::warning, file.file,
-                      cat("RCCL ", host.settings.rccl, " reads only one <gpu> in each <pci>"),
-                      "use an override with no <gpu>, as `xtopo export skeleton` writes"});
+  // The reader puts partitions under their GPU in either layout, but only one has this attribute.
+  if (physical_gpus(file).size() == file.gpus.size() ||
+      !contains(host.override_file->text, "mlopart=\"1"))
+    return;
+  findings.push_back(
+      {"rccl-misreads", Severity::warning, file.file,
+       cat("RCCL ", host.settings.rccl, " reads only one <gpu> in each <pci>"),
+       cat("write the file again with `xtopo dump FILE --rccl ", host.settings.rccl, '`')});
 }
 
 }  // namespace
@@ -50,7 +54,8 @@ void unheeded_settings(const CheckInput& input, Findings& findings) {
     findings.push_back(
         {"setting-ignored", Severity::warning,
          cite(settings, settings.p2p_disable ? "NCCL_P2P_DISABLE" : "NCCL_P2P_LEVEL"),
-         "from 2.27.7, RCCL disregards this on Intel, ARM and Zhaoxin CPUs, and uses P2P up to PXB",
+         "from 2.27.7 until 2.32.3, RCCL disregards this on Intel, ARM and Zhaoxin CPUs, and uses "
+         "P2P up to PXB",
          "unset it, since it has no effect"});
 }
 

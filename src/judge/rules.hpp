@@ -134,6 +134,9 @@ PciIndex top_of(const Machine& machine, PciIndex pci);
 OverrideReport check_override(const Machine& system, const Machine& file, const Settings& settings,
                               std::span<const int> host_counts);
 
+/// The GPUs that have GPUDirect in `before` but not in `after`. Both must have the same GPUs.
+std::vector<PciIndex> losing_gpudirect(const Paths& before, const Paths& after);
+
 /// The part of check_override() that rates jobs, which fills in `report.rings`.
 void weigh_override(const Machine& system, const Machine& overlaid, const Settings& settings,
                     std::span<const int> host_counts, OverrideReport& report);

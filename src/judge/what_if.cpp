@@ -7,6 +7,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "discover/discover.hpp"
 #include "job/kinds.hpp"
 #include "plan/usable_nics.hpp"
 #include "topo/architecture.hpp"
@@ -70,15 +71,19 @@ std::optional<PciLink> parse_link(const Change& change) {
 /// A faster device would be of no use behind the bridges on its own card, so they keep up with it.
 void change_link(Machine& machine, PciIndex device, PciLink link, const Change& change) {
   PciDevice& own = machine.pci[device];
+  const PciLink given = link;
   if (link.gt_per_s == 0) link.gt_per_s = own.gt_per_s.value_or(0);
   if (link.width == 0) link.width = own.width.value_or(0);
   if (link.gt_per_s == 0 || link.width == 0)
     change.refuse(
         cat("the link of ", own.address, " is not known, so give both halves, as in gen4x16"));
   set_link(own, link);
-  for (const PciIndex bridge : with_own_bridges(machine, device)) {
-    raise_link(machine.pci[bridge], link);
-    retrain(machine.pci[bridge]);
+  // A half that the change does not give stays as it is, even if it trained low.
+  for (const PciIndex index : with_own_bridges(machine, device)) {
+    PciDevice& bridge = machine.pci[index];
+    raise_link(bridge, given);
+    if (given.gt_per_s > 0) bridge.trained_gt_per_s = bridge.idle_gt_per_s = std::nullopt;
+    if (given.width > 0) bridge.trained_width.reset();
   }
 }
 
@@ -135,7 +140,12 @@ void change_gpus(Machine& machine, const Change& change) {
     if (gpus.size() == physical_gpus(machine).size()) change.refuse("that would leave no GPU");
     remove_gpus(machine, gpus);
   } else if (const std::optional<PciLink> link = parse_link(change)) {
-    for (const PciIndex gpu : gpus) change_link(machine, gpu, *link, change);
+    for (const PciIndex gpu : gpus) {
+      if (std::ranges::find(machine.gpus, gpu, &Gpu::pci)->integrated == true)
+        change.refuse(
+            cat("GPU ", machine.pci[gpu].address, " is part of the CPU, and has no slot"));
+      change_link(machine, gpu, *link, change);
+    }
   } else if (std::ranges::count(kModes, change.state) > 0) {
     for (const PciIndex gpu : gpus) change_mode(machine, gpu, change);
   } else {
@@ -249,10 +259,13 @@ void oversubscribe(Network& network, double ratio) {
 
 void apply_what_if(Survey& host, std::span<const std::string> changes) {
   if (changes.empty()) return;
-  host.what_if = std::make_shared<WhatIf>(WhatIf{{changes.begin(), changes.end()}, host.machine});
+  const auto what_if =
+      std::make_shared<WhatIf>(WhatIf{{changes.begin(), changes.end()}, host.machine});
+  host.what_if = what_if;
   Machine& machine = host.machine;
   for (const std::string& text : changes) {
-    const Change change(text);
+    Change change(text);
+    if (!host.name.empty()) change.where += " on " + printable(host.name);
     try {
       change_machine(machine, host.settings, change);
     } catch (const Error& error) {
@@ -261,7 +274,11 @@ void apply_what_if(Survey& host, std::span<const std::string> changes) {
     }
   }
   // Until now the devices have kept their numbers, so that each change could name them as before.
-  if (machine.gpus.size() != host.as_found().gpus.size()) renumber_gpus(machine);
+  if (machine.gpus.size() != host.as_found().gpus.size()) {
+    renumber_gpus(machine);
+    if (host.files) apply_device_lists_again(*host.files, host.settings, machine);
+  }
+  what_if->ranks = gpus_in_rank_order(machine).size();
   if (machine.nics.size() != host.as_found().nics.size()) renumber_ports(machine);
 }
 

@@ -8,23 +8,24 @@
 namespace xtopo {
 namespace {
 
+/// Leaves ranks only to the GPUs that the user has chosen in `now`, which is `machine` changed.
+void choose_alike(Machine& machine, const Machine& now) {
+  for (int next = 0; Gpu& gpu : machine.gpus) {
+    const bool is_chosen = std::ranges::any_of(now.gpus, [&](const Gpu& part) {
+      // Unless the GPU's mode has changed, each partition stands for itself.
+      return part.rank && location_of(now, part.pci) == location_of(machine, gpu.pci) &&
+             (part.sm != gpu.sm || part.partition == gpu.partition);
+    });
+    gpu.rank = is_chosen ? std::optional(Rank{next++}) : std::nullopt;
+  }
+}
+
 /// The machine as it was found, for a job on the GPUs that `host` uses and under its override.
 void undo_changes(Survey& host) {
   if (!host.what_if) return;
-  Machine machine = std::exchange(host.what_if, nullptr)->unchanged;
-  const Machine& now = host.machine;
-  for (Gpu& gpu : machine.gpus) {
-    const auto is_same = [&](const Gpu& other) {
-      return location_of(now, other.pci) == location_of(machine, gpu.pci);
-    };
-    std::vector<Gpu> parts = filtered(now.gpus, is_same);
-    // Unless the GPU's mode has changed, each partition stands for itself.
-    if (!parts.empty() && parts.front().sm == gpu.sm)
-      std::erase_if(parts, [&](const Gpu& part) { return part.partition != gpu.partition; });
-    if (!parts.empty() &&
-        std::ranges::count(parts, std::optional<Rank>{}, &Gpu::rank) == std::ssize(parts))
-      gpu.rank.reset();
-  }
+  const std::shared_ptr<const WhatIf> what_if = std::exchange(host.what_if, nullptr);
+  Machine machine = what_if->unchanged;
+  if (gpus_in_rank_order(host.machine).size() < what_if->ranks) choose_alike(machine, host.machine);
   host.machine = machine;
   if (!host.override_file) return;
   host.machine = overlay(machine, host.override_file->file);
@@ -65,8 +66,11 @@ std::optional<WhatIfReport> report_what_if(const Job& job, const JudgeOptions& o
 
   Job unchanged = edited(job, undo_changes);
   if (is_network_changed) unchanged.network = job.network->unchanged;
-  const std::vector<Delivery> earlier = judge(unchanged, options).deliveries;
+  std::vector<Delivery> earlier = judge(unchanged, options).deliveries;
   for (const Delivery& delivery : diagnosis.deliveries) {
+    // A change to a tray changes how many of them fill a pod, and so which job needs the NICs.
+    if (std::ranges::count(earlier, delivery.hosts, &Delivery::hosts) == 0)
+      earlier = judge(unchanged, {.hosts = delivery.hosts}).deliveries;
     const auto before = std::ranges::find(earlier, delivery.hosts, &Delivery::hosts);
     if (before == earlier.end() || std::max(before->now, delivery.now) == Bandwidth{}) continue;
     WhatIfReport::Rings& rings =

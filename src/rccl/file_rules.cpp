@@ -74,39 +74,11 @@ void widths(const Machine& file, Findings& findings) {
   }
 }
 
-/// The first attribute that RCCL requires of this `<cpu>` and does not find.
-std::optional<std::string_view> lacking_attribute(const Cpu& cpu) {
-  if (!cpu.arch) return "arch";
-  if (cpu.arch != "x86_64") return {};
-  if (!cpu.vendor) return "vendor";
-  if (cpu.vendor != "GenuineIntel" && cpu.vendor != "AuthenticAMD") return {};
-  if (!cpu.family) return "familyid";
-  if (!cpu.model) return "modelid";
-  return {};
-}
-
 }  // namespace
 
-void find_unfilled(const Machine& file, const Machine& overlaid, Findings& findings) {
-  const Machine seen = visible(overlaid);
-  for (const Cpu& cpu : file.cpus) {
-    const auto is_under = [&](const auto& device) { return cpu_of(seen, device).numa == cpu.numa; };
-    const std::optional<std::string_view> attribute = lacking_attribute(cpu);
-    if (!attribute || std::ranges::any_of(seen.gpus, is_under) ||
-        std::ranges::any_of(seen.nics, is_under))
-      continue;
-    findings.push_back(warning_at(
-        file, cpu.markup, "rccl-rejects", cat("this <cpu> has no ", *attribute),
-        "give every <cpu> its arch, vendor, familyid and modelid, as `xtopo dump` writes them"));
-    findings.back().add_detail(
-        "RCCL requires this attribute, and fills it in only above a GPU or NIC that the job can "
-        "see");
-    return;
-  }
-}
-
-Findings check_file(const Machine& file, std::string_view text, bool for_amd) {
-  Findings findings = rccl_parser_faults(text, file.file);
+Findings check_file(const Machine& file, std::string_view text, bool for_amd,
+                    const RcclRelease& release) {
+  Findings findings = rccl_parser_faults(text, file.file, release);
   version(file, for_amd, findings);
   nvidia_links(file, findings);
   classes(file, findings);

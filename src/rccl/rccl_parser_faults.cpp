@@ -8,6 +8,7 @@
 #include "rccl/stock_rccl.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/pci.hpp"
+#include "topo/rccl_release.hpp"
 
 namespace xtopo {
 namespace {
@@ -31,7 +32,8 @@ bool rccl_knows_speed(std::string_view text) {
 
 class Scanner {
  public:
-  Scanner(std::string_view text, const std::string& file) : rest_(text), file_(printable(file)) {}
+  Scanner(std::string_view text, const std::string& file, const RcclRelease& release)
+      : rest_(text), file_(printable(file)), release_(release) {}
 
   Findings scan() && {
     if (rest_.find('\0') != std::string_view::npos) {
@@ -50,7 +52,8 @@ class Scanner {
         report(kRejects, "an XML declaration");
         take_through(">");
       } else if (rest_.starts_with("</")) {
-        take_through(">");
+        if (take_through(">").find_first_of(kBlanks) != std::string_view::npos)
+          report(kRejects, "a blank inside an end tag");
         if (!children_.empty()) children_.pop_back();
       } else if (!rest_.empty()) {
         scan_element();
@@ -131,7 +134,8 @@ class Scanner {
   void scan_attribute(std::string_view element) {
     const std::string_view name = take_name();
     if (!take_through("=").empty() || !take_blanks().empty()) report(kRejects, "spaces around =");
-    if (rest_.starts_with('\'')) report(kRejects, "single quotes (in its 2024 release)");
+    if (rest_.starts_with('\'') && !release_.reads_single_quotes)
+      report(kRejects, cat("single quotes, in release ", release_));
     const std::string_view value = take_through(take(1));
     if (std::max(name.size(), value.size()) > kRcclText) {
       report(kOverflows, cat("a name or value of more than ", kRcclText, " characters"));
@@ -173,6 +177,7 @@ class Scanner {
 
   std::string_view rest_;
   std::string file_;
+  RcclRelease release_;
   std::ptrdiff_t line_ = 1;
   std::size_t elements_ = 0;
   bool is_topology_ = false;
@@ -185,8 +190,9 @@ class Scanner {
 
 }  // namespace
 
-Findings rccl_parser_faults(std::string_view text, const std::string& file) {
-  return Scanner(text, file).scan();
+Findings rccl_parser_faults(std::string_view text, const std::string& file,
+                            const RcclRelease& release) {
+  return Scanner(text, file, release).scan();
 }
 
 }  // namespace xtopo

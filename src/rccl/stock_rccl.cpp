@@ -9,6 +9,7 @@
 #include "rccl/rccl_channels.hpp"
 #include "topo/architecture.hpp"
 #include "topo/finding_ids.hpp"
+#include "topo/settings_sources.hpp"
 
 namespace xtopo {
 namespace {
@@ -130,7 +131,7 @@ Findings graph_file_costs(const Paths& paths, const Plan& plan, const GraphFile&
   return findings;
 }
 
-Findings two_ring_cap(const Paths& paths) {
+std::optional<Plan> capped_at_two_rings(const Paths& paths) {
   const Machine& machine = paths.machine();
   const Settings& settings = paths.settings();
   const std::size_t ranks = machine.gpus.size();
@@ -141,14 +142,19 @@ Findings two_ring_cap(const Paths& paths) {
   // RCCL has presets for boards of eight, on which every GPU has the same number of peers.
   const auto [fewest, most] = std::ranges::minmax(peer_counts(paths));
   if (most == 0 || (ranks == 8 && fewest == most)) return {};
-  const Plan plan = plan_if_possible(paths).value_or(Plan{});
-  if (plan.rings.size() <= 2) return {};
-  const Bandwidth capped =
-      plan_over(paths, {}, ChannelLimits(settings).at_most(2)).ring_rating.bandwidth;
+  if (plan_if_possible(paths).value_or(Plan{}).rings.size() <= 2) return {};
+  return plan_over(paths, {}, ChannelLimits(settings).at_most(2));
+}
+
+Findings two_ring_cap(const Paths& paths) {
+  const std::optional<Plan> stock = capped_at_two_rings(paths);
+  if (!stock) return {};
+  const Plan plan = plan_if_possible(paths).value();
+  const Bandwidth capped = stock->ring_rating.bandwidth;
   if (is_near(capped, plan.ring_rating.bandwidth)) return {};
   return {
       {"rccl-two-rings", Severity::note, "stock RCCL",
-       cat("on 5 to 8 GPUs that match none of its presets, RCCL runs two rings: ", capped,
+       cat("on 5 to 8 GPUs that match none of its presets, RCCL runs two rings: at most ", capped,
            " here. Without that limit, its search can reach up to ", plan.ring_rating.bandwidth),
        "set RCCL_MODEL_MATCHING_DISABLE=1 for this job only, since whole healthy boards do "
        "better with their presets",
@@ -160,7 +166,7 @@ Findings stalled_search(const Paths& paths) {
   const Settings& settings = paths.settings();
   const std::size_t ranks = machine.gpus.size();
   if (paths.job().hosts == 1 || (ranks != 7 && ranks != 8) || machine.nics.size() < 6 ||
-      (settings.rccl.version != 0 && !settings.rccl.search_stalls) || settings.cross_nic != 2 ||
+      (settings.rccl.version != 0 && !settings.rccl.search_stalls) || settings.cross_nic == 0 ||
       settings.graph_file || !has_whole_mesh_gpus(machine))
     return {};
   // A whole board with all its NICs may match a preset that matches_known_preset() is unsure of.
@@ -168,12 +174,22 @@ Findings stalled_search(const Paths& paths) {
     return {};
   const Rating rating = plan_if_possible(paths).value_or(Plan{}).ring_rating;
   if (rating.between_gpus != PathClass::xgmi || rating.to_nics > PathClass::pxb) return {};
-  return {{"rccl-search-stalls", Severity::note, "stock RCCL",
-           cat("between hosts that match none of its presets, as when a link is down or there is a "
-               "front-end NIC, the search of RCCL 2.28 can end with as little as 48 GB/s. If rings "
-               "may change rail, it reaches up to ",
-               rating.bandwidth, ", but the network must then join its rails"),
-           "on RCCL 2.28, and if the network joins its rails, set NCCL_CROSS_NIC=1"}};
+  const char* const with_a_file =
+      "give RCCL its rings with `xtopo plan --format graph-xml --hosts N`";
+  // The search may end with any number of channels, which differs with the number of hosts.
+  if (settings.cross_nic == 1)
+    return {{"rccl-broken-trees", settings.rccl.version == 0 ? Severity::note : Severity::warning,
+             cite(settings, "NCCL_CROSS_NIC"),
+             "on hosts like these, this setting can end the search of RCCL 2.28 with an odd number "
+             "of channels above 32. The last channel's tree then joins no hosts, so sums are wrong",
+             cat("unset it, and ", with_a_file)}};
+  return {
+      {"rccl-search-stalls", Severity::note, "stock RCCL",
+       cat("between hosts that match none of its presets, as when a link is down or there is a "
+           "front-end NIC, the search of RCCL 2.28 can end with as little as 48 GB/s, where "
+           "xtopo's rings deliver ",
+           rating.bandwidth, ". NCCL_CROSS_NIC is no safe cure, since it can break RCCL's trees"),
+       cat("on RCCL 2.28, ", with_a_file)}};
 }
 
 bool stock_does_as_well(const Paths& paths, const Plan& plan) {

@@ -22,10 +22,15 @@ Findings graph_file_costs(const Paths& paths, const Plan& plan, const GraphFile&
 
 inline constexpr std::size_t kMostGpusHeldToTwoRings = 8;
 
+/// The two rings that RCCL would run, if it would stop at two on this machine and our plan has
+/// more.
+std::optional<Plan> capped_at_two_rings(const Paths& paths);
+
 /// A note if RCCL would stop at two rings on this machine, and so fall short of our plan.
 Findings two_ring_cap(const Paths& paths);
 
-/// A note if the search of RCCL 2.28 would fall far short of our plan, between hosts like this one.
+/// Says if the search of RCCL 2.28 would fall far short of our plan between hosts like this one, or
+/// under NCCL_CROSS_NIC=1, might break its trees.
 Findings stalled_search(const Paths& paths);
 
 /// True only for the boards on which RCCL is known to match a preset that sets its tuning and,
@@ -36,13 +41,25 @@ bool matches_known_preset(const Paths& paths);
 bool stock_does_as_well(const Paths& paths, const Plan& plan);
 
 /// Faults that RCCL's own parser would meet in a well-formed topology or graph file.
-Findings rccl_parser_faults(std::string_view text, const std::string& file);
+Findings rccl_parser_faults(std::string_view text, const std::string& file,
+                            const RcclRelease& release = {});
 
 /// rccl_parser_faults(), plus faults in the values of a topology file. `for_amd` says whether the
 /// file is meant for AMD GPUs, which a skeleton file does not show.
-Findings check_file(const Machine& file, std::string_view text, bool for_amd);
+Findings check_file(const Machine& file, std::string_view text, bool for_amd,
+                    const RcclRelease& release = {});
 
-/// Attributes that an override lacks, and that RCCL would not fill in.
-void find_unfilled(const Machine& file, const Machine& overlaid, Findings& findings);
+/// Where RCCL would stop at a well-formed override on this machine, or would pass over a part of
+/// it.
+Findings override_faults(const Machine& system, const Machine& file, const Settings& settings);
+
+/// The override as it applies to the partitions after each GPU's first. Older releases take each of
+/// those for a PCI device at its alias, which stays where sysfs has it unless the file places it.
+Machine as_later_partitions_read(Machine file, const Machine& system, const Settings& settings);
+
+/// The NICs that RCCL cannot find in an override by their bus ids.
+std::vector<Nic> nics_found_only_by_name(const Machine& machine, const Settings& settings);
+/// The warning for an override that has only the bus ids of such NICs.
+Finding ignored_slots(const Machine& machine, std::span<const Nic> nics);
 
 }  // namespace xtopo

@@ -39,7 +39,6 @@ void drop_empty_branches(Machine& machine) {
 void set_link(PciDevice& pci, PciLink link) {
   pci.gt_per_s = link.gt_per_s;
   pci.width = link.width;
-  retrain(pci);
 }
 
 void retrain(PciDevice& pci) {

@@ -11,7 +11,7 @@ namespace xtopo {
 
 // These edits keep every index valid.
 
-/// Makes a device's uplink capable of `link`, and run at it.
+/// Makes a device's uplink capable of `link`.
 void set_link(PciDevice& pci, PciLink link);
 /// Makes the uplink run at what it can do.
 void retrain(PciDevice& pci);

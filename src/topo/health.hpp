@@ -55,9 +55,9 @@ struct Health {
   Machine spare;
   ByNic<PortHealth> ports;               ///< For each NIC of `spare`.
   std::vector<PciIndex> unstarted_gpus;  ///< In `spare`. They are on the PCI bus, and not in KFD.
+  std::vector<PciIndex> fallen_gpus;     ///< In `spare`. They are listed, and no longer answer.
   /// The PCI ids of the GPUs that are on the bus and not in the machine, whatever the reason.
   std::vector<std::uint32_t> other_gpus;
-  bool is_guest = false;  ///< This is a virtual machine, which may have been given only some GPUs.
   /// /dev/kfd and the GPUs' render nodes, where they are missing or cannot be opened.
   std::vector<std::pair<std::string, std::errc>> closed_nodes;
   bool boots_with_passthrough = false;  ///< The kernel's command line has iommu=pt.

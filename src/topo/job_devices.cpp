@@ -13,7 +13,7 @@
 namespace xtopo {
 namespace {
 
-void drop_unranked_gpus(Machine& machine) {
+void drop_unranked_gpus(Machine& machine, LinksToOthers links) {
   // A wire must survive even if only a dropped partition listed it.
   expand_links(machine);
   const GpuDirectory directory(machine);
@@ -23,6 +23,7 @@ void drop_unranked_gpus(Machine& machine) {
   }
 
   machine.gpus.erase_if([](const Gpu& gpu) { return !gpu.rank; });
+  if (links == LinksToOthers::kept) return;
   for (Gpu& gpu : machine.gpus) {
     const HostId host = host_of(machine, gpu);
     std::erase_if(gpu.links, [&](const PeerLink& link) {
@@ -35,10 +36,10 @@ void drop_unranked_gpus(Machine& machine) {
 
 }  // namespace
 
-Machine visible(Machine machine) {
+Machine visible(Machine machine, LinksToOthers links) {
   const bool all_ranked =
       std::ranges::all_of(machine.gpus, [](const Gpu& gpu) { return gpu.rank.has_value(); });
-  if (!all_ranked || machine.discovered) drop_unranked_gpus(machine);
+  if (!all_ranked || machine.discovered) drop_unranked_gpus(machine, links);
   machine.nics.erase_if([](const Nic& nic) { return !usable(nic); });
   if (!all_ranked || machine.discovered) prune_pci(machine);
   return machine;

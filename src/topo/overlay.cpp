@@ -19,6 +19,12 @@ void fill(T& into, const T& from, auto... members) {
   ((into.*members = into.*members ? into.*members : from.*members), ...);
 }
 
+/// RCCL sets this bit in a rail or plane that it made up itself, and makes such a one up again.
+void drop_if_generated(std::optional<int>& id) {
+  constexpr int kGenerated = 1 << 16;
+  if (id > 0 && (*id & kGenerated) != 0) id.reset();
+}
+
 /// Clears line numbers from the machine's own file, which findings would cite as the override's.
 Machine without_lines(Machine machine) {
   for (Cpu& cpu : machine.cpus) cpu.markup.line = 0;
@@ -113,6 +119,7 @@ class Overlay {
       Gpu given = *listed;
       fill(given, gpu, &Gpu::sm, &Gpu::arch, &Gpu::features, &Gpu::integrated, &Gpu::gdr,
            &Gpu::c2c);
+      if (gpu.gdr == false) given.gdr = false;  // No file can give the kernel GPUDirect.
       std::tie(gpu.sm, gpu.arch, gpu.features, gpu.integrated, gpu.gdr, gpu.c2c, gpu.markup) =
           std::tie(given.sm, given.arch, given.features, given.integrated, given.gdr, given.c2c,
                    given.markup);
@@ -131,6 +138,11 @@ class Overlay {
       if (given.mbit_per_s) *given.mbit_per_s /= static_cast<int>(ports);
       given.guid = nic.guid;
     }
+    drop_if_generated(given.rail);
+    drop_if_generated(given.plane);
+    // No file can give a port GPUDirect, or more than its line rate.
+    if (nic.gdr == false) given.gdr = false;
+    if (speed_of(nic) && given.mbit_per_s > nic.mbit_per_s) given.mbit_per_s = nic.mbit_per_s;
     fill(given, nic, &Nic::latency_us, &Nic::mbit_per_s, &Nic::port, &Nic::guid, &Nic::rail,
          &Nic::plane, &Nic::max_connections, &Nic::gdr, &Nic::net, &Nic::coll, &Nic::link_layer,
          &Nic::physical_port);

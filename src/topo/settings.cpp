@@ -181,6 +181,8 @@ constexpr auto kOtherSettings = std::to_array<Known>({
     {"NCCL_NET_MERGE_LEVEL", {read_merge_level, "LOC, PORT, PIX, PXB, PHB or SYS"}},
     {"NCCL_NET_FORCE_MERGE", kText<&Settings::net_force_merge>},
     {"NCCL_IB_MERGE_NICS", kFlag<&Settings::ib_merge_nics>},
+    {"NCCL_IB_MERGE_VFS", kFlag<&Settings::ib_merge_vfs>},
+    {"RCCL_BCM_LINKS_PATH", kText<&Settings::bcm_links_path>},
     {"NCCL_NET_FORCE_FLUSH", kFlag<&Settings::net_force_flush>},
     {"RCCL_MODEL_MATCHING_DISABLE", kFlag<&Settings::model_matching_disable>},
     {"SLURM_TOPOLOGY_ADDR", kVerbatim<&Settings::network_address>},
@@ -203,9 +205,9 @@ constexpr auto kOtherSettings = std::to_array<Known>({
 });
 
 /// These change RCCL's rings or transports in ways that xtopo does not follow.
-constexpr auto kUnmodelledSettings = std::to_array<std::string_view>(
-    {"NCCL_RINGS", "RCCL_TREES", "NCCL_SHM_DISABLE", "NCCL_MNNVL_CLIQUE_ID", "NCCL_IB_MERGE_VFS",
-     "NCCL_IB_DEVICE_PCI_ORDER"});
+constexpr auto kUnmodelledSettings =
+    std::to_array<std::string_view>({"NCCL_RINGS", "RCCL_TREES", "NCCL_SHM_DISABLE",
+                                     "NCCL_MNNVL_CLIQUE_ID", "NCCL_IB_DEVICE_PCI_ORDER"});
 
 void for_each_setting(const auto& visit) {
   for (const std::string_view name : kUnmodelledSettings)

@@ -122,7 +122,7 @@ class Describer {
     part.properties["partitions"] = cat(partitions.size());
     part.properties["GPUDirect"] = gpu.gdr.value_or(gpu.gdr_assumed == true) ? "on" : "off";
     if (xgmi_share(gpu) < 1) part.properties["XGMI slowdown"] = xgmi_state(gpu);
-    if (gpu.peer_group) part.properties["peer access group"] = cat(*gpu.peer_group);
+    if (gpu.peer_groups) part.properties["peer access groups"] = hex(*gpu.peer_groups);
     if (!for_job_ && gpu.driver.memory_partition)
       part.properties[std::string(kMemoryMode)] = *gpu.driver.memory_partition;
     for (const Wire& wire : wires_of(machine_, directory, partitions)) {

@@ -28,7 +28,7 @@ PciLocation location_of(const Machine& machine, PciIndex pci);
 
 /// Whether the driver denies two GPUs of one host access to each other over PCIe.
 inline bool are_kept_apart(const Gpu& a, const Gpu& b) {
-  return a.peer_group && b.peer_group && a.peer_group != b.peer_group;
+  return a.peer_groups && b.peer_groups && (*a.peer_groups & *b.peer_groups) == 0;
 }
 /// Whether it is a port of an RDMA adapter. In a dump, a socket is port 0.
 inline bool is_rdma(const Nic& nic) {
@@ -60,8 +60,11 @@ std::vector<std::string_view> merged_names(const Nic& nic);
 /// its address, or else where the machine has a port of its name.
 Machine with_nics(Machine machine, const PluginNics& nics);
 
+/// What becomes of the links to GPUs that a job does not see.
+enum class LinksToOthers { dropped, kept };
+
 /// The machine as a job sees it: only GPUs that have a rank, and usable NICs.
-Machine visible(Machine machine);
+Machine visible(Machine machine, LinksToOthers links = LinksToOthers::dropped);
 
 /// Throws Error unless every index in the machine is valid, and parents come before children. For a
 /// machine that a caller built, or that another rank sent.

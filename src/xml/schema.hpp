@@ -31,6 +31,7 @@ constexpr int rccl_family(int family) {
 void fields(Is<Machine> auto& machine, auto&& field) {
   field("version", machine.version, values::Number<int, 1, 2>{});
   field("name", machine.name, values::Text{});
+  field("guest", machine.guest, values::Flag{});
 }
 
 void fields(Is<Cpu> auto& cpu, auto&& field) {
@@ -78,7 +79,7 @@ void fields(Is<Gpu> auto& gpu, auto&& field) {
   field("xgmi_width", gpu.xgmi_width, values::Number<int, 1, kFullXgmiWidth>{});
   field("xgmi_speed", gpu.xgmi_speed, values::Number<int, 1, 65535>{});
   field("xgmi_full_speed", gpu.xgmi_full_speed, values::Number<int, 1, 65535>{});
-  field("peer_group", gpu.peer_group, values::Count{});
+  field("peer_groups", gpu.peer_groups, values::Serial{});
 }
 
 void fields(Is<PeerLink> auto& link, auto&& field) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "xtopo/machine.hpp"
+#include "xtopo/settings.hpp"
 
 namespace xtopo {
 
@@ -12,9 +13,9 @@ namespace xtopo {
 /// if it is malformed.
 Machine read_topology(std::string_view text, const std::string& file);
 
-/// The machine in the layout that RCCL's parser needs. A discovered machine is written as a job
-/// sees it; a file alone is written whole.
-std::string write_topology(const Machine& machine);
+/// The machine in the layout that this release of RCCL needs. A discovered machine is written with
+/// the devices that a job sees; a file alone is written whole.
+std::string write_topology(const Machine& machine, const RcclRelease& release = {});
 
 // Tidying a freshly read machine: repeated ids, and devices that RCCL or NCCL lists several times.
 

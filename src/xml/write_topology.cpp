@@ -2,6 +2,7 @@
 #include <map>
 
 #include "topo/tree.hpp"
+#include "topo/wiring.hpp"
 #include "xml/document.hpp"
 #include "xml/schema.hpp"
 #include "xml/topology_file.hpp"
@@ -89,10 +90,29 @@ std::string write_tree(const Machine& machine) {
   return text_for_rccl(xml);
 }
 
+/// Gives each partition after the first a `<pci>` of its own, at its alias address.
+Machine with_partitions_apart(Machine machine) {
+  expand_links(machine);
+  for (Gpu& gpu : machine.gpus) {
+    PciDevice alias = machine.pci[gpu.pci];
+    alias.address = alias_of(machine, gpu);
+    if (gpu.partition > 0) gpu.pci = machine.pci.add(std::move(alias));
+    gpu.partition.reset();
+  }
+  sort_tree(machine);
+  prune_pci(machine);
+  return machine;
+}
+
 }  // namespace
 
-std::string write_topology(const Machine& machine) {
-  return machine.discovered ? write_tree(visible(machine)) : write_tree(machine);
+std::string write_topology(const Machine& machine, const RcclRelease& release) {
+  // RCCL looks for no more links once a GPU lists some, so without those to the other GPUs, the
+  // file would stop a job that has them all.
+  Machine written = machine.discovered ? visible(machine, LinksToOthers::kept) : machine;
+  const bool is_nested =
+      release.nests_partitions || physical_gpus(written).size() == written.gpus.size();
+  return write_tree(is_nested ? written : with_partitions_apart(std::move(written)));
 }
 
 }  // namespace xtopo

@@ -59,8 +59,9 @@ TEST_P(FrontEnds, AgreeOnARandomMachine) {
     const Outcome plan = ask(cat("plan --hosts ", hosts));
     EXPECT_EQ(plan.json()["rings"]["gb_per_s"], rating);
     const Outcome predicted = ask(cat("predict all_reduce --sizes 1G --hosts ", hosts));
-    EXPECT_EQ(predicted.json()["rows"][0]["time_us"],
-              library.predictor().predict(Collective::all_reduce, 1 << 30).value().time_us);
+    // The library runs xtopo's rings, and the command's main figures may be for stock RCCL's.
+    EXPECT_EQ(predicted.json()["rows"][0]["xtopo_busbw_gb_per_s"],
+              library.predictor().predict(Collective::all_reduce, 1 << 30).value().busbw.gb_per_s);
     for (const Outcome& outcome : {plan, predicted}) {
       std::size_t warnings = 0;
       for (const Finding& finding : findings) {

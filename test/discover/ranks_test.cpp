@@ -50,7 +50,7 @@ TEST(Ranks, AnOldRuntimeCallsEveryPartitionFunctionZero) {
 TEST(Ranks, AnInvisibleGpuIsListedButLeftOutOfDumpsAndPaths) {
   const Machine machine = machine_of(sim::mesh_node(3), settings_of({"HIP_VISIBLE_DEVICES=2,0"}));
   EXPECT_THAT(ranks_of(machine), ElementsAre(1, -1, 0));
-  EXPECT_THAT(write_topology(machine), Not(HasSubstr("0000:25:00.0")));
+  EXPECT_THAT(write_topology(machine), Not(HasSubstr("busid=\"0000:25:00.0")));
   EXPECT_EQ(Paths(machine).machine().gpus.size(), 2U);
 }
 

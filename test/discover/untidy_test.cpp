@@ -24,7 +24,7 @@ TEST(Untidy, AContainerMayReadFourOfEightGpus) {
   EXPECT_EQ(machine.hidden_gpus, 4);
   EXPECT_THAT(ranks_of(machine), ElementsAre(0, 1, 2, 3));
   EXPECT_THAT(said(machine.findings, "hidden-gpus"), HasSubstr("nodes/2/properties: 4 of 8"));
-  EXPECT_EQ(occurrences(write_topology(machine), "<xgmi"), 12U);
+  EXPECT_EQ(occurrences(write_topology(machine), "<xgmi"), 4U * 7);
   EXPECT_THAT(Paths(machine).graph().findings, IsEmpty());
 }
 

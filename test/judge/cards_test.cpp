@@ -58,7 +58,16 @@ TEST(Cards, HaveP2pOnlyWhereKfdListsThePeer) {
   cards.groups = {0, 0, 1, 1};
   EXPECT_TRUE(has_p2p(cards.files(), 0_gpu, 1_gpu));
   EXPECT_FALSE(has_p2p(cards.files(), 1_gpu, 2_gpu));
-  EXPECT_THAT(denial_in(cards.files()), HasSubstr("between these groups"));
+  EXPECT_THAT(denial_in(cards.files()),
+              HasSubstr("pairs gpu0-gpu2, gpu0-gpu3, gpu1-gpu2, gpu1-gpu3"));
+
+  // The driver decides for each pair, so a card may reach two that do not reach each other.
+  MemorySource hub = cards.files();
+  for (const auto& [from, to] : {std::pair(2, 3), std::pair(3, 2)})
+    hub.add_file(sim::kfd_node(from) + "/p2p_links/1/properties", cat("node_to ", to, '\n'));
+  EXPECT_THAT(denial_in(hub), HasSubstr("pairs gpu0-gpu2, gpu0-gpu3, gpu1-gpu3"));
+  hub.add_file("/proc/config.gz", "# CONFIG_PCI_P2PDMA is not set\n");
+  EXPECT_THAT(denial_in(hub), Not(HasSubstr("CONFIG")));
 
   cards.groups = {0, 1, 2, 3};
   EXPECT_THAT(replayed_warnings(cards.files()), ElementsAre("no-peer-access"));

@@ -90,6 +90,28 @@ TEST(PresentState, AGpuThatLeftTheBusIsMissedOnlyOnBareMetal) {
   EXPECT_THAT(replayed_warnings(container), IsEmpty());
 }
 
+TEST(PresentState, AGpuThatStoppedAnsweringIsLeftOut) {
+  MemorySource files = sim::mesh_node().files();
+  write_to(files, "0000:45:00.0", "current_link_width", "63\n");
+  EXPECT_THAT(replayed_warnings(files), IsEmpty());  // A virtual function may read so.
+  write_to(files, "0000:45:00.0", "config", std::string(64, '\xff'));
+  EXPECT_THAT(replayed_warnings(files), ElementsAre("gpu-missing"));
+  EXPECT_THAT(rings_of(files), ::testing::StartsWith("288/336"));
+}
+
+TEST_F(Command, AGuestsSlowLinksAreNoFaultInItsDumpEither) {
+  const sim::Host host = sim::mesh_node();
+  MemorySource files = host.files();
+  for (const sim::Gpu& gpu : host.gpus) {
+    for (const char* name : {"max_link_speed", "current_link_speed"})
+      write_to(files, gpu.address, name, "16.0 GT/s PCIe\n");
+  }
+  EXPECT_THAT(replayed_warnings(files), ElementsAre("pcie-unlike"));
+  files.add_file("/sys/class/dmi/id/sys_vendor", "QEMU\n");
+  lay_out("guest", files);
+  EXPECT_EQ(run("xtopo check guest && xtopo dump guest -o d.xml && xtopo check d.xml").status, 0);
+}
+
 TEST(PresentState, UncorrectableXgmiErrorsGetANote) {
   MemorySource files = sim::mesh_node().files();
   write_to(files, "0000:25:00.0", "ras/xgmi_wafl_err_count", "ue: 7\nce: 0\n");

@@ -254,8 +254,9 @@ TEST(Override, ThatDeniesWhatTheMachineKnowsIsAWarning) {
 TEST(Override, WarnsOfWhatWouldTripRccl) {
   const OverrideReport report = review_override(machine_of(sim::mesh_node(1)), machine_with(R"(
     <pci busid="0000:15:00.0"><gpu dev="3"/></pci><pci busid="0000:77:00.0"><nic><net name="mlx5_0" rail="1"/></nic></pci>)"));
-  EXPECT_THAT(ids(report.findings), ElementsAre("override-numbering", "override-moves-nic",
-                                                "override-rail", "override-costly"));
+  EXPECT_THAT(ids(report.findings),
+              ElementsAre("override-numbering", "override-moves-nic", "override-rail",
+                          "rccl-rejects", "override-costly"));
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ TEST(Release, TakesTheRulesOfTheLastRowThatItHasReached) {
   EXPECT_EQ(rules("2.28.3+rocm7.11"), "2.28.3+rocm7.11 cpu stalls");
   EXPECT_EQ(rules("2.28.3+rocm7.12"), "2.28.3+rocm7.12 cpu stalls dmabuf");
   EXPECT_EQ(rules("2.31.2"), "2.31.2 cpu dmabuf relays");
+  EXPECT_EQ(rules("2.32.3"), "2.32.3 dmabuf relays");
   for (const char* text : {"", "2", "7.2.0", "2.28.3.1", "2.x", "2.28+rocm"})
     EXPECT_FALSE(parse_rccl_release(text)) << text;
 }

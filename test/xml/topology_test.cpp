@@ -109,7 +109,7 @@ TEST(RcclParserFaults, NameWhatItsParserCannotTake) {
       {"<a>\n\t<b/></a>", "t.xml:2: RCCL's parser rejects a tab"},
       {"<a\n x=\"1\"/>", "line break"},
       {"<a x = \"1\"/>", "around ="},
-      {"<a x='1'/>", "single quotes"},
+      {"<a></a >", "inside an end tag"},
       {"<system/>", "no version"},
       {"<a x=\"&lt;\"/>", "entities"},
       {"<a x=\" 1\"/>", "spaces around a value"},

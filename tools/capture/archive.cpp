@@ -32,6 +32,7 @@ constexpr auto kSystemPaths = std::to_array<SystemPath>({
     {"/lib/kernel/config-", kMebibyte},
     {"/config", kMebibyte, true},
     {"/.config", kMebibyte, true},
+    {"/rccl_bcm_links/", kMebibyte},
     {"/dev/dri/", kMebibyte},
     {"/dev/infiniband/", kMebibyte},
     {"/dev/kfd", kMebibyte, true},

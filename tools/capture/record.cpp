@@ -79,6 +79,20 @@ class Recorder final : public FileSource {
   MemorySource::Items& items_;
 };
 
+/// The user's folder of switch links may be anywhere, so a capture keeps the links at the usual
+/// place, and does not give that path away.
+void record_switch_links(const FileSource& files, Capture& capture) {
+  Assignments& settings = capture.recording.settings;
+  const auto given = std::ranges::find(settings, "RCCL_BCM_LINKS_PATH", &Assignment::name);
+  if (given == settings.end()) return;
+  const Machine machine = discover(files, make_settings({&*given, 1}));
+  given->value = "/var/run/rccl_bcm_links";
+  for (const PciDevice& pci : machine.pci) {
+    for (const SwitchLink& link : pci.switch_links)
+      capture.files.add_file(cat(given->value, '/', pci.address, '/', link.target), "");
+  }
+}
+
 }  // namespace
 
 bool names_a_path(const Assignment& assignment) {
@@ -92,6 +106,7 @@ Capture record(const FileSource& files, Recording recording) {
   std::erase_if(recording.settings, names_a_path);
   Capture capture{{}, std::move(recording)};
   capture.files.items()["/sys"] = {};
+  record_switch_links(files, capture);
   const Recorder recorder(files, capture.files.items());
 
   // Between them, these read all that any settings could make discovery read.
@@ -106,6 +121,7 @@ Capture record(const FileSource& files, Recording recording) {
   }
   variants.emplace_back().ib_disable = true;
   variants.push_back(make_settings(capture.recording.settings));
+  variants.back().bcm_links_path.reset();
   variants.emplace_back().net_plugin = "none";
   variants.back().ib_disable = true;
   for (const Settings& settings : variants)

@@ -104,7 +104,9 @@ int dump(const Options& options) {
   refuse_json(options, "dump writes XML; `show --json` describes the machine in JSON");
   const LoadedHost input = load_one_machine(options.source, true);
   const Machine seen = visible(input.machine);
-  const std::string text = write_topology(options.source.gpus ? seen : input.machine);
+  const std::string text = write_topology(
+      options.source.gpus ? visible(input.machine, LinksToOthers::kept) : input.machine,
+      input.settings.rccl);
   print_diagnostics(input);
   print_diagnostics(build_graph(seen).findings);
   if (input.machine.version == 1)
@@ -238,8 +240,8 @@ int export_skeleton(const Options& options) {
   AddressMap map;
   if (const std::optional<std::string>& file = options.map_file)
     map = read_address_map(options.source.files_read->read(*file, kAddressMapFile), *file);
-  const Machine skeleton =
-      skeleton_of(options.source.gpus ? visible(input.machine) : input.machine, map);
+  const Machine skeleton = skeleton_of(options.source.gpus ? visible(input.machine) : input.machine,
+                                       map, input.settings);
   print_diagnostics(input);
   print_diagnostics(skeleton.findings);
   write_result(options, kSkeletonFile, write_topology(skeleton));

@@ -15,9 +15,10 @@ Environment environment_for(const Job& job, std::optional<int> hosts, bool spans
   const JudgeOptions options{.hosts = hosts, .always_rate = false};
   Findings findings = judge(job, options).findings;
   Environment environment;
-  const auto remedy = [&](std::string_view id, const char* name, const char* condition) {
+  const auto remedy = [&](std::string_view id, const char* name, const char* condition,
+                          const char* value = "1") {
     const auto found = std::ranges::find(findings, id, &Finding::id);
-    if (found != findings.end()) environment.push_back({name, "1", found->message, condition});
+    if (found != findings.end()) environment.push_back({name, value, found->message, condition});
   };
   if (hosts != 1) remedy("dmabuf-off", "NCCL_DMABUF_ENABLE", "");
   if (!environment.empty()) {
@@ -29,10 +30,7 @@ Environment environment_for(const Job& job, std::optional<int> hosts, bool spans
   }
   remedy("rccl-two-rings", "RCCL_MODEL_MATCHING_DISABLE",
          spans_hosts ? "the job also has communicators within one host" : "");
-  remedy("rccl-search-stalls", "NCCL_CROSS_NIC",
-         job.hosts.front().survey->settings.rccl.version == 0
-             ? "RCCL is 2.28, since 2.21 can do worse with this"
-             : "");
+  if (hosts != 1) remedy("rccl-moves-nics", "NCCL_IB_MERGE_VFS", "", "0");
   return environment;
 }
 

@@ -1,4 +1,4 @@
-// Finds the HIP runtime that the user's jobs would use.
+// Finds the HIP runtime and the RCCL that the user's jobs would use.
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -62,6 +62,60 @@ std::vector<std::string> installed_runtimes(const Settings& settings) {
   return libraries;
 }
 
+struct FoundRccl {
+  std::string library;
+  std::string rocm;  ///< Such as "7.12", or empty.
+};
+
+/// The first two numbers after `mark` in the newest of a folder's entries that start with `prefix`.
+std::string version_in_name(const fs::path& folder, std::string_view prefix,
+                            std::string_view mark) {
+  for (const std::string& path : newest_first(folder, prefix)) {
+    const std::string name = fs::path(path).filename();
+    if (!contains(name, mark)) continue;
+    const auto numbers = split(std::string_view(name).substr(name.find(mark) + mark.size()), '.');
+    if (numbers.size() > 1) return cat(numbers[0], '.', numbers[1]);
+  }
+  return "";
+}
+
+/// A PyTorch or TheRock wheel loads the RCCL that it bundles, whatever else is installed.
+std::optional<FoundRccl> bundled_rccl() {
+  // An active environment hides the packages of the user and of the system.
+  std::vector<std::string> prefixes{variable("VIRTUAL_ENV")};
+  if (prefixes.front().empty()) prefixes = {variable("CONDA_PREFIX")};
+  if (prefixes.front().empty()) prefixes = {variable("HOME") + "/.local", "/usr/local"};
+  for (const std::string& prefix : prefixes) {
+    for (const fs::path python : newest_first(prefix + "/lib", "python3")) {
+      for (const fs::path& packages : {python / "site-packages", python / "dist-packages"}) {
+        for (const std::string& library : newest_first(packages / "torch/lib", "librccl.so"))
+          return FoundRccl{library, version_in_name(packages, "torch-", "+rocm")};
+        for (const fs::path wheel : newest_first(packages, "_rocm_sdk_libraries")) {
+          for (const std::string& library : newest_first(wheel / "lib", "librccl.so"))
+            return FoundRccl{library, version_in_name(packages, "rocm_sdk_core-", "-")};
+        }
+      }
+    }
+  }
+  return {};
+}
+
+/// The RCCL beside the runtime that answered, or else beside the first that is installed.
+FoundRccl system_rccl(const std::optional<HipReport>& hip, const Settings& settings) {
+  constexpr const char* kName = "librccl.so.1";
+  const std::vector<std::string> runtimes =
+      hip ? std::vector{hip->library} : installed_runtimes(settings);
+  const fs::path folder = runtimes.empty() ? "" : fs::path(runtimes.front()).parent_path();
+  // The file of a release ends in that of its ROCm: 70200 is 7.2.0.
+  const std::vector<std::string> files = newest_first(folder, "librccl.so.1.0.");
+  const int in_name =
+      files.empty() ? 0 : parse_integer<int>(split(files.front(), '.').back()).value_or(0);
+  const int rocm = hip ? hip->release : in_name / 100;
+  std::error_code error;
+  return {fs::exists(folder / kName, error) ? (folder / kName).string() : kName,
+          rocm == 0 ? "" : cat(rocm / 100, '.', rocm % 100)};
+}
+
 /// Asks the first of `names` that loads. Throws Error, citing `origin`, if none does.
 HipReport query_in_child(const std::vector<std::string>& names, std::string_view origin) {
   // The answer is "!" and a message, or a line for each field of the report.
@@ -110,18 +164,24 @@ std::optional<HipReport> find_and_query_hip(const Settings& settings, Findings& 
   }
 }
 
-std::optional<Assignment> installed_rccl(const HipReport& hip) {
+std::optional<Assignment> installed_rccl(const std::optional<HipReport>& hip,
+                                         const Settings& settings) {
+  const std::optional<FoundRccl> bundled = settings.hip_library ? std::nullopt : bundled_rccl();
+  const FoundRccl rccl = bundled ? *bundled : system_rccl(hip, settings);
   const std::optional<std::string> version = run_in_child(kSecondsToAnswer, [&] {
-    constexpr const char* kName = "librccl.so.1";
-    void* library = dlopen(fs::path(hip.library).replace_filename(kName).c_str(), RTLD_LAZY);
-    if (library == nullptr) library = dlopen(kName, RTLD_LAZY);
+    void* const library = dlopen(rccl.library.c_str(), RTLD_LAZY);
     void* const get_version = library != nullptr ? dlsym(library, "ncclGetVersion") : nullptr;
-    RcclRelease release{.rocm = hip.release};
+    RcclRelease release;
     if (get_version != nullptr) reinterpret_cast<int (*)(int*)>(get_version)(&release.version);
     return to_string(release);
   });
-  if (!version || !parse_rccl_release(*version)) return {};
-  return Assignment{std::string(kRcclVersionSetting), *version, "the installed RCCL"};
+  for (const std::string& release :
+       {cat(version.value_or(""), "+rocm", rccl.rocm), version.value_or("")}) {
+    if (parse_rccl_release(release))
+      return Assignment{std::string(kRcclVersionSetting), release,
+                        bundled ? "the RCCL of a Python wheel" : "the installed RCCL"};
+  }
+  return {};
 }
 
 }  // namespace xtopo

@@ -19,14 +19,16 @@ void discover_from(LoadedHost& host, const SurveyOptions& options,
   host.settings = settings_from(options, assignments);
   std::optional<HipReport>& hip = host.recording.hip;
   Findings of_runtimes;
+  const bool is_live = !options.input || host.settings.hip_library;
   if (options.no_hip) {
     hip.reset();
-  } else if (!options.input || host.settings.hip_library) {
+  } else if (is_live) {
     hip = find_and_query_hip(host.settings, of_runtimes);
-    if (hip && host.settings.rccl.version == 0) {
-      if (auto release = installed_rccl(*hip)) assignments.push_back(std::move(*release));
-      host.settings = settings_from(options, assignments);
-    }
+  }
+  if (is_live && host.settings.rccl.version == 0) {
+    if (auto release = installed_rccl(hip, host.settings))
+      assignments.push_back(std::move(*release));
+    host.settings = settings_from(options, assignments);
   }
   discover_system(host, options, std::move(files), hip);
   add_all(host.machine.findings, of_runtimes);

@@ -47,6 +47,7 @@ CpuLayout cpu_layout_of(const LoadedHost& host, Findings& findings);
 std::optional<HipReport> find_and_query_hip(const Settings& settings, Findings& findings);
 
 /// The release of the RCCL that is beside this runtime or on the loader's path, as a setting.
-std::optional<Assignment> installed_rccl(const HipReport& hip);
+std::optional<Assignment> installed_rccl(const std::optional<HipReport>& hip,
+                                         const Settings& settings);
 
 }  // namespace xtopo

@@ -79,8 +79,13 @@ bool spans_hosts(const JobLog& log) {
 Assignments logged_release(const JobLog& log) {
   constexpr std::string_view kName = "RCCL ";
   const auto banner = log.versions.lower_bound(std::string(kName));
-  if (banner == log.versions.end() || !parse_rccl_release(banner->substr(kName.size()))) return {};
-  return {{std::string(kRcclVersionSetting), banner->substr(kName.size()), std::string(kFromLog)}};
+  if (banner == log.versions.end()) return {};
+  const std::string version = banner->substr(kName.size());
+  for (const std::string& release : {cat(version, "+rocm", log.rocm), version}) {
+    if (parse_rccl_release(release))
+      return {{std::string(kRcclVersionSetting), release, std::string(kFromLog)}};
+  }
+  return {};
 }
 
 }  // namespace xtopo

@@ -152,6 +152,7 @@ struct LoggedPod {
 struct JobLog {
   std::string name;
   std::set<std::string> versions;  ///< Such as "RCCL 2.21.5".
+  std::string rocm;  ///< Such as "7.12", if the banner gives the ROCm that RCCL was built for.
   std::vector<LoggedProcess> processes;
   std::vector<LoggedCommunicator> communicators;  ///< In order of first appearance.
   /// For each host, the machine built from the most complete device tree that its ranks printed.

@@ -94,10 +94,12 @@ inline constexpr KnownError kSilentError{
     KnownError::Role::symptom, "The library returned an error to the program, and gave no reason",
     "read the lines of that process before it"};
 
+inline constexpr std::string_view kRocmBanner = "ROCm version :";
+
 /// Each line that classify_other_output() knows, or that names a GPU product, has "CCL " or one of
 /// these. They start with capitals and other uncommon letters, which makes them quick to find.
 inline constexpr auto kMarksOfOtherOutput = std::to_array<std::string_view>(
     {"verbs: ", "GPU node-", "HSA_STATUS_ERROR", "HIP ", "CUDA ", "Watchdog caught", "watchdog ",
-     "xitcode: ", "xited on signal", "un: error: ", "FATAL ERROR]", "Instinct MI"});
+     "xitcode: ", "xited on signal", "un: error: ", "FATAL ERROR]", "Instinct MI", kRocmBanner});
 
 }  // namespace xtopo

@@ -29,6 +29,16 @@ std::optional<std::string> find_version_banner(std::string_view line) {
   return cat(line[at - 1], "CCL ", *major, '.', *minor, '.', *patch);
 }
 
+/// "7.12", from the line of RCCL's banner that reads "ROCm version : 7.12.0.0-0-1a2b3c4".
+void note_rocm(std::string_view line, JobLog& log) {
+  const std::size_t at = line.find(kRocmBanner);
+  if (at == std::string_view::npos || !log.rocm.empty()) return;
+  Scanner scan(line.substr(at + kRocmBanner.size()));
+  const std::optional<int> major = scan.number();
+  const std::optional<int> minor = scan.take(".") ? scan.number() : std::nullopt;
+  if (major && minor) log.rocm = cat(*major, '.', *minor);
+}
+
 /// `line` without the coloured prefix of a launcher such as Ray.
 std::string_view without_colours(std::string_view line) {
   constexpr std::string_view kReset = "\x1b[0m ";
@@ -67,6 +77,7 @@ void LogReader::read_line(const LineSplitter::Line& line) {
   if (!version && !prefix) {
     const std::string_view other = without_colours(text);
     note_architecture(other, draft_.log);
+    note_rocm(other, draft_.log);
     if (!draft_.errors.add_other_output(other, draft_.line)) return;
   }
   ++library_lines_;

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "logs/log_placement.hpp"
 #include "rccl/graph_files.hpp"
+#include "rccl/rccl_channels.hpp"
 #include "rccl/stock_rccl.hpp"
 #include "render/style.hpp"
 
@@ -139,6 +140,14 @@ std::optional<RcclRings> rings_in_graph_file(const Paths& paths, const GraphFile
   if (!is_near(run.bandwidth, rate_rings(paths, given.rings).bandwidth))
     limit = run.bandwidth.gb_per_s;
   return rings;
+}
+
+std::optional<RcclRings> rings_of_stock_rccl(const Paths& paths) {
+  const std::optional<Plan> stock = capped_at_two_rings(paths);
+  if (!stock) return {};
+  const std::size_t channels = RcclChannels(paths).from_listed(stock->rings.size());
+  return rate_both(paths, plan_if_possible(paths).value(), {"stock RCCL", stock->rings},
+                   static_cast<int>(channels));
 }
 
 std::string compare_rings(const RcclRings& rings, std::uint64_t bytes, const Prediction& ran,

@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "io/text_decoder.hpp"
+#include "rccl/stock_rccl.hpp"
 #include "topo/finding_ids.hpp"
 #include "topo/tree.hpp"
 #include "topo/wiring.hpp"
@@ -103,6 +104,33 @@ std::optional<int> parse_numa_node(std::string_view word) {
   return parse_integer<std::uint16_t>(word.substr(4));
 }
 
+/// Older releases of RCCL take each partition for a PCI device at its alias, and newer ones drop a
+/// `<pci>` that holds nothing, so these entries suit every release.
+void add_aliases(const Machine& host, Machine& skeleton) {
+  for (const Gpu& gpu : host.gpus) {
+    PciDevice alias = skeleton.pci[gpu.pci];
+    alias.address = alias.address.with_function(alias.address.function | gpu.partition.value_or(0));
+    if (!find_pci(skeleton, alias.address)) skeleton.pci.push_back(std::move(alias));
+  }
+}
+
+/// RCCL finds some NICs only by name. A guest's names are its own, so with a map they are unknown.
+void name_nics(const Machine& host, const AddressMap& map, const Settings& settings,
+               Machine& skeleton) {
+  skeleton.nics = host.nics;
+  const std::vector<Nic> nics = nics_found_only_by_name(skeleton, settings);
+  skeleton.nics.clear();
+  if (!nics.empty() && !map.devices.empty()) {
+    skeleton.findings.push_back(ignored_slots(skeleton, nics));
+    return;
+  }
+  for (const Nic& nic : nics) {
+    Nic& named = skeleton.nics.emplace_back();
+    named.parent = nic.parent;
+    named.name = nic.name;
+  }
+}
+
 }  // namespace
 
 AddressMap read_address_map(std::string_view text, const std::string& file) {
@@ -176,7 +204,7 @@ Machine with_guest_addresses(const Machine& host, const AddressMap& map) {
   return guest;
 }
 
-Machine skeleton_of(const Machine& host, const AddressMap& map) {
+Machine skeleton_of(const Machine& host, const AddressMap& map, const Settings& settings) {
   const std::set<PciAddress> devices = device_addresses(host);
   Machine kept = passed_through(host, map);
   if (kept.pci.empty()) throw Error("export skeleton", "the host has no GPU or NIC to place");
@@ -205,6 +233,9 @@ Machine skeleton_of(const Machine& host, const AddressMap& map) {
                   [&](const SwitchLink& link) { return !renamed.contains(link.target); });
     for (SwitchLink& link : pci.switch_links) link.target = renamed.at(link.target);
   }
+  add_aliases(kept, skeleton);
+  name_nics(kept, map, settings, skeleton);
+  sort_tree(skeleton);
   report_map_gaps(map, devices, skeleton.findings);
   return skeleton;
 }

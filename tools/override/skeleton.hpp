@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "xtopo/machine.hpp"
+#include "xtopo/settings.hpp"
 
 namespace xtopo {
 
@@ -30,6 +31,6 @@ Machine with_guest_addresses(const Machine& host, const AddressMap& map);
 /// The host's NUMA nodes, switches and link speeds, and a bare `<pci>` for each GPU and NIC; the
 /// guest fills in the rest. A guest that has only some of the GPUs numbers their NUMA nodes from 0,
 /// unless the map gives the numbers.
-Machine skeleton_of(const Machine& host, const AddressMap& map);
+Machine skeleton_of(const Machine& host, const AddressMap& map = {}, const Settings& settings = {});
 
 }  // namespace xtopo

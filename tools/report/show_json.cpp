@@ -45,7 +45,7 @@ Json gpu_json(const Machine& machine, const Paths& paths, const Gpu& gpu) {
         {"allocatable", memory.allocatable}}},
       {"pcie", pcie_json(machine.pci[gpu.pci])},
       {"xgmi_share", xgmi_share(gpu)},
-      {"peer_group", gpu.peer_group},
+      {"peer_groups", gpu.peer_groups},
       {"gdr", gpu.gdr},
       {"nics", transformed(nics_of(paths, gpu), dev_of)},
   };

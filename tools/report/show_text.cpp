@@ -214,7 +214,7 @@ std::string device_tables(const Machine& machine, const Paths& paths, const CpuL
         class_name(paths.graph(), PathClass::xgmi),
         " xN: one hop, N links. NVB: two hops. PIX, PXB: PCIe switches. PHB, SYS: through CPUs.\n");
   }
-  if (const auto has_group = [](const Gpu& gpu) { return gpu.peer_group.has_value(); };
+  if (const auto has_group = [](const Gpu& gpu) { return gpu.peer_groups.has_value(); };
       std::ranges::any_of(paths.machine().gpus, has_group))
     text += "The driver denies some of these GPUs peer access; `xtopo paths FROM TO` says which.\n";
   if (!paths.machine().nics.empty()) text += '\n' + nic_table(paths.machine(), style);

@@ -1,0 +1,192 @@
+// What stock RCCL makes of an override on one machine. RCCL loads the file, finds each of the job's
+// devices in it by bus id, adds from sysfs what is absent, drops the branches that hold no device,
+// and builds its graph from what is left. The functions here follow those steps, in that order.
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "rccl/stock_rccl.hpp"
+#include "topo/device_name.hpp"
+#include "topo/finding_ids.hpp"
+#include "topo/overlay.hpp"
+#include "topo/wiring.hpp"
+
+namespace xtopo {
+namespace {
+
+constexpr std::uint32_t kUnusedDomain = 0xfffd;
+
+/// The verbs plugin takes the devices of one bus for virtual functions of an adapter at slot 0.
+bool loses_its_slot(const Machine& machine, const Nic& nic, const Settings& settings) {
+  return settings.ib_merge_vfs && is_rdma(nic) && nic.link_layer != LinkLayer::slingshot &&
+         address_of(machine, nic).value_or(PciAddress{}).device != 0;
+}
+
+/// The first attribute that RCCL requires of this `<cpu>` and does not find.
+std::optional<std::string_view> lacking_attribute(const Cpu& cpu) {
+  if (!cpu.arch) return "arch";
+  if (cpu.arch != "x86_64") return {};
+  if (!cpu.vendor) return "vendor";
+  if (cpu.vendor != "GenuineIntel" && cpu.vendor != "AuthenticAMD") return {};
+  if (!cpu.family) return "familyid";
+  if (!cpu.model) return "modelid";
+  return {};
+}
+
+/// Each check reports only its first case, since a file tends to repeat a mistake.
+class Reading {
+ public:
+  Reading(const Machine& system, const Machine& file, const Settings& settings)
+      : system_(system), file_(file), settings_(settings), kept_(visible(overlay(system, file))) {}
+
+  Findings faults() && {
+    find_unplaced_nics();
+    find_unfilled_cpu();
+    find_switch_without_class();
+    find_one_way_xgmi();
+    find_bad_switch_link();
+    return std::move(findings_);
+  }
+
+ private:
+  void reject(const Markup& markup, std::string_view message, std::string_view why,
+              std::string_view fix) {
+    findings_.push_back(warning_at(file_, markup, "rccl-rejects", message, fix));
+    findings_.back().add_detail(why);
+  }
+
+  void find_unplaced_nics() {
+    const std::vector<Nic> missed = filtered(system_.nics, [&](const Nic& nic) {
+      return loses_its_slot(system_, nic, settings_) && entry_for(file_, nic) == nullptr &&
+             find_pci(file_, address_of(system_, nic));
+    });
+    if (missed.empty()) return;
+    findings_.push_back(ignored_slots(system_, missed));
+    const PciIndex first = find_pci(file_, address_of(system_, missed.front())).value();
+    findings_.back().where = locate(file_, file_.pci[first].markup, file_.file);
+  }
+
+  void find_unfilled_cpu() {
+    for (const Cpu& cpu : file_.cpus) {
+      const auto is_under = [&](const auto& own) { return cpu_of(kept_, own).numa == cpu.numa; };
+      const std::optional<std::string_view> attribute = lacking_attribute(cpu);
+      if (!attribute || std::ranges::any_of(kept_.gpus, is_under) ||
+          std::ranges::any_of(kept_.nics, is_under))
+        continue;
+      reject(
+          cpu.markup, cat("this <cpu> has no ", *attribute),
+          "RCCL requires this attribute, and fills it in only above a GPU or NIC that the job "
+          "can see",
+          "give every <cpu> its arch, vendor, familyid and modelid, as `xtopo dump` writes them");
+      return;
+    }
+  }
+
+  void find_switch_without_class() {
+    const auto unknown = std::ranges::find_if(file_.pci, [&](const PciDevice& pci) {
+      return !pci.pci_class && find_pci(kept_, pci.address) &&
+             !find_pci(system_, pci.address.with_function(0)) && !find_pci(system_, pci.address);
+    });
+    if (unknown == file_.pci.end()) return;
+    reject(unknown->markup, cat("the <pci> of ", unknown->address, " has no class"),
+           "RCCL requires one, and the machine has no such device from which to fill it in",
+           "add its class, which for a switch is 0x060400");
+  }
+
+  /// RCCL looks for a GPU's links only if the file lists none for it.
+  [[nodiscard]] std::set<PciAddress> peers_of(const Gpu& gpu) const {
+    const Gpu* const listed = entry_for(file_, system_, gpu);
+    std::set<PciAddress> peers;
+    for (const PeerLink& link :
+         listed != nullptr && !listed->links.empty() ? listed->links : gpu.links) {
+      if (claims_gpu(link)) peers.insert(link.target.value().with_function(0));
+    }
+    return peers;
+  }
+
+  /// A link that is one-way within the file has its own finding.
+  void find_one_way_xgmi() {
+    for (const Gpu& gpu : system_.gpus) {
+      const Gpu* const listed = entry_for(file_, system_, gpu);
+      if (!gpu.rank || listed == nullptr || listed->links.empty()) continue;
+      const std::set<PciAddress> peers = peers_of(gpu);
+      const auto omitted = std::ranges::find_if(system_.gpus, [&](const Gpu& peer) {
+        return peer.rank && peer.pci != gpu.pci &&
+               !peers.contains(address_of(system_, peer).with_function(0)) &&
+               entry_for(file_, system_, peer) == nullptr &&
+               peers_of(peer).contains(address_of(system_, gpu).with_function(0));
+      });
+      if (omitted == system_.gpus.end()) continue;
+      reject(listed->markup,
+             cat("the links of ", name_of(system_, gpu), " omit ", name_of(system_, *omitted),
+                 ", which links back"),
+             "RCCL finds no more links for a GPU that lists some, and stops at a link with no "
+             "reverse",
+             "list all of the GPU's links, or none");
+      return;
+    }
+  }
+
+  void find_bad_switch_link() {
+    const auto is_switch = [&](PciIndex pci) {
+      return std::ranges::count(kept_.pci, below(kept_, pci), &PciDevice::parent) > 0;
+    };
+    for (const PciDevice& listed : file_.pci) {
+      const std::optional<PciIndex> own = find_pci(kept_, listed.address);
+      for (const SwitchLink& link : own ? listed.switch_links : std::vector<SwitchLink>{}) {
+        const std::optional<PciIndex> far = find_pci(kept_, link.target);
+        const bool is_one_way = far && is_switch(*far) &&
+                                std::ranges::count(kept_.pci[*far].switch_links, listed.address,
+                                                   &SwitchLink::target) == 0;
+        if (is_switch(own.value()) && !is_one_way) continue;
+        reject(link.markup,
+               cat("the <pcilink> from ", listed.address, " to ", link.target,
+                   is_switch(*own) ? " has no reverse" : " does not start at a switch"),
+               "RCCL stops at such a link", "list the link under both switches, and nowhere else");
+        return;
+      }
+    }
+  }
+
+  const Machine& system_;
+  const Machine& file_;
+  const Settings& settings_;
+  Machine kept_;  ///< The branches that hold a device of the job.
+  Findings findings_;
+};
+
+}  // namespace
+
+std::vector<Nic> nics_found_only_by_name(const Machine& machine, const Settings& settings) {
+  return filtered(machine.nics,
+                  [&](const Nic& nic) { return loses_its_slot(machine, nic, settings); });
+}
+
+Finding ignored_slots(const Machine& machine, std::span<const Nic> nics) {
+  const auto text = [&](const Nic& nic) { return cat(address_of(machine, nic).value()); };
+  return {"rccl-moves-nics", Severity::warning, "stock RCCL",
+          cat("RCCL sets the slot of a verbs NIC's address to 0, so it will not find the <pci> of ",
+              join_some(transformed(nics, text), 4)),
+          "set NCCL_IB_MERGE_VFS=0, or put <nic><net name=\"...\"/></nic> in each such <pci>"};
+}
+
+Machine as_later_partitions_read(Machine file, const Machine& system, const Settings& settings) {
+  if (settings.rccl.nests_partitions) return file;
+  for (const Gpu& gpu : system.gpus) {
+    const std::optional<PciIndex> listed = find_pci(file, address_of(system, gpu));
+    if (!listed || !gpu.rank || gpu.partition.value_or(0) == 0 ||
+        entry_for(file, system, gpu) != nullptr)
+      continue;
+    // The overlay places all of a GPU by function 0, so without that entry the GPU stays put.
+    const std::optional<PciIndex> alias = find_pci(file, alias_of(system, gpu));
+    if (!alias || file.pci[*alias].parent != file.pci[*listed].parent)
+      file.pci[*listed].address.domain = kUnusedDomain;
+  }
+  return file;
+}
+
+Findings override_faults(const Machine& system, const Machine& file, const Settings& settings) {
+  return Reading(system, file, settings).faults();
+}
+
+}  // namespace xtopo
