@@ -68,8 +68,8 @@ Channel reversed_rank_by_rank(const Channel& ring) {
 
 /// Arranges crossing rings in mirrored pairs. On odd hosts RCCL can only swap the rings of a pair,
 /// and it assigns each NIC to exactly the rank that is listed next to it.
-void pair_for_rccl(const Paths& paths, Plan& plan, std::size_t most) {
-  if (plan.crossing == Crossing::unpaired && 2 * plan.rings.size() <= most) {
+void pair_for_rccl(const Paths& paths, Plan& plan, const RcclChannels& channels) {
+  if (plan.crossing == Crossing::unpaired && channels.can_list(2 * plan.rings.size())) {
     std::vector<Channel> pairs;
     for (const Channel& ring : plan.rings)
       pairs.insert(pairs.end(), {ring, reversed_rank_by_rank(ring)});
@@ -109,8 +109,8 @@ Plan listed_for_rccl(const Paths& paths, Plan plan, bool one_rail = false) {
     std::vector<Channel> run(channels.from_listed(channels.to_list(candidate.rings.size())));
     for (std::size_t i = 0; i < run.size(); ++i)
       run[i] = candidate.rings[i % candidate.rings.size()];
-    return candidate.rings.size() > channels.most_listed() ? Bandwidth{}
-                                                           : rate_rings(paths, run).bandwidth;
+    return channels.can_list(candidate.rings.size()) ? rate_rings(paths, run).bandwidth
+                                                     : Bandwidth{};
   };
   for (std::size_t most = std::min(plan.rings.size() - 1, channels.most_listed());
        most > 0 && !is_near(delivered(plan), plan.ring_rating.bandwidth); --most) {
@@ -119,7 +119,7 @@ Plan listed_for_rccl(const Paths& paths, Plan plan, bool one_rail = false) {
     if (fewer.ring_rating.bandwidth <= delivered(plan)) break;
     if (delivered(fewer) > delivered(plan)) plan = std::move(fewer);
   }
-  pair_for_rccl(paths, plan, channels.most_listed());
+  pair_for_rccl(paths, plan, channels);
   // Swapping pairs keeps the hops between hosts on their rails only for an even number of hosts.
   if (paths.settings().cross_nic == 0 && plan.crossing != Crossing::none &&
       (plan.crossing != Crossing::mirrored || plan.hosts % 2 == 1))

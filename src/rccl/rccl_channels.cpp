@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "topo/architecture.hpp"
+#include "topo/settings_sources.hpp"
 
 namespace xtopo {
 namespace {
@@ -97,8 +98,16 @@ RcclChannels::RcclChannels(const Paths& paths) {
       std::max<std::size_t>(std::min({most_, std::size_t{paths.job().hosts == 1 ? 56U : 64U},
                                       kRcclElements / (2 * (gpus + 3))}),
                             1);
-  if (paths.job().hosts > 1)
-    most_odd_ = architecture_of(gpu).generation == Generation::mi300 ? 32 : 16;
+  if (paths.job().hosts == 1) return;
+  most_odd_ = architecture_of(gpu).generation == Generation::mi300 ? 32 : 16;
+  limits_workgroups_ = is_set(paths.settings(), "NCCL_MAX_CTAS");
+}
+
+bool RcclChannels::can_list(std::size_t listed) const {
+  // RCCL doubles the list, cuts it at NCCL_MAX_CTAS, and then repeats what is left. It looks up
+  // each channel's NICs in the list as it was, so a cut inside the list parts rings from their
+  // NICs.
+  return listed <= most_listed_ && (!limits_workgroups_ || 2 * listed <= most_ || listed == most_);
 }
 
 std::size_t RcclChannels::from_listed(std::size_t listed) const {
@@ -115,7 +124,8 @@ std::size_t RcclChannels::to_list(std::size_t rings) const {
   };
   std::size_t best = rings;
   for (std::size_t listed = rings; listed <= most_listed_; listed += rings) {
-    if ((listed % 2 == 0 || listed <= most_odd_) && score(listed) > score(best)) best = listed;
+    if (can_list(listed) && (listed % 2 == 0 || listed <= most_odd_) && score(listed) > score(best))
+      best = listed;
   }
   return best > most_odd_ ? best / 2 * 2 : best;
 }

@@ -24,6 +24,8 @@ class RcclChannels {
   [[nodiscard]] std::size_t usual() const { return std::min(rule_.usual, most_); }
   /// The most channels that a graph file may list.
   [[nodiscard]] std::size_t most_listed() const { return most_listed_; }
+  /// Whether RCCL would run a list of this length as it is written.
+  [[nodiscard]] bool can_list(std::size_t listed) const;
   /// The number of channels that RCCL runs if the graph file lists `listed`.
   [[nodiscard]] std::size_t from_listed(std::size_t listed) const;
   /// The multiple of `rings` to list so that RCCL runs its usual count and uses every ring equally.
@@ -38,6 +40,7 @@ class RcclChannels {
   std::size_t most_listed_ = 0;
   /// The longest odd list. Across hosts, RCCL splits a longer list between its two binary trees.
   std::size_t most_odd_ = kMaxChannels;
+  bool limits_workgroups_ = false;  ///< NCCL_MAX_CTAS is set, and the rings have NICs.
 };
 
 /// The channels for send and receive, which are powers of two.

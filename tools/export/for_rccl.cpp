@@ -18,6 +18,13 @@ bool lists_physical_ports(const Machine& machine) {
          std::ranges::any_of(machine.nics, [](const Nic& nic) { return nic.net.has_value(); });
 }
 
+/// A preset gives the last of an odd number of hosts rings of its own, which keep both their rails
+/// and GPUDirect. A file has only rings for even and odd hosts, so it would lose one or the other.
+bool is_best_left_to_preset(const Paths& paths, const Plan& plan) {
+  return plan.hosts > 1 && plan.hosts % 2 == 1 && plan.crossing != Crossing::none &&
+         stock_does_as_well(paths, plan);
+}
+
 }  // namespace
 
 void adapt_to_stock_rccl(Survey& host) {
@@ -28,6 +35,12 @@ void adapt_to_stock_rccl(Survey& host) {
 }
 
 std::string graph_file_text(const Paths& paths, const Plan& plan) {
+  if (is_best_left_to_preset(paths, plan)) {
+    GraphFile empty;
+    empty.comment.emplace_back(
+        "It has no rings, since on an odd number of hosts no file can match RCCL's preset");
+    return write_graph_file(empty);
+  }
   GraphFile file = graph_file_of(paths, plan);
   if (plan.hosts > 1 && matches_known_preset(paths)) {
     std::erase_if(file.graphs, [](const GraphFile::Graph& graph) {
@@ -90,6 +103,7 @@ Findings export_advice(const Paths& paths, const Plan& plan, std::string_view se
     advice.push_back({"file-not-needed", Severity::note, setting,
                       "stock RCCL already does as well on this machine, so no file is needed",
                       "leave it unset"});
+  if (setting == "NCCL_GRAPH_FILE" && is_best_left_to_preset(paths, plan)) return advice;
   advice.push_back(
       {"applies-to-all", Severity::note, setting,
        cat("it applies to every communicator of a process, and one that does not have these ",
