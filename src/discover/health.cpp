@@ -62,6 +62,7 @@ void read_spare_hardware(const FileSource& files, const Machine& machine, const 
     spare.nics.push_back(std::move(port.nic));
     health.ports.push_back(std::move(port.health));
   }
+  tree.read_speeds();
   for (const std::string& name : sysfs.list("/sys/bus/pci/devices")) {
     const std::optional<PciAddress> address = address_in(name);
     if (!address || address->function != 0 || find_pci(machine, address)) continue;

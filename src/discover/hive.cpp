@@ -120,16 +120,14 @@ std::vector<int> Hives::down_links(const std::string& path) {
 }
 
 void Hives::note_slow_links(const std::string& path, Gpu& gpu) {
-  // Only the MI300 and later report a speed. Theirs is 32 Gb/s or more, but the driver has assumed
-  // 25 for some, so a whole hive counts as slow only below that.
-  constexpr int kLeastFullSpeed = 25;
-  constexpr int kUsualSpeed = 32;
+  // Only the MI300 and later report a speed, and amdgpu_xgmi_early_init() takes 32 Gb/s for them
+  // all. Some run faster, and then the hive's fastest member shows it.
+  constexpr int kLeastFullSpeed = 32;
   const Member& own = member(path);
   const auto& [width, speed, status] = own.metrics;
-  int full_speed = speed.value_or(0);
+  int full_speed = std::max(speed.value_or(0), kLeastFullSpeed);
   for (const std::string& peer : speed ? own.peers : std::vector<std::string>{})
     full_speed = std::max(full_speed, member(peer).metrics.gbit_per_s.value_or(0));
-  if (full_speed < kLeastFullSpeed) full_speed = kUsualSpeed;
   if (width.value_or(kFullXgmiWidth) >= kFullXgmiWidth && speed.value_or(full_speed) == full_speed)
     return;
   gpu.xgmi_width = std::min(width.value_or(kFullXgmiWidth), kFullXgmiWidth);

@@ -115,7 +115,9 @@ FoundPorts find_verbs_ports(Sysfs& sysfs, const Settings& settings, VerbsPorts w
       const bool is_wanted = !settings.ib_hca || passes_filter(*settings.ib_hca, name, number);
       if (number > kHighestPort || (!is_wanted && !wants_all)) continue;
       const std::string at = cat(link, "/ports/", number);
-      const bool is_active = sysfs.parsed(at + "/state", parse_state) == kActive;
+      // The driver's record of a port may outlive the adapter's link to the bus.
+      const bool is_active = sysfs.parsed(at + "/state", parse_state) == kActive &&
+                             !has_left_the_bus(sysfs, link + "/device");
       if (!is_active && !wants_all) {
         sysfs.report({"port-down", Severity::note, at + "/state",
                       cat("port ", number, " of ", name, " is not active, and is left out"),

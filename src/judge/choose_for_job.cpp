@@ -16,6 +16,9 @@ namespace {
 /// It is greater for a better host, and does not depend on the host's name or position.
 using Merit = std::tuple<Bandwidth, bool, bool, std::ptrdiff_t>;
 
+/// Ratings that differ only by rounding errors are equal.
+double rounded(Bandwidth rating) { return std::round(rating.gb_per_s * 1000) / 1000; }
+
 /// Whether a note says that a GPU's link is slower than its peers', or has had errors. The rating
 /// does not count either, because the link may only be saving power, or may have recovered.
 bool is_doubtful(const HostGroup* group) {
@@ -66,11 +69,14 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
   const std::vector<bool> warnings =
       transformed(group_of, [](const HostGroup* group) { return has_warning(group->findings); });
   const std::vector<bool> doubts = transformed(group_of, is_doubtful);
+  const std::vector<int> ranks =
+      transformed(job.hosts, [](const Host& host) { return ranks_on(*host.survey); });
   const auto job_of = [&](const std::vector<int>& choice) {
     return subset_of(job, with_pods_together(job, choice));
   };
   const bool has_pods = std::ranges::any_of(job.hosts, &Host::pod);
-  // A choice that delivers more is better, then one with fewer warnings, and then fewer doubts.
+  // A choice that delivers more is better, then one with fewer warnings, fewer doubts and more
+  // GPUs.
   const auto merit_of = [&](const std::vector<int>& choice) {
     const Job chosen = job_of(choice);
     Bandwidth rating =
@@ -80,9 +86,11 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
       const NetworkRating limits = rate_network(chosen);
       rating = through(limits, limits.ring, rating);
     }
-    return std::tuple(std::round(rating.gb_per_s * 1000) / 1000,
+    int gpus = 0;
+    for (const int at : choice) gpus += ranks[at];
+    return std::tuple(rounded(rating),
                       std::ranges::count_if(choice, [&](int at) { return !warnings[at]; }),
-                      std::ranges::count_if(choice, [&](int at) { return !doubts[at]; }));
+                      std::ranges::count_if(choice, [&](int at) { return !doubts[at]; }), gpus);
   };
   const auto best_of = [&](const std::vector<std::vector<int>>& choices) {
     const auto merits = transformed(choices, merit_of);
@@ -99,6 +107,17 @@ HostChoice choose_for_job(const JudgedHosts& judged, const Network& network,
   try_with([&](int at) { return warnings[at] ? Bandwidth{} : rates[at]; });
   if (std::ranges::count(doubts, true) > 0)
     try_with([&](int at) { return warnings[at] || doubts[at] ? Bandwidth{} : rates[at]; });
+  // If too few hosts are sound, all of those should still be taken, unless they are cut off.
+  const auto rounded_rate = [&](int at) { return rounded(rates[at]); };
+  const double least = std::ranges::min(transformed(choices.front(), rounded_rate));
+  const auto fabrics = fabrics_of(network, ports_of(network, host_names(job)));
+  std::vector<int> soundest = order;
+  std::ranges::stable_sort(soundest, std::greater{}, [&](int at) {
+    return std::tuple(fabrics[at] == fabrics[choices.front().front()],
+                      std::min(rounded_rate(at), least), !warnings[at], !doubts[at], ranks[at]);
+  });
+  const std::set<int> taken(soundest.begin(), soundest.begin() + judged.size);
+  choices.push_back(filtered(order, [&](int at) { return taken.contains(at); }));
   const Bandwidth of_fastest{std::get<0>(merit_of(choices.front()))};
   for (const Bandwidth enough : std::set(rates.begin(), rates.end())) {
     if (network.lists_cables && enough > of_fastest)

@@ -169,9 +169,16 @@ void idle_ports(const CheckInput& input, Suspects& suspects) {
   if (std::ranges::count(machine.findings, "filter-matches-nothing", &Finding::id) > 0)
     excluded.erase("NCCL_IB_HCA");
   for (const auto& [name, ports] : excluded) {
+    const Ports slowed = filtered(ports, [&](NicIndex port) {
+      const PciDevice& pci = health.spare.pci[health.spare.nics[port].parent.pci.value()];
+      return pci.trained_gt_per_s || pci.trained_width;
+    });
     suspects.push_back(
         {{"setting-costly", Severity::note, cite(settings, name),
-          cat(name, " leaves out ", port_list(health.spare, ports), outcome),
+          cat(name, " leaves out ", port_list(health.spare, ports), outcome,
+              slowed.empty()
+                  ? ""
+                  : "; the PCIe link of " + port_list(health.spare, slowed) + " trained low"),
           cat("unset ", name,
               ", unless those ports are for another job, or it works around a fault")},
          bring_into_use(input, ports),

@@ -4,6 +4,7 @@
 
 #include "judge/rules.hpp"
 #include "topo/rccl_release.hpp"
+#include "topo/settings_sources.hpp"
 
 namespace xtopo {
 namespace {
@@ -55,7 +56,8 @@ std::string remedy_for(const std::vector<Gid>& gids, const Settings& settings) {
 void roce_addresses(const CheckInput& input, Findings& findings) {
   const Machine& machine = input.paths.machine();
   const Settings& settings = input.paths.settings();
-  const bool is_set = settings.ib_gid_index >= 0;
+  const bool has_index = settings.ib_gid_index >= 0;
+  if (!has_index && is_set(settings, "NCCL_IB_ADDR_RANGE")) return;  // RCCL's choice is unknown.
   // By the index, whether its entry is empty, the fault and the remedy.
   std::map<std::tuple<std::size_t, bool, std::string_view, std::string>, std::vector<PciIndex>>
       adapters;
@@ -64,7 +66,7 @@ void roce_addresses(const CheckInput& input, Findings& findings) {
         [&](const Nic& other) { return other.name == nic.name && other.port == nic.port; });
     if (!port || !nic.parent.pci || input.health.ports[*port].gids.empty()) continue;
     const std::vector<Gid>& gids = input.health.ports[*port].gids;
-    const std::size_t index = is_set ? settings.ib_gid_index : chosen_index(gids, settings);
+    const std::size_t index = has_index ? settings.ib_gid_index : chosen_index(gids, settings);
     const Gid used = index < gids.size() ? gids[index] : Gid{};
     if (used.is_routable()) continue;
     std::vector<PciIndex>& alike =
@@ -75,9 +77,9 @@ void roce_addresses(const CheckInput& input, Findings& findings) {
     const auto& [index, is_empty, fault, remedy] = kind;
     Finding finding{
         "roce-gid", is_empty && input.may_span() ? Severity::warning : Severity::note,
-        is_set ? cite(settings, "NCCL_IB_GID_INDEX") : describe_device(machine, devices.front()),
+        has_index ? cite(settings, "NCCL_IB_GID_INDEX") : describe_device(machine, devices.front()),
         cat("GID ", index, " of ", describe_devices(machine, devices),
-            is_set ? " " : ", which RCCL would use, ", fault),
+            has_index ? " " : ", which RCCL would use, ", fault),
         remedy};
     findings.push_back(blame(machine, devices, std::move(finding)));
   }

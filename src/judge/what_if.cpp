@@ -8,7 +8,9 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "discover/discover.hpp"
+#include "job/job.hpp"
 #include "job/kinds.hpp"
+#include "network/network.hpp"
 #include "plan/usable_nics.hpp"
 #include "topo/architecture.hpp"
 #include "topo/catalogue.hpp"
@@ -291,6 +293,11 @@ void change_network(Job& job, const std::string& text) {
   Network network = *job.network;
   if (network.uplinks.empty() || network.shape != Network::Shape::switches)
     change.refuse("the network file has no links between switches");
+  const auto is_absent = [](const Network::Host& host) { return host.ports.empty(); };
+  if (std::ranges::all_of(ports_of(network, host_names(job)), is_absent))
+    change.refuse(
+        "the network file has none of the job's hosts; if one machine stands for all "
+        "those of the file, give it with -i");
   if (!network.unchanged) network.unchanged = job.network;
   network.change = text;
 

@@ -45,7 +45,9 @@ std::string limit_of(const Job& job, const Diagnosis& diagnosis, const Delivery&
   const Bound& bound = kind.required_plan().bound;
   if (bound.links.empty()) return bound.reason;
   const Graph& graph = kind.paths.graph();
-  const Link& link = graph.links[bound.links.front()];
+  // If the wires that limit the rings differ, the slowest is the one to mend.
+  const Link& link = graph.links[std::ranges::min(
+      bound.links, {}, [&](LinkId id) { return graph.links[id].capacity; })];
   const auto name = [&](NodeId node) { return node_name(kind.paths.machine(), graph, node); };
   return cat(wire_name(link), " at ", link.capacity,
              link.from == link.to ? " of " + name(link.from)

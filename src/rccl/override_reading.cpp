@@ -42,7 +42,7 @@ class Reading {
   Findings faults() && {
     find_unplaced_nics();
     find_unfilled_cpu();
-    find_switch_without_class();
+    find_unfilled_pci();
     find_one_way_xgmi();
     find_bad_switch_link();
     return std::move(findings_);
@@ -66,31 +66,59 @@ class Reading {
     findings_.back().where = locate(file_, file_.pci[first].markup, file_.file);
   }
 
+  /// RCCL fills in the elements above each GPU, and above each NIC that it does not find by name.
+  [[nodiscard]] std::set<Place> filled_places() const {
+    std::set<Place> filled;
+    const auto climb = [&](Place place) {
+      for (; filled.insert(place).second && place.pci; place = kept_.pci[*place.pci].parent) {
+      }
+    };
+    for (const Gpu& gpu : kept_.gpus) climb(below(kept_, gpu.pci));
+    for (const Nic& nic : kept_.nics) {
+      if (entry_for(file_, nic) == nullptr) climb(nic.parent);
+    }
+    return filled;
+  }
+
   void find_unfilled_cpu() {
-    for (const Cpu& cpu : file_.cpus) {
-      const auto is_under = [&](const auto& own) { return cpu_of(kept_, own).numa == cpu.numa; };
-      const std::optional<std::string_view> attribute = lacking_attribute(cpu);
-      if (!attribute || std::ranges::any_of(kept_.gpus, is_under) ||
-          std::ranges::any_of(kept_.nics, is_under))
-        continue;
-      reject(
-          cpu.markup, cat("this <cpu> has no ", *attribute),
-          "RCCL requires this attribute, and fills it in only above a GPU or NIC that the job "
-          "can see",
-          "give every <cpu> its arch, vendor, familyid and modelid, as `xtopo dump` writes them");
-      return;
+    for (Cpu cpu : file_.cpus) {
+      const auto own = kept_.cpus.find_if([&](const Cpu& kept) { return kept.numa == cpu.numa; });
+      if (own && filled_.contains({*own})) {
+        // The model is filled in only together with the family.
+        const std::optional<int> model = cpu.family ? cpu.model : kept_.cpus[*own].model;
+        cpu = kept_.cpus[*own];
+        cpu.model = model;
+        if (lacking_attribute(cpu) != "modelid") continue;
+      }
+      if (const std::optional<std::string_view> attribute = lacking_attribute(cpu)) {
+        reject(
+            cpu.markup, cat("this <cpu> has no ", *attribute),
+            "RCCL requires this attribute, and fills it in only above a GPU or NIC that the job "
+            "can see",
+            "give every <cpu> its arch, vendor, familyid and modelid, as `xtopo dump` writes them");
+        return;
+      }
     }
   }
 
-  void find_switch_without_class() {
-    const auto unknown = std::ranges::find_if(file_.pci, [&](const PciDevice& pci) {
-      return !pci.pci_class && find_pci(kept_, pci.address) &&
-             !find_pci(system_, pci.address.with_function(0)) && !find_pci(system_, pci.address);
-    });
-    if (unknown == file_.pci.end()) return;
-    reject(unknown->markup, cat("the <pci> of ", unknown->address, " has no class"),
-           "RCCL requires one, and the machine has no such device from which to fill it in",
-           "add its class, which for a switch is 0x060400");
+  void find_unfilled_pci() {
+    for (const PciDevice& pci : file_.pci) {
+      const std::optional<PciIndex> own = find_pci(kept_, pci.address);
+      if (!own) continue;
+      const bool is_filled = filled_.contains(below(kept_, *own));
+      const bool is_real =
+          find_pci(system_, pci.address) || find_pci(system_, pci.address.with_function(0));
+      const std::string_view attribute = !pci.pci_class && !(is_filled && is_real) ? "class"
+                                         : !pci.gt_per_s && !is_filled             ? "link_speed"
+                                         : !pci.width && !is_filled                ? "link_width"
+                                                                                   : "";
+      if (attribute.empty()) continue;
+      reject(pci.markup, cat("the <pci> of ", pci.address, " has no ", attribute),
+             is_filled ? "RCCL requires one, and sysfs has no such device from which to fill it in"
+                       : "RCCL requires one, and fills in nothing above a NIC that the file names",
+             "add the attribute; a switch's class is 0x060400");
+      return;
+    }
   }
 
   /// RCCL looks for a GPU's links only if the file lists none for it.
@@ -152,6 +180,7 @@ class Reading {
   const Machine& file_;
   const Settings& settings_;
   Machine kept_;  ///< The branches that hold a device of the job.
+  std::set<Place> filled_ = filled_places();
   Findings findings_;
 };
 

@@ -205,9 +205,9 @@ constexpr auto kOtherSettings = std::to_array<Known>({
 });
 
 /// These change RCCL's rings or transports in ways that xtopo does not follow.
-constexpr auto kUnmodelledSettings =
-    std::to_array<std::string_view>({"NCCL_RINGS", "RCCL_TREES", "NCCL_SHM_DISABLE",
-                                     "NCCL_MNNVL_CLIQUE_ID", "NCCL_IB_DEVICE_PCI_ORDER"});
+constexpr auto kUnmodelledSettings = std::to_array<std::string_view>(
+    {"NCCL_RINGS", "RCCL_TREES", "NCCL_SHM_DISABLE", "NCCL_MNNVL_CLIQUE_ID",
+     "NCCL_IB_DEVICE_PCI_ORDER", "NCCL_IB_ADDR_RANGE"});
 
 void for_each_setting(const auto& visit) {
   for (const std::string_view name : kUnmodelledSettings)

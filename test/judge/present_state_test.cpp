@@ -1,4 +1,6 @@
 // Links and devices are rated as they are now, and not by their data sheet.
+#include "capture/archive.hpp"
+#include "capture/capture.hpp"
 #include "support/command.hpp"
 #include "xtopo/judge.hpp"
 
@@ -44,6 +46,7 @@ TEST(PresentState, NarrowOrSlowXgmiLinksLowerTheRating) {
   for (const int slow : {1, 8}) {
     EXPECT_THAT(rings_of(board_with_xgmi(slow, 4, 32)), ::testing::StartsWith("84/336"));
     EXPECT_THAT(rings_of(board_with_xgmi(slow, 16, 16)), ::testing::StartsWith("168/336"));
+    EXPECT_THAT(rings_of(board_with_xgmi(slow, 16, 25)), ::testing::StartsWith("262.5/336"));
     EXPECT_THAT(replayed_warnings(board_with_xgmi(slow, 4, 32)), ElementsAre("xgmi-slow"));
   }
 }
@@ -97,6 +100,28 @@ TEST(PresentState, AGpuThatStoppedAnsweringIsLeftOut) {
   write_to(files, "0000:45:00.0", "config", std::string(64, '\xff'));
   EXPECT_THAT(replayed_warnings(files), ElementsAre("gpu-missing"));
   EXPECT_THAT(rings_of(files), ::testing::StartsWith("288/336"));
+}
+
+TEST(PresentState, ANicThatStoppedAnsweringIsDown) {
+  MemorySource files = sim::mesh_node().files();
+  write_to(files, "0000:32:00.0", "current_link_width", "63\n");
+  write_to(files, "0000:32:00.0", "config", std::string(64, '\xff'));
+  EXPECT_THAT(replayed_warnings(files), ElementsAre("port-down"));
+}
+
+TEST(PresentState, ANicThatIsLeftOutIsRatedAsItTrainedToo) {
+  const Findings findings =
+      check(board_with_gen1("0000:32:00.0"), settings_of({"NCCL_IB_HCA=^mlx5_2"}));
+  EXPECT_THAT(said(findings, "setting-costly"), HasSubstr("mlx5_2 (0000:32:00.0) trained low"));
+  EXPECT_THAT(said(findings, "setting-costly"), Not(HasSubstr("384")));
+}
+
+TEST_F(Command, SinceDoesNotMissAGpuThatAContainerHides) {
+  MemorySource files = sim::mesh_node().files();
+  lay_out("before", files);
+  sim::deny(files, 4);
+  write("hidden.tgz", write_archive(pack(record(files, {}))));
+  EXPECT_EQ(run("xtopo check hidden.tgz --since before --format line").out, "Healthy\n");
 }
 
 TEST_F(Command, AGuestsSlowLinksAreNoFaultInItsDumpEither) {

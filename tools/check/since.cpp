@@ -46,13 +46,30 @@ void add_lost_bandwidth(const Machine& before, const Survey& now, Finding& findi
   }
 }
 
+/// `machine` with only the GPUs that `now` has or has lost. One that is still on the bus of a host
+/// whose device cgroup hides some GPUs is not lost.
+Machine without_hidden_gpus(Machine machine, const Survey& now) {
+  const Machine& present = now.before_override();
+  if (present.hidden_gpus == 0) return machine;
+  for (int rank = 0; Gpu& gpu : machine.gpus) {
+    const bool is_there = std::ranges::any_of(present.gpus, [&](const Gpu& other) {
+      return alias_of(present, other) == alias_of(machine, gpu);
+    });
+    const FileEntry entry =
+        now.files->entry(cat("/sys/bus/pci/devices/", address_of(machine, gpu)));
+    gpu.rank = is_there || entry.kind == FileEntry::Kind::missing ? std::optional(Rank{rank++})
+                                                                  : std::nullopt;
+  }
+  return visible(std::move(machine));
+}
+
 Findings structure_changes(const Survey& before, const Survey& now,
                            std::vector<Delivery>& deliveries) {
   constexpr std::size_t kListed = 8;
   // Settings such as NCCL_IB_HCA choose among the hardware, so both sides are read under the same.
-  const Machine earlier = discover(*before.files, now.settings);
-  std::vector<Difference> changes =
-      differences(structure_of(earlier), structure_of(now.before_override()));
+  const Machine earlier = without_hidden_gpus(discover(*before.files, now.settings), now);
+  std::vector<Difference> changes = differences(
+      structure_of(earlier), structure_of(without_hidden_gpus(now.before_override(), now)));
   if (changes.empty()) return {};
   std::ranges::stable_partition(changes, is_loss);
   Finding finding{"changed-since", is_loss(changes.front()) ? Severity::warning : Severity::note,
