@@ -113,11 +113,11 @@ std::vector<Package> find_packages(Sysfs& sysfs, const Kfd& kfd) {
   for (auto& [address, package] : by_address) {
     number_partitions(sysfs, package);
     // RCCL numbers GPUs that have one unique id together, and graph files use its numbers.
-    const auto twin =
-        std::find_if(packages.rbegin(), packages.rend(), [&, &own = package](const Package& other) {
-          return other.parts.front().node->unique_id == own.parts.front().node->unique_id;
-        });
-    packages.insert(twin == packages.rend() ? packages.end() : twin.base(), std::move(package));
+    const auto is_twin = [id = package.parts.front().node->unique_id](const Package& other) {
+      return other.parts.front().node->unique_id == id;
+    };
+    const auto first = std::ranges::find_if(packages, is_twin);
+    packages.insert(std::find_if_not(first, packages.end(), is_twin), std::move(package));
   }
   return packages;
 }

@@ -23,7 +23,8 @@ double rounded(Bandwidth rating) { return std::round(rating.gb_per_s * 1000) / 1
 /// does not count either, because the link may only be saving power, or may have recovered.
 bool is_doubtful(const HostGroup* group) {
   return std::ranges::any_of(group->findings, [](const Finding& finding) {
-    return (finding.id == "pcie-slow" || finding.id == "xgmi-errors") && !finding.devices.empty();
+    return finding.severity == Severity::note &&
+           (finding.id == "pcie-slow" || finding.id == "xgmi-errors") && !finding.devices.empty();
   });
 }
 

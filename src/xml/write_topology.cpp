@@ -110,9 +110,9 @@ std::string write_topology(const Machine& machine, const RcclRelease& release) {
   // RCCL looks for no more links once a GPU lists some, so without those to the other GPUs, the
   // file would stop a job that has them all.
   Machine written = machine.discovered ? visible(machine, LinksToOthers::kept) : machine;
-  const bool is_nested =
-      release.nests_partitions || physical_gpus(written).size() == written.gpus.size();
-  return write_tree(is_nested ? written : with_partitions_apart(std::move(written)));
+  if (!release.nests_partitions && physical_gpus(written).size() < written.gpus.size())
+    written = with_partitions_apart(std::move(written));
+  return write_tree(written);
 }
 
 }  // namespace xtopo
