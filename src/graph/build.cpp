@@ -100,14 +100,20 @@ class Builder {
     }
   }
 
+  /// The slowest link on the way to the CPU. A card's own bridge may be faster than its slot.
+  [[nodiscard]] Bandwidth narrowest_above(NodeId node) const {
+    const Link& uplink = graph_.links[graph_.nodes[node].up.value()];
+    return graph_.nodes[uplink.to].up ? std::min(uplink.capacity, narrowest_above(uplink.to))
+                                      : uplink.capacity;
+  }
+
   /// In address order, so that a choice between equal relays does not depend on numbering.
   void add_gpus() {
     for (const GpuDirectory::Row& row : directory_.rows()) {
       const NodeId id = gpu_of_[row.pci] = add_pci(Node::Kind::gpu, row.pci);
       Node& node = graph_.nodes[id];
-      const Link staging{
-          .kind = Link::Kind::staging,
-          .capacity = {kStagingShare * graph_.links[node.up.value()].capacity.gb_per_s}};
+      const Link staging{.kind = Link::Kind::staging,
+                         .capacity = {kStagingShare * narrowest_above(id).gb_per_s}};
       node.inner_fabric =
           add_link({.kind = Link::Kind::inner_fabric, .capacity = kSiblingBandwidth}, id, id);
       node.staging_out = add_link(staging, id, id);

@@ -27,8 +27,9 @@ bool needs_pcie_p2p(const Paths& paths) {
 
 bool is_card(const Gpu& gpu) { return gpu.integrated != true; }
 
-PciHealth state_of(const CheckInput& input, const Gpu& gpu) {
-  const PciHealth* const state = health_of(input, address_of(input.paths.machine(), gpu));
+/// `gpu` is one of `machine`.
+PciHealth state_of(const CheckInput& input, const Machine& machine, const Gpu& gpu) {
+  const PciHealth* const state = health_of(input, address_of(machine, gpu));
   return state != nullptr ? *state : PciHealth{};
 }
 
@@ -39,13 +40,12 @@ struct OutOfRange {
 };
 
 /// Only senders for which the IOMMU translates count, or only those for which it does not.
-OutOfRange out_of_range(const CheckInput& input, bool translated) {
-  const Machine& machine = input.paths.machine();
+OutOfRange out_of_range(const CheckInput& input, const Machine& machine, bool translated) {
   OutOfRange found;
   found.cards = gpus_where(machine, [&](const Gpu& gpu) {
-    const std::optional<MemoryWindow> window = state_of(input, gpu).window;
+    const std::optional<MemoryWindow> window = state_of(input, machine, gpu).window;
     return window && is_card(gpu) && std::ranges::any_of(machine.gpus, [&](const Gpu& sender) {
-             const PciHealth state = state_of(input, sender);
+             const PciHealth state = state_of(input, machine, sender);
              const bool in_one_hive =
                  sender.driver.hive_id && sender.driver.hive_id == gpu.driver.hive_id;
              if (sender.pci == gpu.pci || !is_card(sender) || in_one_hive || !state.window ||
@@ -96,14 +96,18 @@ void explain_denial(const CheckInput& input, Finding& finding) {
   if (input.health.driver_disables_p2p)
     add("amdgpu was loaded with pcie_p2p=0", "remove that option, and load the driver again");
   const std::vector<PciIndex> small = gpus_where(machine, [&](const Gpu& gpu) {
-    return is_card(gpu) && state_of(input, gpu).window.value_or(MemoryWindow{}).is_small;
+    return is_card(gpu) && state_of(input, machine, gpu).window.value_or(MemoryWindow{}).is_small;
   });
   if (!small.empty())
     add(cat("the BAR of ", describe_devices(machine, small), " is smaller than its memory"),
         "turn on Resizable BAR and Above 4G Decoding in the firmware");
-  if (const OutOfRange range = out_of_range(input, false); !range.cards.empty())
+  if (const OutOfRange range = out_of_range(input, machine, false); !range.cards.empty())
     add(range_text(machine, range),
         "lower the firmware's MMIO High Base, or on Linux 6.12 and later, let the IOMMU translate");
+  if (const OutOfRange range = out_of_range(input, machine, true);
+      fixes.empty() && !range.cards.empty())
+    add(range_text(machine, range) + ", which a driver before Linux 6.12 never allows",
+        "lower the firmware's MMIO High Base, or use Linux 6.12 or later");
   if (!fixes.empty()) finding.fix = join(fixes, "; ");
 }
 
@@ -150,8 +154,8 @@ void no_peer_access(const CheckInput& input, Suspects& suspects) {
 
 void iommu_translation(const CheckInput& input, Findings& findings) {
   const Machine& machine = input.paths.machine();
-  const std::vector<PciIndex> gpus =
-      gpus_where(machine, [&](const Gpu& gpu) { return state_of(input, gpu).iommu_translates; });
+  const std::vector<PciIndex> gpus = gpus_where(
+      machine, [&](const Gpu& gpu) { return state_of(input, machine, gpu).iommu_translates; });
   if (gpus.empty()) return;
   Finding finding{
       "iommu-translates", Severity::note, "/proc/cmdline",
@@ -159,8 +163,10 @@ void iommu_translation(const CheckInput& input, Findings& findings) {
       input.health.boots_with_passthrough
           ? "iommu=pt is set and has had no effect; look for the cause in the kernel log"
           : "unless the host needs the isolation, boot with iommu=pt"};
-  if (const OutOfRange range = out_of_range(input, true); !range.cards.empty()) {
-    finding.message += ". Peer access depends on that, because " + range_text(machine, range);
+  // The setting is for the whole host, so the GPUs that this job does not use count too.
+  const Machine& system = input.host.before_override();
+  if (const OutOfRange range = out_of_range(input, system, true); !range.cards.empty()) {
+    finding.message += ". Peer access needs that, because " + range_text(system, range);
     finding.fix = "keep the IOMMU as it is, unless you first lower the firmware's MMIO High Base";
   } else if (needs_pcie_p2p(input.paths)) {
     finding.severity = Severity::warning;

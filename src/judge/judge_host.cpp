@@ -64,6 +64,25 @@ void judge_files(const Survey& host, const Paths& paths, Findings& findings) {
     add_all(findings, check_file(file->file, file->text, for_amd, host.settings.rccl));
 }
 
+/// An override that does not fit may only be hiding a fault of the machine beneath it, such as a
+/// link that has gone down since the file was written. These are the rules that a file can mislead.
+void add_hidden_faults(const CheckInput& input, std::span<const int> host_counts,
+                       Findings& findings) {
+  Survey bare = input.host;
+  bare.machine = bare.before_override();
+  bare.override_file.reset();
+  const Paths paths(bare.machine, bare.settings, input.paths.job());
+  Suspects suspects;
+  for (const auto rule : {missing_links, unlike_links, links_below_product, slow_nics})
+    rule({bare, paths, input.health, input.options, input.expects_xgmi}, suspects);
+  if (suspects.empty()) return;
+  const Findings known = findings;
+  for (Finding& fault : weigh(bare, paths, std::move(suspects), host_counts).findings) {
+    if (std::ranges::count(known, fault.id, &Finding::id) == 0)
+      findings.push_back(std::move(fault));
+  }
+}
+
 /// `explained` is the largest loss that a warning already puts down to a line of the override.
 void judge_override(const Survey& host, std::span<const int> host_counts, Bandwidth explained,
                     Diagnosis& diagnosis) {
@@ -130,7 +149,11 @@ Diagnosis judge_host(const Host& judged, std::span<const int> sizes, const Judge
   add_all(diagnosis.findings, weighing.findings);
   for (const auto rule : kFindingRules) rule(input, diagnosis.findings);
   judge_files(host, paths, diagnosis.findings);
-  if (host.override_file) judge_override(host, sizes, weighing.lost_to_file, diagnosis);
+  if (host.override_file) {
+    judge_override(host, sizes, weighing.lost_to_file, diagnosis);
+    if (has_warning(diagnosis.override_report.value().findings))
+      add_hidden_faults(input, sizes, diagnosis.findings);
+  }
   if (host.graph_file && options.hosts) {
     judge_graph_file(host, job, job.size(), diagnosis);
   } else if (host.graph_file) {

@@ -142,12 +142,11 @@ void change_gpus(Machine& machine, const Change& change) {
     if (gpus.size() == physical_gpus(machine).size()) change.refuse("that would leave no GPU");
     remove_gpus(machine, gpus);
   } else if (const std::optional<PciLink> link = parse_link(change)) {
-    for (const PciIndex gpu : gpus) {
-      if (std::ranges::find(machine.gpus, gpu, &Gpu::pci)->integrated == true)
-        change.refuse(
-            cat("GPU ", machine.pci[gpu].address, " is part of the CPU, and has no slot"));
-      change_link(machine, gpu, *link, change);
-    }
+    const std::vector<PciIndex> cards = filtered(gpus, [&](PciIndex gpu) {
+      return std::ranges::find(machine.gpus, gpu, &Gpu::pci)->integrated != true;
+    });
+    if (cards.empty()) change.refuse("an integrated GPU is part of the CPU, and has no slot");
+    for (const PciIndex card : cards) change_link(machine, card, *link, change);
   } else if (std::ranges::count(kModes, change.state) > 0) {
     for (const PciIndex gpu : gpus) change_mode(machine, gpu, change);
   } else {

@@ -152,6 +152,21 @@ class Overlay {
     nic = std::move(given);
   }
 
+  /// Whether the system shows that two GPUs of one hive have no working link. No file can mend
+  /// that.
+  [[nodiscard]] bool is_down(PciAddress from, PciAddress to) const {
+    const auto at = [&](PciAddress address) {
+      return std::ranges::find_if(base_.gpus, [&](const Gpu& gpu) {
+        return address_of(base_, gpu) == address || alias_of(base_, gpu) == address;
+      });
+    };
+    const auto a = at(from);
+    const auto b = at(to);
+    return a != base_.gpus.end() && b != base_.gpus.end() && a->pci != b->pci &&
+           a->driver.hive_id && a->driver.hive_id == b->driver.hive_id && !a->links.empty() &&
+           std::ranges::count(a->links, alias_of(base_, *b), &PeerLink::target) == 0;
+  }
+
   /// A GPU that has links in the file has only those. But a dump lists only the GPUs that were
   /// visible when it was made, so it says nothing of links to the others.
   void lay_links() {
@@ -167,6 +182,9 @@ class Overlay {
         given.emplace_back(*wire.entry).count = wire.count;
       }
       if (given.empty()) continue;
+      std::erase_if(given, [&, from = file_.pci[pci].address](const PeerLink& link) {
+        return link.over_fabric != true && link.target && is_down(from, *link.target);
+      });
 
       const bool over_fabric =
           std::ranges::any_of(given, [](const PeerLink& link) { return link.over_fabric == true; });

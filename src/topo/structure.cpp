@@ -9,6 +9,14 @@
 namespace xtopo {
 namespace {
 
+/// How many physical GPUs the driver keeps apart from this one.
+std::size_t count_denied(const Machine& machine, const Gpu& gpu) {
+  return std::ranges::count_if(physical_gpus(machine), [&](const Partitions& partitions) {
+    const Gpu& other = machine.gpus[partitions.front()];
+    return other.pci != gpu.pci && are_kept_apart(gpu, other);
+  });
+}
+
 enum class Purpose : std::uint8_t { diff, job, shape };
 
 class Describer {
@@ -122,7 +130,8 @@ class Describer {
     part.properties["partitions"] = cat(partitions.size());
     part.properties["GPUDirect"] = gpu.gdr.value_or(gpu.gdr_assumed == true) ? "on" : "off";
     if (xgmi_share(gpu) < 1) part.properties["XGMI slowdown"] = xgmi_state(gpu);
-    if (gpu.peer_groups) part.properties["peer access groups"] = hex(*gpu.peer_groups);
+    if (const std::size_t denied = gpu.peer_groups ? count_denied(machine_, gpu) : 0; denied > 0)
+      part.properties["denial of peer access"] = count_of(denied, "GPU");
     if (!for_job_ && gpu.driver.memory_partition)
       part.properties[std::string(kMemoryMode)] = *gpu.driver.memory_partition;
     for (const Wire& wire : wires_of(machine_, directory, partitions)) {

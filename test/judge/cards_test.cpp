@@ -1,5 +1,5 @@
 // Peer access between cards on PCIe, and the causes of its absence.
-#include "support/testing.hpp"
+#include "support/command.hpp"
 
 namespace xtopo {
 namespace {
@@ -112,6 +112,38 @@ TEST(Cards, AreNotAdvisedPassthroughIfTheirPeerAccessNeedsTranslation) {
   cards.bar_address = kHighAddress;
   EXPECT_THAT(advice(), HasSubstr("keep the IOMMU"));
   EXPECT_THAT(ids(check(cards.files()), Severity::warning), IsEmpty());
+}
+
+TEST(Cards, KeepTranslationForTheSakeOfThoseThatAJobDoesNotUse) {
+  Cards cards;
+  cards.translates = true;
+  cards.bar_address = (std::uint64_t{1} << 44) - 2 * kMemory;  // Only the last two are too high.
+  EXPECT_THAT(replayed_warnings(cards.files(), settings_of({"HIP_VISIBLE_DEVICES=0,1"})),
+              IsEmpty());
+  cards.groups = {0, 1, 2, 3};
+  EXPECT_THAT(denial_in(cards.files()), HasSubstr("before Linux 6.12"));
+}
+
+TEST(Cards, StageAtAShareOfTheirSlotAndNotOfTheirOwnBridge) {
+  Cards cards;
+  cards.groups = {0, 1, 2, 3};
+  for (sim::Gpu& gpu : cards.host.gpus) gpu.switches = {replaced(gpu.address, "5:", "3:")};
+  MemorySource files = cards.files();
+  for (const sim::Gpu& gpu : cards.host.gpus) {
+    for (const char* name : {"/max_link_width", "/current_link_width"})
+      files.add_file(sim::pci_path(files, gpu.switches.front()) + name, "4\n");
+  }
+  EXPECT_THAT(said(check(files), "no-peer-access"), HasSubstr("from 12 GB/s to 8.4 GB/s"));
+}
+
+TEST_F(Command, SinceTakesPeerAccessThatACaptureLacksAsUnknown) {
+  Cards cards;
+  lay_out("unknown", cards.host.files());
+  lay_out("joined", cards.files());
+  cards.groups = {0, 1, 2, 3};
+  lay_out("apart", cards.files());
+  EXPECT_THAT(run("xtopo check apart --since unknown").out, Not(HasSubstr("changed-since")));
+  EXPECT_THAT(run("xtopo check apart --since joined").out, HasSubstr("have fallen"));
 }
 
 TEST(Cards, OfDifferentArchitecturesGetANote) {

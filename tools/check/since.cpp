@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "discover/kfd.hpp"
 #include "job/job.hpp"
 #include "judge/wording.hpp"
 #include "topo/finding_ids.hpp"
@@ -28,11 +29,11 @@ Bandwidth rating_of(Machine machine, const Settings& settings, int hosts) {
 
 /// Leads the finding with how far the rings have fallen, in the smallest job in which they have
 /// fallen by 10%. What the host delivered before is what it should deliver.
-void add_lost_bandwidth(const Machine& before, const Survey& now, Finding& finding,
-                        std::vector<Delivery>& deliveries) {
+void add_lost_bandwidth(const Machine& before, const Machine& after, const Survey& now,
+                        Finding& finding, std::vector<Delivery>& deliveries) {
   for (const int hosts : {1, hosts_needing_network(now)}) {
     const Bandwidth earlier = rating_of(before, now.settings, hosts);
-    const Bandwidth later = rating_of(now.before_override(), now.settings, hosts);
+    const Bandwidth later = rating_of(after, now.settings, hosts);
     if (!is_significant_gain(earlier, later)) continue;
     for (Delivery& delivery : deliveries) {
       if (delivery.hosts == hosts && delivery.now == later)
@@ -44,6 +45,15 @@ void add_lost_bandwidth(const Machine& before, const Survey& now, Finding& findi
     finding.message = cat("rings on ", count_of(hosts, "host"), " have fallen from ", earlier,
                           " to ", later, ", because ", finding.message);
   }
+}
+
+/// A capture by an earlier release does not have KFD's lists of peers.
+bool shows_peer_access(const Survey& host) {
+  Findings unused;
+  Sysfs sysfs(*host.files, unused);
+  return std::ranges::any_of(host.machine.gpus, [&](const Gpu& gpu) {
+    return read_kfd_peers(sysfs, gpu.driver.kfd_node.value_or(0)).has_value();
+  });
 }
 
 /// `machine` with only the GPUs that `now` has or has lost. One that is still on the bus of a host
@@ -68,14 +78,17 @@ Findings structure_changes(const Survey& before, const Survey& now,
   constexpr std::size_t kListed = 8;
   // Settings such as NCCL_IB_HCA choose among the hardware, so both sides are read under the same.
   const Machine earlier = without_hidden_gpus(discover(*before.files, now.settings), now);
-  std::vector<Difference> changes = differences(
-      structure_of(earlier), structure_of(without_hidden_gpus(now.before_override(), now)));
+  Machine later = without_hidden_gpus(now.before_override(), now);
+  if (!shows_peer_access(before)) {
+    for (Gpu& gpu : later.gpus) gpu.peer_groups.reset();
+  }
+  std::vector<Difference> changes = differences(structure_of(earlier), structure_of(later));
   if (changes.empty()) return {};
   std::ranges::stable_partition(changes, is_loss);
   Finding finding{"changed-since", is_loss(changes.front()) ? Severity::warning : Severity::note,
                   before.name, "since this capture, " + join_some(texts_of(changes), kListed),
                   "nothing to do, if the change is intended"};
-  add_lost_bandwidth(earlier, now, finding, deliveries);
+  add_lost_bandwidth(earlier, later, now, finding, deliveries);
   if (finding.severity == Severity::warning)
     finding.fix = "unless the hardware was changed on purpose, look for errors in the kernel log";
   return {finding};
