@@ -1,6 +1,9 @@
 // Reduces a machine to the properties that `xtopo diff` compares.
 
 #include "topo/structure.hpp"
+
+#include <set>
+
 #include "base/text.hpp"
 #include "topo/device_name.hpp"
 #include "topo/pci.hpp"
@@ -8,14 +11,6 @@
 
 namespace xtopo {
 namespace {
-
-/// How many physical GPUs the driver keeps apart from this one.
-std::size_t count_denied(const Machine& machine, const Gpu& gpu) {
-  return std::ranges::count_if(physical_gpus(machine), [&](const Partitions& partitions) {
-    const Gpu& other = machine.gpus[partitions.front()];
-    return other.pci != gpu.pci && are_kept_apart(gpu, other);
-  });
-}
 
 enum class Purpose : std::uint8_t { diff, job, shape };
 
@@ -122,6 +117,19 @@ class Describer {
     return text;
   }
 
+  /// The properties that only some GPUs have.
+  void add_state(const Gpu& gpu, Structure::Part& part) const {
+    if (xgmi_share(gpu) < 1) part.properties["XGMI slowdown"] = xgmi_state(gpu);
+    if (!for_job_ && gpu.driver.memory_partition)
+      part.properties[std::string(kMemoryMode)] = *gpu.driver.memory_partition;
+    std::set<std::string> denied;
+    for (const Gpu& other : machine_.gpus) {
+      if (other.pci != gpu.pci && are_kept_apart(gpu, other))
+        denied.insert(name(below(machine_, other.pci)));
+    }
+    if (!denied.empty()) part.properties["denied peers"] = join(texts_of(denied));
+  }
+
   void add_gpu(const GpuDirectory& directory, const Partitions& partitions) {
     const Gpu& gpu = machine_.gpus[partitions.front()];
     Structure::Part& part = structure_.parts[name(below(machine_, gpu.pci))];
@@ -129,11 +137,7 @@ class Describer {
     part.properties[gpu.arch ? "compute units" : "compute capability"] = cat(gpu.sm.value_or(0));
     part.properties["partitions"] = cat(partitions.size());
     part.properties["GPUDirect"] = gpu.gdr.value_or(gpu.gdr_assumed == true) ? "on" : "off";
-    if (xgmi_share(gpu) < 1) part.properties["XGMI slowdown"] = xgmi_state(gpu);
-    if (const std::size_t denied = gpu.peer_groups ? count_denied(machine_, gpu) : 0; denied > 0)
-      part.properties["denial of peer access"] = count_of(denied, "GPU");
-    if (!for_job_ && gpu.driver.memory_partition)
-      part.properties[std::string(kMemoryMode)] = *gpu.driver.memory_partition;
+    add_state(gpu, part);
     for (const Wire& wire : wires_of(machine_, directory, partitions)) {
       std::string far = wire.entry->target_class == kCpuClass ? "its CPU" : "the GPU switches";
       if (wire.peer == gpu.pci) {
@@ -142,7 +146,8 @@ class Describer {
       } else if (wire.peer) {
         far = name(below(machine_, *wire.peer));
       } else if (claims_gpu(*wire.entry)) {
-        if (machine_.discovered) continue;  // A hidden GPU.
+        // The link leads to a hidden GPU. A dump has it too, and no job uses it.
+        if (machine_.discovered && for_job_) continue;
         far = cat("GPU ", shown(*wire.entry->target));
       }
       int& count = part.links[wire.entry->over_fabric == true ? far + " over UALoE" : far];

@@ -122,6 +122,7 @@ TEST_F(Command, SinceDoesNotMissAGpuThatAContainerHides) {
   sim::deny(files, 4);
   write("hidden.tgz", write_archive(pack(record(files, {}))));
   EXPECT_EQ(run("xtopo check hidden.tgz --since before --format line").out, "Healthy\n");
+  EXPECT_EQ(run("xtopo dump hidden.tgz -o d.xml && xtopo diff hidden.tgz d.xml").status, 0);
 }
 
 TEST_F(Command, AGuestsSlowLinksAreNoFaultInItsDumpEither) {
