@@ -25,8 +25,8 @@ def test_plans_and_predictions_are_those_of_the_command(run, name, hosts):
         json.loads(run("xtopo", "plan", *common))["rings"]["gb_per_s"], 1e-3
     )
     report = json.loads(run("xtopo", "predict", "all_reduce", "--sizes", "16M", *common))
-    time_us = plan.predict("all_reduce", 16 << 20).time_us
-    assert time_us == pytest.approx(report["rows"][0]["time_us"], 1e-3)
+    busbw = plan.predict("all_reduce", 16 << 20).busbw_gb_per_s
+    assert busbw == pytest.approx(report["rows"][0]["xtopo_busbw_gb_per_s"], 1e-3)
 
 
 @pytest.mark.parametrize(
