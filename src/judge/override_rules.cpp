@@ -6,6 +6,7 @@
 #include "rccl/stock_rccl.hpp"
 #include "topo/device_name.hpp"
 #include "topo/overlay.hpp"
+#include "topo/rccl_release.hpp"
 
 namespace xtopo {
 namespace {
