@@ -8,6 +8,7 @@
 
 #include "discover/drm.hpp"
 #include "discover/pci_tree.hpp"
+#include "topo/architecture.hpp"
 #include "topo/finding_ids.hpp"
 
 namespace xtopo {
@@ -120,15 +121,13 @@ std::vector<int> Hives::down_links(const std::string& path) {
 }
 
 void Hives::note_slow_links(const std::string& path, Gpu& gpu) {
-  // Only the MI300 and later report a speed, and amdgpu_xgmi_early_init() takes 32 Gb/s for them
-  // all. Some run faster, and then the hive's fastest member shows it.
-  constexpr int kLeastFullSpeed = 32;
   const Member& own = member(path);
   const auto& [width, speed, status] = own.metrics;
-  int full_speed = std::max(speed.value_or(0), kLeastFullSpeed);
-  for (const std::string& peer : speed ? own.peers : std::vector<std::string>{})
+  int full_speed = architecture_of(gpu).xgmi_lane_speed;
+  // For an architecture whose speed is not known, the hive's fastest member shows it.
+  for (const std::string& peer : speed&& full_speed == 0 ? own.peers : std::vector<std::string>{})
     full_speed = std::max(full_speed, member(peer).metrics.gbit_per_s.value_or(0));
-  if (width.value_or(kFullXgmiWidth) >= kFullXgmiWidth && speed.value_or(full_speed) == full_speed)
+  if (width.value_or(kFullXgmiWidth) >= kFullXgmiWidth && speed.value_or(full_speed) >= full_speed)
     return;
   gpu.xgmi_width = std::min(width.value_or(kFullXgmiWidth), kFullXgmiWidth);
   gpu.xgmi_speed = speed;

@@ -28,6 +28,8 @@ struct Architecture {
   Bandwidth xgmi_link{24};
   /// The same in the units that RCCL tunes by.
   Bandwidth xgmi_link_in_rccl = xgmi_link;
+  /// The Gb/s of a healthy XGMI lane, as the driver and AMD SMI report it. 0 if that is not known.
+  int xgmi_lane_speed = 0;
   /// Transfers for each tick of the memory clock that the driver reports. 0 if that is not known.
   int memory_transfers = 0;
   /// RCCL turns PXN on by default in jobs of at least this many ranks. 0 if it never does.

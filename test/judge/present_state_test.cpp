@@ -51,6 +51,17 @@ TEST(PresentState, NarrowOrSlowXgmiLinksLowerTheRating) {
   }
 }
 
+TEST(PresentState, TheFullXgmiSpeedIsThatOfTheArchitecture) {
+  EXPECT_THAT(rings_of(board_with_xgmi(1, 16, 38)), ::testing::StartsWith("336/336"));
+  const sim::Host host = sim::mesh_node(8, 1, sim::kMi355x);
+  for (const auto& [speed, rings] : {std::pair(38, "434/434"), std::pair(19, "217/434")}) {
+    MemorySource files = host.files();
+    for (const sim::Gpu& gpu : host.gpus)
+      write_to(files, gpu.address, "gpu_metrics", sim::metrics_table(kAllUp, 16, speed));
+    EXPECT_THAT(rings_of(files), ::testing::StartsWith(rings));
+  }
+}
+
 TEST(PresentState, ANicsLinkIsRatedAsItTrainedAndAGpusAsItCouldRun) {
   const MemorySource nic = board_with_gen1("0000:32:00.0");
   EXPECT_THAT(replayed_warnings(nic), ElementsAre("pcie-slow"));
