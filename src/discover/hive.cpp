@@ -125,8 +125,10 @@ void Hives::note_slow_links(const std::string& path, Gpu& gpu) {
   const auto& [width, speed, status] = own.metrics;
   int full_speed = architecture_of(gpu).xgmi_lane_speed;
   // For an architecture whose speed is not known, the hive's fastest member shows it.
-  for (const std::string& peer : speed&& full_speed == 0 ? own.peers : std::vector<std::string>{})
-    full_speed = std::max(full_speed, member(peer).metrics.gbit_per_s.value_or(0));
+  if (speed && full_speed == 0) {
+    for (const std::string& peer : own.peers)
+      full_speed = std::max(full_speed, member(peer).metrics.gbit_per_s.value_or(0));
+  }
   if (width.value_or(kFullXgmiWidth) >= kFullXgmiWidth && speed.value_or(full_speed) >= full_speed)
     return;
   gpu.xgmi_width = std::min(width.value_or(kFullXgmiWidth), kFullXgmiWidth);

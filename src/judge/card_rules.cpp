@@ -11,21 +11,19 @@
 namespace xtopo {
 namespace {
 
+bool is_card(const Gpu& gpu) { return gpu.integrated != true; }
+
 /// Whether every ring must make a P2P hop over PCIe: two cards have no other link between them.
 bool needs_pcie_p2p(const Paths& paths) {
   const ByGpu<Gpu>& gpus = paths.machine().gpus;
-  const std::optional<GpuIndex> first =
-      gpus.find_if([](const Gpu& gpu) { return gpu.integrated != true; });
+  const std::optional<GpuIndex> first = gpus.find_if(is_card);
   return first && gpus.find_if([&](const Gpu& gpu) {
     const GpuIndex other = gpus.index_of(gpu);
-    return gpu.integrated != true &&
-           paths.graph().nodes[paths.graph().gpu_nodes[other]].across.empty() &&
+    return is_card(gpu) && paths.graph().nodes[paths.graph().gpu_nodes[other]].across.empty() &&
            paths.gpu_to_gpu(*first, other).path_class >= PathClass::pix &&
            paths.p2p(*first, other).allowed;
   });
 }
-
-bool is_card(const Gpu& gpu) { return gpu.integrated != true; }
 
 /// `gpu` is one of `machine`.
 PciHealth state_of(const CheckInput& input, const Machine& machine, const Gpu& gpu) {

@@ -218,7 +218,7 @@ OverrideReport check_override(const Machine& system, const Machine& file, const 
   const Machine overlaid = overlay(system, file);
   find_contradictions(system, overlaid, report.findings);
   find_false_claims(system, file, overlaid, settings, report.findings);
-  add_all(report.findings, override_faults(system, file, settings));
+  add_all(report.findings, override_faults(system, file, overlaid, settings));
   if (std::ranges::max(host_counts) > 1)
     find_unplaced_partitions(system, file, overlaid, settings, report.findings);
   weigh_override(system, overlaid, settings, host_counts, report);

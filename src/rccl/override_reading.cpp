@@ -1,6 +1,6 @@
 // What stock RCCL makes of an override on one machine. RCCL loads the file, finds each of the job's
 // devices in it by bus id, adds from sysfs what is absent, drops the branches that hold no device,
-// and builds its graph from what is left. The functions here follow those steps, in that order.
+// and builds its graph from what is left. The checks here find where one of those steps fails.
 #include <algorithm>
 #include <set>
 
@@ -36,8 +36,9 @@ std::optional<std::string_view> lacking_attribute(const Cpu& cpu) {
 /// Each check reports only its first case, since a file tends to repeat a mistake.
 class Reading {
  public:
-  Reading(const Machine& system, const Machine& file, const Settings& settings)
-      : system_(system), file_(file), settings_(settings), kept_(visible(overlay(system, file))) {}
+  Reading(const Machine& system, const Machine& file, const Machine& overlaid,
+          const Settings& settings)
+      : system_(system), file_(file), settings_(settings), kept_(visible(overlaid)) {}
 
   Findings faults() && {
     find_unplaced_nics();
@@ -70,8 +71,7 @@ class Reading {
   [[nodiscard]] std::set<Place> filled_places() const {
     std::set<Place> filled;
     const auto climb = [&](Place place) {
-      for (; filled.insert(place).second && place.pci; place = kept_.pci[*place.pci].parent) {
-      }
+      while (filled.insert(place).second && place.pci) place = kept_.pci[*place.pci].parent;
     };
     for (const Gpu& gpu : kept_.gpus) climb(below(kept_, gpu.pci));
     for (const Nic& nic : kept_.nics) {
@@ -214,8 +214,9 @@ Machine as_later_partitions_read(Machine file, const Machine& system, const Sett
   return file;
 }
 
-Findings override_faults(const Machine& system, const Machine& file, const Settings& settings) {
-  return Reading(system, file, settings).faults();
+Findings override_faults(const Machine& system, const Machine& file, const Machine& overlaid,
+                         const Settings& settings) {
+  return Reading(system, file, overlaid, settings).faults();
 }
 
 }  // namespace xtopo

@@ -131,7 +131,7 @@ Findings graph_file_costs(const Paths& paths, const Plan& plan, const GraphFile&
   return findings;
 }
 
-std::optional<Plan> capped_at_two_rings(const Paths& paths) {
+std::optional<CappedPlans> capped_at_two_rings(const Paths& paths) {
   const Machine& machine = paths.machine();
   const Settings& settings = paths.settings();
   const std::size_t ranks = machine.gpus.size();
@@ -142,15 +142,16 @@ std::optional<Plan> capped_at_two_rings(const Paths& paths) {
   // RCCL has presets for boards of eight, on which every GPU has the same number of peers.
   const auto [fewest, most] = std::ranges::minmax(peer_counts(paths));
   if (most == 0 || (ranks == 8 && fewest == most)) return {};
-  if (plan_if_possible(paths).value_or(Plan{}).rings.size() <= 2) return {};
-  return plan_over(paths, {}, ChannelLimits(settings).at_most(2));
+  std::optional<Plan> ours = plan_if_possible(paths);
+  if (!ours || ours->rings.size() <= 2) return {};
+  return CappedPlans{plan_over(paths, {}, ChannelLimits(settings).at_most(2)), std::move(*ours)};
 }
 
 Findings two_ring_cap(const Paths& paths) {
-  const std::optional<Plan> stock = capped_at_two_rings(paths);
-  if (!stock) return {};
-  const Plan plan = plan_if_possible(paths).value();
-  const Bandwidth capped = stock->ring_rating.bandwidth;
+  const std::optional<CappedPlans> plans = capped_at_two_rings(paths);
+  if (!plans) return {};
+  const Plan& plan = plans->ours;
+  const Bandwidth capped = plans->stock.ring_rating.bandwidth;
   if (is_near(capped, plan.ring_rating.bandwidth)) return {};
   return {
       {"rccl-two-rings", Severity::note, "stock RCCL",

@@ -22,9 +22,13 @@ Findings graph_file_costs(const Paths& paths, const Plan& plan, const GraphFile&
 
 inline constexpr std::size_t kMostGpusHeldToTwoRings = 8;
 
-/// The two rings that RCCL would run, if it would stop at two on this machine and our plan has
-/// more.
-std::optional<Plan> capped_at_two_rings(const Paths& paths);
+struct CappedPlans {
+  Plan stock;  ///< The two rings that RCCL would run.
+  Plan ours;
+};
+
+/// Empty unless RCCL would stop at two rings on this machine and our plan has more.
+std::optional<CappedPlans> capped_at_two_rings(const Paths& paths);
 
 /// A note if RCCL would stop at two rings on this machine, and so fall short of our plan.
 Findings two_ring_cap(const Paths& paths);
@@ -50,8 +54,9 @@ Findings check_file(const Machine& file, std::string_view text, bool for_amd,
                     const RcclRelease& release = {});
 
 /// Where RCCL would stop at a well-formed override on this machine, or would pass over a part of
-/// it.
-Findings override_faults(const Machine& system, const Machine& file, const Settings& settings);
+/// it. `overlaid` is overlay() of the system and the file.
+Findings override_faults(const Machine& system, const Machine& file, const Machine& overlaid,
+                         const Settings& settings);
 
 /// The override as it applies to the partitions after each GPU's first. Older releases take each of
 /// those for a PCI device at its alias, which stays where sysfs has it unless the file places it.

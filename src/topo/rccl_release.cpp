@@ -62,6 +62,15 @@ std::string to_string(const RcclRelease& release) {
              release.rocm == 0 ? "" : cat("+rocm", release.rocm / 100, '.', release.rocm % 100));
 }
 
+std::optional<Assignment> release_setting(std::string_view version, std::string_view rocm,
+                                          std::string_view origin) {
+  for (const std::string& release : {cat(version, "+rocm", rocm), std::string(version)}) {
+    if (parse_rccl_release(release))
+      return Assignment{std::string(kRcclVersionSetting), release, std::string(origin)};
+  }
+  return {};
+}
+
 Settings for_stock_rccl(Settings settings) {
   if (settings.rccl.version != 0) return settings;
   settings.rccl.version = kReleases.back().version;

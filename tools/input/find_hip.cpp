@@ -175,13 +175,8 @@ std::optional<Assignment> installed_rccl(const std::optional<HipReport>& hip,
     if (get_version != nullptr) reinterpret_cast<int (*)(int*)>(get_version)(&release.version);
     return to_string(release);
   });
-  for (const std::string& release :
-       {cat(version.value_or(""), "+rocm", rccl.rocm), version.value_or("")}) {
-    if (parse_rccl_release(release))
-      return Assignment{std::string(kRcclVersionSetting), release,
-                        bundled ? "the RCCL of a Python wheel" : "the installed RCCL"};
-  }
-  return {};
+  return release_setting(version.value_or(""), rccl.rocm,
+                         bundled ? "the RCCL of a Python wheel" : "the installed RCCL");
 }
 
 }  // namespace xtopo

@@ -80,12 +80,9 @@ Assignments logged_release(const JobLog& log) {
   constexpr std::string_view kName = "RCCL ";
   const auto banner = log.versions.lower_bound(std::string(kName));
   if (banner == log.versions.end()) return {};
-  const std::string version = banner->substr(kName.size());
-  for (const std::string& release : {cat(version, "+rocm", log.rocm), version}) {
-    if (parse_rccl_release(release))
-      return {{std::string(kRcclVersionSetting), release, std::string(kFromLog)}};
-  }
-  return {};
+  const std::optional<Assignment> release =
+      release_setting(banner->substr(kName.size()), log.rocm, kFromLog);
+  return release ? Assignments{*release} : Assignments{};
 }
 
 }  // namespace xtopo

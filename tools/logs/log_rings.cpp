@@ -143,10 +143,10 @@ std::optional<RcclRings> rings_in_graph_file(const Paths& paths, const GraphFile
 }
 
 std::optional<RcclRings> rings_of_stock_rccl(const Paths& paths) {
-  const std::optional<Plan> stock = capped_at_two_rings(paths);
-  if (!stock) return {};
-  const std::size_t channels = RcclChannels(paths).from_listed(stock->rings.size());
-  return rate_both(paths, plan_if_possible(paths).value(), {"stock RCCL", stock->rings},
+  const std::optional<CappedPlans> plans = capped_at_two_rings(paths);
+  if (!plans) return {};
+  const std::size_t channels = RcclChannels(paths).from_listed(plans->stock.rings.size());
+  return rate_both(paths, plans->ours, {"stock RCCL", plans->stock.rings},
                    static_cast<int>(channels));
 }
 
