@@ -26,8 +26,9 @@ void apply_device_lists_again(const FileSource& files, const Settings& settings,
 /// `machine` is what discover() made of the same files and settings.
 Health read_health(const FileSource& files, const Machine& machine, const Settings& settings);
 
-/// The error counters of the machine's devices. Only a capture and a comparison with one
-/// need them all.
+/// The error counters of the machine's devices. Reading one may make the driver collect and reset a
+/// hardware counter, so only a capture and a comparison with one read them all. read_health() reads
+/// only the count of uncorrectable XGMI errors.
 Counters read_counters(const FileSource& files, const Machine& machine);
 
 }  // namespace xtopo

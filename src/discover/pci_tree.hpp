@@ -34,7 +34,8 @@ class PciTree {
   void read_acs();
   /// Marks the links that run below their full speed. Call it when the machine has its NICs.
   void read_speeds();
-  /// Joins the ports of a Broadcom switch that is divided among CPUs. Call it last, too.
+  /// Joins the ports of a Broadcom switch that is divided among CPUs. Call it when all devices have
+  /// been added.
   void read_switch_links(const Settings& settings);
 
  private:
@@ -71,8 +72,8 @@ std::string port_above(const std::string& path);
 /// Whether the port sends peer traffic up to the CPU. Empty if `config` is cut short.
 std::optional<bool> acs_redirects(std::string_view config);
 
-/// As long as `config`, with the same ACS control register or the same silence, and nothing else:
-/// the real one may hold a serial number.
+/// A configuration space of the same length, for which acs_redirects() gives the same answer. It
+/// keeps nothing else, since the real one may hold a serial number.
 std::string with_only_acs(std::string_view config);
 
 }  // namespace xtopo

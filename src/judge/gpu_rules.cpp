@@ -54,10 +54,11 @@ bool shows_whole_bus(const CheckInput& input, const Gpu& gpu, const Board& board
   if (is_virtual_function(pci.device) || system.guest || system.hidden_gpus > 0 ||
       pod_host(system, {}))
     return false;
-  // The input does if it had a whole board before a what-if change. Otherwise a file does not,
-  // since it lists only the GPUs of its job.
+  // A whole board before any what-if change shows that nothing was left out. Short of that, a
+  // topology file proves nothing, since it lists only the GPUs of its job.
   if (gpus_of_model(input.host.as_found(), pci.device) % board.gpus == 0) return true;
-  // A baseboard's GPUs are behind bridges, so a GPU with none above it is in a guest that hides.
+  // A baseboard's GPUs are behind bridges, so a GPU with no bridge above it is taken to be in a
+  // virtual machine, even if nothing else shows a hypervisor.
   return input.host.files && (pci.parent.pci || gpu.integrated == true);
 }
 

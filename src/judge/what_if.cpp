@@ -156,7 +156,7 @@ void change_gpus(Machine& machine, const Change& change) {
   }
 }
 
-/// `dash` is the position of the one between the two GPUs.
+/// `dash` is where `change.devices` divides into its two GPUs, as in "gpu0-gpu1".
 void change_xgmi_link(Machine& machine, std::size_t dash, const Change& change) {
   const std::string_view both = change.devices;
   const std::vector<PciIndex> a = gpus_named(machine, both.substr(0, dash), change);

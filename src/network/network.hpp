@@ -100,8 +100,8 @@ inline Bandwidth through(const NetworkRating& network, const std::optional<Uplin
 
 /// Chooses `count` hosts, within one fabric if any has enough, so that the slowest is as fast as
 /// possible, and then so that they span the fewest switches. `rates` has an entry for each name.
-/// Returns positions in
-/// `names`, in ring order. Throws Error if `count` is not between 1 and the number of hosts.
+/// Returns positions in `names`, in ring order. Throws Error if `count` is not between 1 and the
+/// number of hosts.
 std::vector<int> choose_hosts(const Network& network, std::span<const std::string> names,
                               std::span<const Bandwidth> rates, int count);
 

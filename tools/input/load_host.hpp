@@ -46,7 +46,8 @@ CpuLayout cpu_layout_of(const LoadedHost& host, Findings& findings);
 /// hang for ever on a GPU that is being reset.
 std::optional<HipReport> find_and_query_hip(const Settings& settings, Findings& findings);
 
-/// The release of the RCCL that is beside this runtime or on the loader's path, as a setting.
+/// The release of the RCCL that a job would load, as a setting: that of a Python wheel, or else the
+/// one beside this runtime or on the loader's path.
 std::optional<Assignment> installed_rccl(const std::optional<HipReport>& hip,
                                          const Settings& settings);
 
